@@ -1,0 +1,104 @@
+import Database from 'better-sqlite3';
+import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
+import type { Row } from './cells';
+import { ReadError } from './read-error';
+
+/** The columns that our queries name, by table. */
+export type Layout = Record<string, readonly string[]>;
+
+/**
+ * A connection to one of Hermes's files. Queries name tables as `{table}`, and a column or table that this file lacks
+ * reads as NULL or as empty, so one query serves every schema.
+ */
+export class Connection {
+  private readonly columns = new Map<string, Set<string>>();
+  private readonly statements = new Map<string, Database.Statement<unknown[], Row>>();
+
+  constructor(
+    readonly db: Database.Database,
+    private readonly layout: Layout,
+  ) {
+    try {
+      const probe = db.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck();
+      for (const table of Object.keys(layout)) this.columns.set(table, new Set(probe.all(table)));
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+  }
+
+  has(table: string, column: string): boolean {
+    return this.columns.get(table)?.has(column) ?? false;
+  }
+
+  all(sql: string, ...parameters: unknown[]): Row[] {
+    return this.prepare(sql).all(...parameters);
+  }
+
+  get(sql: string, ...parameters: unknown[]): Row | undefined {
+    return this.prepare(sql).get(...parameters);
+  }
+
+  /** The first column of the first row. */
+  value(sql: string, ...parameters: unknown[]): unknown {
+    return Object.values(this.get(sql, ...parameters) ?? {})[0];
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private prepare(sql: string): Database.Statement<unknown[], Row> {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.db.prepare<unknown[], Row>(sql.replace(/\{(\w+)\}/g, (_, table: string) => this.source(table)));
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  private source(table: string): string {
+    const absent = (this.layout[table] ?? []).filter((column) => !this.has(table, column));
+    if (absent.length === 0) return table;
+    const nulls = absent.map((column) => `NULL AS ${column}`).join(', ');
+    return this.columns.get(table)?.size
+      ? `(SELECT rowid AS rowid, *, ${nulls} FROM ${table})`
+      : `(SELECT NULL AS rowid, ${nulls} WHERE 0)`;
+  }
+}
+
+/** Never waits for a lock: the driver is synchronous, so waiting would stall every other board. */
+export function openReadOnly(file: string, layout: Layout): Connection {
+  assertHarmlessToOpen(file);
+  const db = new Database(file, { readonly: true, fileMustExist: true, timeout: 0 });
+  const connection = new Connection(db, layout);
+  db.pragma('cache_size = -2000');
+  return connection;
+}
+
+/** Opening an idle WAL file creates its -wal and -shm. If they belong to another user, Hermes can no longer write. */
+function assertHarmlessToOpen(file: string): void {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new ReadError('not_a_board', 'is not a file');
+  accessSync(file, constants.R_OK);
+  const user = process.getuid?.() ?? stats.uid;
+  // SQLite hands the helper files that root creates to the database's owner.
+  if (user === stats.uid || user === 0) return;
+  if ((existsSync(`${file}-wal`) && existsSync(`${file}-shm`)) || !hasWalHeader(file)) return;
+  throw new ReadError(
+    'wrong_user',
+    `belongs to user ${stats.uid}, and opening it as user ${user} could stop Hermes writing. Run Lapsewatch as its owner`,
+  );
+}
+
+/** Safe only while this process has no connection to the file, since closing a descriptor drops its POSIX locks. */
+function hasWalHeader(file: string): boolean {
+  const version = Buffer.alloc(1);
+  const descriptor = openSync(file, 'r');
+  try {
+    readSync(descriptor, version, 0, 1, 18);
+  } finally {
+    closeSync(descriptor);
+  }
+  return version[0] === 2;
+}

@@ -1,0 +1,194 @@
+// What the rest of Lapsewatch knows about a board. Times are Unix seconds.
+
+/** Which of the dispatcher's rules exist in the newest Hermes that opened the board. */
+export interface Era {
+  label: string;
+  hasStaleSweep: boolean;
+  hasGuards: boolean;
+  hasWedgedRule: boolean;
+  hasOrphanRule: boolean;
+  /** 0.21 on: an expired claim counts as a failure, guards cover reviews, and the worker cap spans boards. */
+  isLate: boolean;
+}
+
+export type Ending =
+  | 'completed'
+  | 'review'
+  | 'blocked'
+  | 'scheduled'
+  | 'stale'
+  | 'wedged'
+  | 'claim_expired'
+  | 'orphaned'
+  | 'operator'
+  | 'max_runtime'
+  | 'iteration_budget'
+  | 'protocol_violation'
+  | 'rate_limited'
+  | 'credentials'
+  | 'crashed'
+  | 'killed'
+  | 'vanished'
+  | 'gateway_fault'
+  | 'spawn_failed'
+  | 'deleted'
+  | 'other';
+
+export interface Run {
+  id: number;
+  cardId: string;
+  profile: string | null;
+  startedAt: number;
+  endedAt: number | null;
+  heartbeatAt: number | null;
+  outcome: string | null;
+  ending: Ending | null;
+  exitCode: number | null;
+  /** Whether Hermes added to the card's failure counter; null when the board does not show it. */
+  counted: boolean | null;
+  /** False for failed launches and for the placeholder written when an unclaimed card is closed. */
+  hadWorker: boolean;
+  hostRefusedLaunch: boolean;
+  summary: string | null;
+  /** Unredacted. */
+  error: string | null;
+  metadata: Record<string, unknown>;
+}
+
+/** The event that last stopped a card. */
+export interface StopEvent {
+  at: number | null;
+  by: 'request' | 'breaker' | 'block_loop';
+  blockKind: string | null;
+  /** The reason given, or the breaker's unredacted error. */
+  text: string | null;
+  isProviderWall: boolean;
+}
+
+/** What the 0.23 gateway recorded about the current run. */
+export interface GatewayRun {
+  stateFile: string | null;
+  sessionId: string | null;
+  requestId: string | null;
+  pid: number | null;
+  bornAt: number | null;
+  agentPid: number | null;
+  exitCode: number | null;
+}
+
+export type ProviderFault = 'key' | 'model' | 'tls' | 'rate_limit';
+
+export interface Finding {
+  fault: ProviderFault;
+  /** The matching lines, redacted. */
+  lines: string[];
+}
+
+/** The part of a card that takes extra queries, and is kept until the card changes. */
+export interface CardDetails {
+  /** Closed runs, newest first, at most 50. */
+  runs: Run[];
+  beats: number[];
+  gateway: GatewayRun | null;
+  stop: StopEvent | null;
+  stopMark: string;
+  lastComment: string | null;
+  lastMovedAt: number | null;
+  pullRequestAt: number | null;
+  unliftedSuccessAt: number | null;
+}
+
+export interface CardRow {
+  id: string;
+  title: string;
+  status: string;
+  assignee: string | null;
+  priority: number;
+  createdAt: number | null;
+  firstStartedAt: number | null;
+  claimLock: string | null;
+  claimExpires: number | null;
+  workerPid: number | null;
+  workerFingerprint: string | null;
+  /** The card's own column, which the dispatcher judges by. It can come from an earlier run. */
+  heartbeatAt: number | null;
+  maxRuntime: number | null;
+  failures: number;
+  maxRetries: number | null;
+  /** Unredacted. */
+  lastError: string | null;
+  blockKind: string | null;
+  blockRecurrences: number;
+  /** A time cell holds text, which makes the dispatcher's reclaim sweep throw. */
+  breaksSweep: boolean;
+  run: { id: number; profile: string | null; startedAt: number | null; heartbeatAt: number | null } | null;
+}
+
+export interface LiveCard extends CardRow {
+  details: CardDetails;
+  /** A provider error in the latest run's part of the worker log. */
+  logFinding: Finding | null;
+}
+
+/** A link whose parent is neither done nor archived. */
+export interface OpenLink {
+  parentId: string;
+  parentTitle: string;
+  parentStatus: string;
+  childId: string;
+}
+
+export interface Activity {
+  lastEventId: number;
+  lastEventAt: number | null;
+  /** The newest event that only a dispatcher tick writes. */
+  lastTickAt: number | null;
+  lastRunEndAt: number | null;
+  leaseSeconds: number | null;
+  staleTimeoutSeconds: number | null;
+}
+
+export interface LiveBoard {
+  era: Era;
+  counts: Record<string, number>;
+  cards: LiveCard[];
+  links: OpenLink[];
+  activity: Activity;
+}
+
+export type Liveness = 'alive' | 'dead' | 'unchecked';
+
+/** What can be learnt about a running card's processes from outside the board. */
+export interface WorkerProbe {
+  worker: Liveness;
+  agent: Liveness;
+  /** `unverified`: a gateway ran it, and its admission record cannot be read. */
+  hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
+}
+
+export type Pricing = 'billed' | 'estimated' | 'floor' | 'included' | 'unpriced';
+
+export interface TokenKinds {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** One model's share of a run. */
+export interface UsagePart extends TokenKinds {
+  model: string;
+  pricing: Pricing;
+  usd: number;
+}
+
+export type LinkMethod = 'event' | 'metadata' | 'prompt' | 'guess';
+
+export interface Usage {
+  parts: UsagePart[];
+  subagents: number;
+  /** Completed model calls of the worker's own conversation: no side calls, no subagents. */
+  mainCalls: number;
+  /** Reasoning exceeds output, so this provider counts it apart and the total is too low. */
+  hasUncountedReasoning: boolean;
+}

@@ -1,0 +1,120 @@
+import { sumOf } from '@/lib/util/collections';
+import { cut } from '@/lib/util/format';
+import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
+import { eraOf } from './board-schema';
+import { readCardDetails } from './card-details';
+import { decodeCard, SELECT_CARDS, titleColumn, titleOf } from './card-rows';
+import { integer, text, type Row } from './cells';
+import type { Connection } from './connection';
+import type { Activity, CardRow, LiveBoard, LiveCard, OpenLink } from './facts';
+import { findFaultInLog } from './worker-log';
+
+const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage')`;
+
+/** Done cards are most of a board, so they are counted by subtraction instead of one by one. */
+function readCounts(board: Connection): Record<string, number> {
+  const rows = board.all(
+    `SELECT status, count(*) AS cards FROM {tasks} WHERE status < 'done' GROUP BY status UNION ALL
+     SELECT status, count(*) FROM {tasks} WHERE status > 'done' GROUP BY status UNION ALL
+     SELECT status, count(*) FROM {tasks} WHERE status IS NULL GROUP BY status`,
+  );
+  const done = Number(board.value('SELECT count(*) FROM {tasks}')) - sumOf(rows, (row) => Number(row.cards));
+  const counts = new Map<string, number>(done > 0 ? [['done', done]] : []);
+  for (const row of rows) {
+    const status = cut(String(row.status), 64);
+    counts.set(status, (counts.get(status) ?? 0) + Number(row.cards));
+  }
+  return Object.fromEntries(counts);
+}
+
+function readOpenLinks(board: Connection): OpenLink[] {
+  const rows = board.all(
+    `SELECT l.parent_id, l.child_id, ${titleColumn('p')} AS title, p.status
+     FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
+     WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`,
+  );
+  return rows.map((row) => ({
+    parentId: text(row.parent_id) ?? '',
+    parentTitle: titleOf(row.title),
+    parentStatus: text(row.status) ?? '',
+    childId: text(row.child_id) ?? '',
+  }));
+}
+
+interface Head {
+  counts: Record<string, number>;
+  rows: Row[];
+  links: OpenLink[];
+  newest: { event: number; run: number; comment: number };
+}
+
+/** The one read transaction: in DELETE mode it delays Hermes's commits, so it only fetches. */
+function readHead(board: Connection): Head {
+  return board.db.transaction((): Head => {
+    const newestId = (table: string): number => integer(board.value(`SELECT max(id) FROM {${table}}`)) ?? 0;
+    return {
+      counts: readCounts(board),
+      rows: board.all(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
+      links: readOpenLinks(board),
+      newest: { event: newestId('task_events'), run: newestId('task_runs'), comment: newestId('task_comments') },
+    };
+  })();
+}
+
+const keepsDetails = (before: CardRow, after: CardRow): boolean =>
+  before.status === after.status && before.run?.id === after.run?.id && before.lastError === after.lastError;
+
+/** Reads the cards that are not finished. History is never scanned: a card is looked into only when it has changed. */
+export class LiveBoardReader {
+  private cards = new Map<string, LiveCard>();
+  private activity: Activity = NO_ACTIVITY;
+  private newest: Head['newest'] | null = null;
+
+  constructor(private readonly logFolder: string) {}
+
+  /** Call when the file may hold a different board. */
+  forget(): void {
+    this.cards.clear();
+    this.activity = NO_ACTIVITY;
+    this.newest = null;
+  }
+
+  /** If a lock interrupts it, the next call carries on from the cards already read. */
+  read(board: Connection, now: number): LiveBoard {
+    const era = eraOf(board);
+    const { counts, rows, links, newest } = readHead(board);
+    this.dropChangedCards(board, newest);
+
+    const cards = rows.map(decodeCard).map((row): LiveCard => {
+      const known = this.cards.get(row.id);
+      if (known && keepsDetails(known, row)) return { ...row, details: known.details, logFinding: known.logFinding };
+      const details = readCardDetails(board, era, row, now);
+      const logFinding = row.status === 'running' ? null : findFaultInLog(this.logFolder, details.runs[0]);
+      const card = { ...row, details, logFinding };
+      this.cards.set(row.id, card);
+      return card;
+    });
+    this.cards = new Map(cards.map((card) => [card.id, card]));
+    return { era, counts, cards, links, activity: this.activity };
+  }
+
+  private dropChangedCards(board: Connection, newest: Head['newest']): void {
+    const before = this.newest;
+    const newEvents = newest.event - (before?.event ?? 0);
+    const isContinuous = before && newEvents >= 0 && newEvents <= EVENT_LOOKBACK && newest.run >= before.run;
+    if (!isContinuous) this.forget();
+
+    const { activity, touched } = readActivity(board, this.activity, newest.event);
+    // Hermes adds some runs and comments without an event.
+    const quietlyTouched = isContinuous
+      ? board.all(
+          'SELECT task_id FROM {task_runs} WHERE id > ? UNION ALL SELECT task_id FROM {task_comments} WHERE id > ?',
+          before.run,
+          before.comment,
+        )
+      : [];
+    for (const id of [...touched, ...quietlyTouched.map((row) => text(row.task_id) ?? '')]) this.cards.delete(id);
+    this.activity = activity;
+    this.newest = newest;
+  }
+}

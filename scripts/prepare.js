@@ -1,0 +1,67 @@
+// Installs and builds whatever is missing or out of date. Plain JavaScript, since it runs before anything is installed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findChromium } from './find-chromium.js';
+
+const INSTALL_STAMP = 'node_modules/.lapsewatch-install';
+const BUILD_STAMP = 'dist/.sources';
+const SOURCES = ['app', 'components', 'lib', 'public', 'next.config.js', 'package.json', 'package-lock.json'];
+
+/** @type {(paths: string[]) => string} */
+function fingerprint(paths) {
+  const hash = createHash('sha256');
+  /** @type {(path: string) => void} */
+  const add = (path) => {
+    if (statSync(path).isDirectory()) readdirSync(path).forEach((name) => add(join(path, name)));
+    else if (!path.endsWith('.test.ts')) hash.update(path).update(readFileSync(path));
+  };
+  paths.filter(existsSync).forEach(add);
+  return hash.digest('hex');
+}
+
+/** @type {(stamp: string, expected: string) => boolean} */
+const isCurrent = (stamp, expected) => existsSync(stamp) && readFileSync(stamp, 'utf8') === expected;
+
+/**
+ * Output goes to stderr, so that `npm start -- check --json` prints only its answer.
+ * @type {(command: string) => void}
+ */
+function run(command) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2], env });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** @type {() => Promise<void>} */
+async function build() {
+  const esbuild = await import('esbuild');
+  await esbuild.build({
+    entryPoints: { cli: 'lib/cli/main.ts' },
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    external: ['next', 'better-sqlite3'],
+    // Bundled CommonJS packages still call require() for Node's own modules.
+    banner: { js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);" },
+  });
+  run('node node_modules/next/dist/bin/next build');
+}
+
+process.chdir(dirname(import.meta.dirname));
+
+const lockfile = fingerprint(['package-lock.json']);
+const npmJustInstalled = process.env.npm_lifecycle_event === 'prepare' && ['ci', 'install'].includes(process.env.npm_command ?? '');
+if (npmJustInstalled) writeFileSync(INSTALL_STAMP, lockfile);
+else if (!isCurrent(INSTALL_STAMP, lockfile)) run('npm ci --include=dev --no-dry-run');
+
+const sources = fingerprint(SOURCES);
+if (!isCurrent(BUILD_STAMP, sources) || !existsSync('.next/BUILD_ID')) {
+  await build();
+  writeFileSync(BUILD_STAMP, sources);
+}
+
+if (process.argv.includes('--browser') && !findChromium()) run('node node_modules/playwright/cli.js install chromium');

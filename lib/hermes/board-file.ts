@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync, type Stats } from 'node:fs';
+import { accessSync, constants, statfsSync, statSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { assertIsBoard, BOARD_LAYOUT } from './board-schema';
 import { openReadOnly, type Connection } from './connection';
@@ -21,6 +21,27 @@ export function openBoard(file: string): Connection {
   }
 }
 
+/** Linux's magic numbers. */
+const FILE_SYSTEMS = new Map([
+  [0xef53, 'ext4'], [0x58465342, 'XFS'], [0x9123683e, 'Btrfs'], [0x2fc12fc1, 'ZFS'], [0x01021994, 'tmpfs'],
+  [0x794c7630, 'overlay'], [0x6969, 'NFS'], [0xfe534d42, 'SMB'], [0xff534d42, 'SMB'], [0x01021997, '9p'],
+  [0x65735546, 'FUSE or virtiofs'],
+]);
+const SHARED_FILE_SYSTEMS = ['NFS', 'SMB', '9p', 'FUSE or virtiofs'];
+
+export interface Storage {
+  journalMode: string;
+  fileSystem: string | null;
+  /** WAL needs shared memory, which network and virtual-machine mounts get wrong. */
+  isRisky: boolean;
+}
+
+export function storageOf(board: Connection, file: string): Storage {
+  const journalMode = String(board.value('PRAGMA journal_mode')).toUpperCase();
+  const fileSystem = FILE_SYSTEMS.get(statfsSync(file).type) ?? null;
+  return { journalMode, fileSystem, isRisky: journalMode === 'WAL' && SHARED_FILE_SYSTEMS.includes(fileSystem ?? '') };
+}
+
 export type Change = 'none' | 'committed' | 'opened' | 'replaced';
 
 /** Keeps one read-only connection to a board, and notices commits, migrations, damage and replacement. */
@@ -36,9 +57,7 @@ export class BoardFile {
   poll(): { board: Connection; change: Change } {
     const stats = statSync(this.path);
     const before = this.stats;
-    // A recreated file can be given the old inode number, but not the old birth time.
-    const isReplaced =
-      before !== null && (stats.ino !== before.ino || (hasBirthTime(stats) && stats.birthtimeMs !== before.birthtimeMs));
+    const isReplaced = before !== null && stats.ino !== before.ino;
 
     if (this.connection && before && !isReplaced) {
       const dataVersion = this.connection.value('PRAGMA data_version');
@@ -77,6 +96,3 @@ export class BoardFile {
     this.connection = null;
   }
 }
-
-/** Where the file system keeps no birth time, Node reports the change time in its place. */
-const hasBirthTime = (stats: Stats): boolean => stats.birthtimeMs !== stats.ctimeMs;

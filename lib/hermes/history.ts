@@ -71,23 +71,18 @@ function readSwarm(board: Connection, rootId: string): Wave | null {
   return { rootId, kind: 'swarm', cardIds: [value.worker_ids, value.verifier_id, value.synthesizer_id].flatMap(words) };
 }
 
-export function readAdmission(board: Connection, runId: number): { sessionId: string | null; stateFile: string | null } {
-  const admitted = runEvent(board, runId, 'owner_admitted');
-  return { sessionId: word(admitted?.session_id), stateFile: word(admitted?.db) };
-}
-
 function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
   const era = eraOf(board);
   return rows.map((row) => {
     const run = decodeRun(board, era, row);
-    const admission = readAdmission(board, run.id);
+    const admitted = runEvent(board, run.id, 'owner_admitted');
     return {
       ...run,
       title: titleOf(row.title),
       tenant: text(row.tenant),
       handoff: run.ending === 'completed' && run.hadWorker ? readHandoff(run.metadata) : null,
-      admittedSessionId: admission.sessionId,
-      admittedStateFile: admission.stateFile,
+      admittedSessionId: word(admitted?.session_id),
+      admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
       wave: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : null,
     };
@@ -99,6 +94,12 @@ export function readRunBatch(board: Connection, after: Cursor): { runs: HistoryR
   const runs = decodeHistoryRuns(board, rows);
   const last = runs.at(-1);
   return { runs, cursor: last ? cursorAt(board, 'task_runs', last.id) : after, isLast: rows.length < RUN_BATCH };
+}
+
+/** One card's newest runs, oldest first, for when they are wanted before the batches reach them. */
+export function readCardRuns(board: Connection, cardId: string): HistoryRun[] {
+  const rows = board.all(`${SELECT_RUNS} WHERE r.task_id = ? ORDER BY r.id DESC LIMIT ${RUN_BATCH}`, cardId);
+  return decodeHistoryRuns(board, rows.reverse());
 }
 
 /** Runs close out of id order. Of those last seen open, which have closed, and which are no longer on the board? */

@@ -1,0 +1,41 @@
+import type { LossCause } from './forecast';
+import type { RunningCard, RunNote } from './running-cards';
+
+export const CAUSE_NAMES: Record<LossCause, string> = {
+  wedged: 'an hour of silence',
+  stale: 'the stale sweep',
+  claim_expired: 'claim expiry',
+  max_runtime: 'its runtime cap',
+  dead_worker: 'a dead worker',
+  orphaned: 'a broken claim',
+};
+
+const CAUSE_ADVICE: Record<LossCause, string> = {
+  wedged: 'Check the worker. Any activity saves the run; if it is hung, reclaim it now instead of waiting.',
+  stale: 'Check the worker. One heartbeat buys another hour; if it is hung, reclaim it now instead of waiting.',
+  claim_expired: 'Whoever holds this claim must renew it or finish before the lease ends.',
+  max_runtime: 'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',
+  dead_worker: 'The worker has exited without finishing. The next tick books its exit and requeues the card.',
+  orphaned: 'The claim’s bookkeeping is broken. The next tick requeues the card.',
+};
+
+export const NOTE_TEXTS: Record<RunNote, string> = {
+  inherited_heartbeat: 'Hermes is judging this run by a heartbeat inherited from an earlier one.',
+  never_beat:
+    'It has never sent a heartbeat. It may be hung at start-up, or running as a delegated child, which Hermes fences off from the board.',
+  no_pid: 'The claim has no worker pid, so Hermes will not extend its lease.',
+  dead_pid: 'Its worker process is gone.',
+  pid_unchecked: 'The worker’s pid could not be checked from this host, so it is taken to be alive.',
+  hold_unverified: 'The gateway’s record could not be read. If it holds this run, the loss will come later than shown.',
+  blocks_card: 'That failure would block the card.',
+};
+
+/** What a person can do about a run, or null when nothing is called for. */
+export function adviceFor({ risk }: Pick<RunningCard, 'risk'>): string | null {
+  if (risk.level === 'ok') return null;
+  if (risk.level === 'held') {
+    return 'Its gateway holds it, so no reclaim rule applies. If that lasts, check the profile’s gateway or reclaim the card.';
+  }
+  if (risk.level === 'overdue') return 'Hermes should have taken this run by now. Check that its dispatcher is running.';
+  return risk.cause ? CAUSE_ADVICE[risk.cause] : 'No rule will ever take this run. If it is hung, reclaim it yourself.';
+}

@@ -1,0 +1,50 @@
+import { sumOf } from '@/lib/util/collections';
+import { spendOf, type LedgerRun, type Tariff } from './run-cost';
+
+export const BURN_WINDOW_SECONDS = 3600;
+
+/** A running worker's total at one moment. Hermes keeps no history of calls. */
+export interface Sample {
+  at: number;
+  tokens: number;
+}
+
+export interface Burn {
+  tokens: number | null;
+  usd: number | null;
+  runs: number;
+  measuredRuns: number;
+  top: { board: string; cardId: string; title: string; tokens: number; usd: number | null }[];
+}
+
+/** The run's total at `at`, taking spend to be even between the moments when it is known. */
+function tokensAt(at: number, known: Sample[]): number {
+  const after = known.find((sample) => sample.at > at);
+  const before = known.findLast((sample) => sample.at <= at);
+  if (!before || !after) return before?.tokens ?? 0;
+  return before.tokens + ((after.tokens - before.tokens) * (at - before.at)) / (after.at - before.at);
+}
+
+/** What was spent in the last hour, by runs that were going during it. */
+export function burnRate(runs: LedgerRun[], samplesOf: (run: LedgerRun) => Sample[], tariff: Tariff, now: number): Burn {
+  const worked = runs.filter((run) => run.hadWorker);
+  const shares = worked.flatMap((run) => {
+    const { tokens, usd } = spendOf(run, tariff);
+    if (tokens === null) return [];
+    const endedAt = run.endedAt ?? now;
+    const samples = samplesOf(run).filter((sample) => sample.at < endedAt);
+    const known = [{ at: run.startedAt, tokens: 0 }, ...samples, { at: endedAt, tokens }];
+    const recent = Math.max(0, Math.round(tokens - tokensAt(now - BURN_WINDOW_SECONDS, known)));
+    const { board, cardId, title } = run;
+    return [{ board, cardId, title, tokens: recent, usd: usd === null ? null : (usd * recent) / (tokens || 1) }];
+  });
+  const isKnown = worked.length === 0 || shares.length > 0;
+  const isPriced = worked.length === 0 || shares.some((share) => share.usd !== null);
+  return {
+    tokens: isKnown ? sumOf(shares, (share) => share.tokens) : null,
+    usd: isPriced ? sumOf(shares, (share) => share.usd ?? 0) : null,
+    runs: worked.length,
+    measuredRuns: shares.length,
+    top: shares.filter((share) => share.tokens > 0).sort((a, b) => b.tokens - a.tokens).slice(0, 3),
+  };
+}

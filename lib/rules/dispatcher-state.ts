@@ -1,0 +1,101 @@
+import type { Activity, LiveCard } from '@/lib/hermes/facts';
+import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/pure/constants';
+import { isPresent } from '@/lib/util/collections';
+import { plural } from '@/lib/util/format';
+import type { RuleContext } from './context';
+import { profileFor } from './holds';
+
+export type DispatcherStatus = 'working' | 'at_capacity' | 'idle' | 'paused' | 'stalled';
+
+export interface DispatcherState {
+  state: DispatcherStatus;
+  sentence: string;
+  /** When a stall began. */
+  since: number | null;
+  lastTickAt: number | null;
+}
+
+/** The home's other boards, which share a late Hermes's worker cap. */
+export interface Elsewhere {
+  running: number;
+  lastRunEndAt: number | null;
+}
+
+export interface DispatcherEvidence {
+  activity: Activity;
+  running: LiveCard[];
+  /** Running cards that no gateway can be holding, so every tick must act on a lapsed lease. */
+  unheld: LiveCard[];
+  /** Waiting cards with no reason of their own. */
+  startable: LiveCard[];
+  elsewhere: Elsewhere;
+  lastPausedAt: number | null;
+}
+
+/** A slow tick on a busy host is not a stall. */
+const SHORTEST_STALL_SECONDS = 300;
+
+/** The cap that leaves no room for this card, in words, or null if there is room. */
+export function fullCapFor(card: LiveCard | null, evidence: DispatcherEvidence, context: RuleContext): string | null {
+  const { maxSpawn, maxInProgress, maxPerProfile } = context.settings;
+  const here = evidence.running.length;
+  const shared = here + (context.era.isLate ? evidence.elsewhere.running : 0);
+  if (maxInProgress !== null && shared >= maxInProgress) return `the cap of ${plural(maxInProgress, 'worker')} is full`;
+  if (maxSpawn !== null && here >= maxSpawn) return `the board’s cap of ${plural(maxSpawn, 'worker')} is full`;
+  // With both caps set, 0.19 subtracts the running cards twice.
+  if (!context.era.hasOrphanRule && maxSpawn !== null && maxInProgress !== null && here >= maxInProgress - here) {
+    return 'max_spawn and max_in_progress together leave no room';
+  }
+  const profile = card && profileFor(card, context);
+  const isProfileFull =
+    profile && maxPerProfile !== null && evidence.running.filter((other) => other.assignee === profile).length >= maxPerProfile;
+  return isProfileFull ? `${profile}’s cap of ${plural(maxPerProfile, 'worker')} is full` : null;
+}
+
+/** The moment from which any tick should have started this card. */
+function startableSince(card: LiveCard, evidence: DispatcherEvidence, { settings, era, now }: RuleContext): number {
+  const { runs, lastMovedAt, pullRequestAt, unliftedSuccessAt } = card.details;
+  const [latest] = runs;
+  const hadCooldown = latest?.outcome === 'rate_limited' || latest?.hostRefusedLaunch;
+  const isCapped = [settings.maxSpawn, settings.maxInProgress, settings.maxPerProfile].some(isPresent);
+  const moments = [
+    lastMovedAt ?? card.createdAt ?? now,
+    latest?.endedAt && latest.endedAt + (hadCooldown ? settings.cooldownSeconds : 0),
+    pullRequestAt && pullRequestAt + PULL_REQUEST_HOLD_SECONDS,
+    unliftedSuccessAt && unliftedSuccessAt + RECENT_SUCCESS_SECONDS,
+    isCapped && evidence.activity.lastRunEndAt,
+    isCapped && era.isLate && evidence.elsewhere.lastRunEndAt,
+  ];
+  return Math.max(...moments.filter(isPresent));
+}
+
+const earliest = (times: number[]): number => times.reduce((a, b) => Math.min(a, b), Infinity);
+
+/** Nothing on disk records a tick, so this is judged only by what a tick would have changed. */
+export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleContext): DispatcherState {
+  const { now, settings, config } = context;
+  const { lastTickAt } = evidence.activity;
+  const result = (state: DispatcherStatus, sentence: string, since: number | null = null): DispatcherState => ({
+    state,
+    sentence,
+    since,
+    lastTickAt,
+  });
+  if (config.isPaused) return result('paused', 'Hermes is paused: nothing is started or reclaimed.');
+
+  const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0);
+  const lapsedAt = Math.max(excusedUntil, earliest(evidence.unheld.flatMap((card) => card.claimExpires ?? [])));
+  if (now - lapsedAt > 2 * settings.intervalSeconds) {
+    return result('stalled', 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
+  }
+  const withRoom = evidence.startable.filter((card) => card.status !== 'todo' && !fullCapFor(card, evidence, context));
+  const waitingSince = Math.max(excusedUntil, earliest(withRoom.map((card) => startableSince(card, evidence, context))));
+  const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
+  if (now - waitingSince > patience) return result('stalled', 'A card could start, and no tick has started it.', waitingSince);
+
+  const fullCap = fullCapFor(withRoom.length ? null : (evidence.startable[0] ?? null), evidence, context);
+  if (fullCap) return result('at_capacity', `No card can start, because ${fullCap}.`);
+  return lastTickAt !== null && now - lastTickAt <= patience
+    ? result('working', 'It has acted on this board in the last few minutes.')
+    : result('idle', 'Nothing has needed a tick lately, and an idle tick leaves no trace.');
+}

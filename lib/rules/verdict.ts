@@ -1,0 +1,43 @@
+/** Best first. A verdict's index is the exit code of `lapsewatch check`. */
+export const VERDICTS = ['ok', 'watch', 'act', 'unknown'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export function worstVerdict(verdicts: Verdict[]): Verdict {
+  return VERDICTS.findLast((verdict) => verdicts.includes(verdict)) ?? 'unknown';
+}
+
+export function worstFirst(a: Verdict, b: Verdict): number {
+  return VERDICTS.indexOf(b) - VERDICTS.indexOf(a);
+}
+
+/** Within one severity, the kinds that matter most come first. */
+const KINDS = ['unreadable', 'stalled', 'at_risk', 'credentials', 'budget', 'stopped', 'problem', 'rate_limit',
+  'silent_reclaim', 'quiet', 'unassigned'] as const;
+export type ConditionKind = (typeof KINDS)[number];
+
+export interface Acknowledgement {
+  by: string;
+  until: number;
+}
+
+/** One reason for a verdict. Its text holds no card title, money or error text, so a wall can always show it. */
+export interface Condition {
+  key: string;
+  kind: ConditionKind;
+  severity: Exclude<Verdict, 'ok'>;
+  text: string;
+  card?: { id: string; title: string };
+  since?: number;
+  deadline?: number;
+  acknowledged?: Acknowledgement;
+}
+
+export function bySeverity(a: Condition, b: Condition): number {
+  const age = (condition: Condition): number => condition.deadline ?? condition.since ?? Number.MAX_SAFE_INTEGER;
+  return (
+    worstFirst(a.severity, b.severity) ||
+    Number(Boolean(a.acknowledged)) - Number(Boolean(b.acknowledged)) ||
+    KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+    age(a) - age(b)
+  );
+}

@@ -39,6 +39,17 @@ interface ConfigFile {
 
 const MEMORY_PER_WORKER = 512 * 2 ** 20;
 
+/** The file is read every few seconds and is often long, so it is parsed only when its text has changed. */
+const parsed = new Map<string, { source: string; kanban: Row }>();
+
+function parseKanban(file: string, source: string): Row {
+  const known = parsed.get(file);
+  if (known?.source === source) return known.kanban;
+  const kanban = record(record(parse(source, { version: '1.1', uniqueKeys: false, logLevel: 'error' })).kanban);
+  parsed.set(file, { source, kanban });
+  return kanban;
+}
+
 function readConfigFile(folder: string, env: Environment): ConfigFile {
   const file = join(folder, 'config.yaml');
   const source = readOptionalTextFile(file);
@@ -46,8 +57,7 @@ function readConfigFile(folder: string, env: Environment): ConfigFile {
   const expand = (value: unknown): unknown =>
     typeof value === 'string' ? value.replace(/\$\{(\w+)\}/g, (whole, name: string) => env[name] ?? whole) : value;
   try {
-    const kanban = record(record(parse(source, { version: '1.1', uniqueKeys: false, logLevel: 'error' })).kanban);
-    const entries = Object.entries(kanban).map(([key, value]) => [key, expand(value)]);
+    const entries = Object.entries(parseKanban(file, source)).map(([key, value]) => [key, expand(value)]);
     return { file, isUnparseable: false, kanban: Object.fromEntries(entries) as Row };
   } catch {
     return { file, isUnparseable: true, kanban: {} };
@@ -61,8 +71,8 @@ function pythonInt(value: unknown): number | null {
 }
 
 function atLeast(minimum: number, value: unknown): number | undefined {
-  const parsed = pythonInt(value);
-  return parsed !== null && parsed >= minimum ? parsed : undefined;
+  const number = pythonInt(value);
+  return number !== null && number >= minimum ? number : undefined;
 }
 
 const isOn = (value: unknown): boolean => value === undefined || Boolean(value);

@@ -28,3 +28,7 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
 export function isPresent<Item>(item: Item | null | undefined | false): item is Item {
   return item !== null && item !== undefined && item !== false;
 }
+
+export function omit<Item extends object, Key extends keyof Item>(item: Item, ...keys: Key[]): Omit<Item, Key> {
+  return Object.fromEntries(Object.entries(item).filter(([key]) => !keys.includes(key as Key))) as Omit<Item, Key>;
+}

@@ -1,0 +1,209 @@
+import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
+import type { BoardLocation, Home } from '@/lib/hermes/home';
+import { toReadError } from '@/lib/hermes/read-error';
+import { assess, type Assessment } from '@/lib/rules/assess';
+import type { BudgetStatus } from '@/lib/rules/budget';
+import { findConditions, type RatedProblem, type StoredAcknowledgement, type TrackedCondition } from '@/lib/rules/conditions';
+import type { RuleContext } from '@/lib/rules/context';
+import { Dependencies } from '@/lib/rules/dependencies';
+import { resolveSettings } from '@/lib/rules/dispatcher-settings';
+import type { Elsewhere } from '@/lib/rules/dispatcher-state';
+import type { Tariff } from '@/lib/rules/run-cost';
+import type { Snapshot } from '@/lib/rules/snapshot';
+import { listAcknowledgements } from '@/lib/store/acknowledgements';
+import { Ledger } from '@/lib/store/ledger';
+import { StoreError, type Store } from '@/lib/store/store';
+import { BoardFigures, type RecentFigures } from './board-figures';
+import { boardProblems, problem } from './board-problems';
+import { BoardSource } from './board-source';
+import { buildSnapshot } from './build-snapshot';
+import { cached, nowOf, pace, type Clock } from './clock';
+import { HistoryCopier } from './history-copier';
+import type { Policy } from './policy';
+import { UsageMeter } from './usage-meter';
+import { WorkerObserver } from './worker-observer';
+
+const MEASURE_LIVE_MS = 5000;
+
+/** What a watcher needs from the monitor that holds it. */
+export interface World {
+  home: Home;
+  store: Store;
+  clock: Clock;
+  policy: Policy;
+  config: DispatcherConfig;
+  lastPausedAt: number | null;
+  tariff: () => Tariff;
+  budgets: () => BudgetStatus[];
+  elsewhere: (watcher: BoardWatcher) => Elsewhere;
+  problems: () => RatedProblem[];
+}
+
+export interface BoardState {
+  snapshot: Snapshot;
+  /** Whole, where the snapshot's lists are cut. Null until the board has been read once. */
+  assessment: Assessment | null;
+  context: RuleContext | null;
+  conditions: TrackedCondition[];
+}
+
+/** Keeps one board's state current. */
+export class BoardWatcher {
+  readonly source: BoardSource;
+  readonly ledger: Ledger;
+  readonly figures: BoardFigures;
+  readonly meter: UsageMeter;
+  private readonly copier: HistoryCopier;
+  private readonly observer: WorkerObserver;
+  private readonly dependencies: () => Dependencies;
+  private readonly isMeasureDue: () => boolean;
+  private needsMeasuring = true;
+  private current: BoardState | null = null;
+
+  constructor(
+    public location: BoardLocation,
+    private readonly world: World,
+  ) {
+    const { home, clock } = world;
+    this.source = new BoardSource(location, clock);
+    this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: home.kanbanRoot });
+    this.copier = new HistoryCopier(this.ledger);
+    this.figures = new BoardFigures(this.ledger, world, () => this.isBackfilling);
+    this.observer = new WorkerObserver(home, clock);
+    this.meter = new UsageMeter(this.ledger, home, clock, ({ runId }) => {
+      return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
+    });
+    this.dependencies = cached(clock, Infinity, () => this.source.live, () => new Dependencies(this.source.live?.links ?? []));
+    this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
+  }
+
+  get state(): BoardState {
+    return this.current ?? this.rebuild();
+  }
+
+  get isCopying(): boolean {
+    return this.copier.isBehind;
+  }
+
+  get isBackfilling(): boolean {
+    return this.isCopying || this.needsMeasuring || this.meter.progress.runsLeft > 0;
+  }
+
+  get canWork(): boolean {
+    const { store } = this.world;
+    return !this.source.failure && !this.source.damage && !(store.failure && store.isDurable);
+  }
+
+  /** Returns whether the board has changed. */
+  poll(): boolean {
+    const hasChanged = this.source.poll();
+    this.copier.hasWork ||= hasChanged;
+    // A run that has just ended belongs in the same snapshot as the card it left.
+    const version = this.ledger.version;
+    if (this.copier.hasWork && !this.isCopying) this.attempt(() => this.copy());
+    return hasChanged || version !== this.ledger.version;
+  }
+
+  /** Does one small piece of the work that can wait, and returns whether there was any. */
+  work(): boolean {
+    return this.attempt(() => {
+      if (this.copier.hasWork) this.copy();
+      else if (this.needsMeasuring) this.measure();
+      else if (!this.source.oddCells) return this.source.surveyCells();
+      else if (this.meter.progress.runsLeft > 0) this.meter.measureBacklog();
+      else return false;
+      return true;
+    });
+  }
+
+  /** The steady work of a board that is up to date, once a second. */
+  maintain(): void {
+    this.copier.hasWork ||= this.copier.isForAnotherStore;
+    this.attempt(() => {
+      if (!this.isCopying && this.isMeasureDue()) this.measure();
+      const deadline = performance.now() + 2;
+      while (this.source.oddCells && this.source.surveyCells() && performance.now() < deadline);
+      return true;
+    });
+  }
+
+  /** Runs a step that reads the board or writes the store. Either may fail, and the step is then tried again later. */
+  attempt(step: () => boolean): boolean {
+    if (!this.canWork) return false;
+    try {
+      return step();
+    } catch (error) {
+      const failure = error instanceof StoreError ? null : toReadError(error);
+      if (failure && failure.code !== 'locked') this.source.noteDamage(failure);
+      return false;
+    }
+  }
+
+  rebuild(): BoardState {
+    const { source, world } = this;
+    const { live } = source;
+    const now = nowOf(world.clock);
+    const { recent, acknowledgements, budgets } = this.readLedger(now);
+    const settings = live && resolveSettings(world.config, live.activity, live.era, world.policy.overrides);
+    const context = live && settings && {
+      now, era: live.era, settings: settings.values, config: world.config, thresholds: world.policy.thresholds,
+    };
+    const assessment = live && context && assess(live, {
+      dependencies: this.dependencies(),
+      elsewhere: world.elsewhere(this),
+      lastPausedAt: world.lastPausedAt,
+      observe: (card) => this.observer.observe(card),
+      costOf: (card) => this.figures.costOf(card, recent),
+    }, context);
+    this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);
+
+    const problems = this.problems(now);
+    const conditions = findConditions({ now, assessment, problems, budgets, acknowledgements, reclaimTimes: recent?.reclaimTimes ?? [] });
+    const { slug, name } = this.location;
+    const snapshot = buildSnapshot({
+      slug, name, now, source, config: world.config, settings, assessment, conditions, problems, recent, budgets,
+      backfill: { isCopying: live !== null && this.isCopying, ...this.meter.progress },
+      usageProblems: this.meter.problems,
+    });
+    return (this.current = { snapshot, assessment, context, conditions });
+  }
+
+  private copy(): boolean {
+    this.copier.step(this.source.connection, nowOf(this.world.clock));
+    this.needsMeasuring ||= this.copier.isBehind;
+    return true;
+  }
+
+  private measure(): void {
+    this.meter.measureLive();
+    this.needsMeasuring = false;
+  }
+
+  private readLedger(now: number): { recent: RecentFigures | null; acknowledgements: StoredAcknowledgement[]; budgets: BudgetStatus[] } {
+    try {
+      return {
+        recent: this.source.live && this.figures.recent(),
+        acknowledgements: listAcknowledgements(this.ledger, now),
+        budgets: this.world.budgets().filter(({ board }) => board === null || board === this.location.slug),
+      };
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      return { recent: null, acknowledgements: [], budgets: [] };
+    }
+  }
+
+  private problems(now: number): RatedProblem[] {
+    const { source, world } = this;
+    return [
+      ...boardProblems(source, this.dependencies(), now, world.policy.isReadOnly || world.clock.isFrozen),
+      ...world.problems(),
+      ...(this.canWork && (this.isCopying || !source.oddCells)
+        ? [problem('reading_history', 'watch', 'The board’s history is still being read', 'Counts may be too low for a moment.')]
+        : []),
+      // A profile with no state.db has simply never been measured; any other fault is worth a notice.
+      ...this.meter.problems
+        .filter(({ code }) => code !== 'usage_missing')
+        .map(({ code, message }) => ({ code, message, severity: null, brief: message })),
+    ];
+  }
+}

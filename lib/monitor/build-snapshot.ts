@@ -1,0 +1,61 @@
+import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
+import type { Assessment } from '@/lib/rules/assess';
+import { headlineFor, type RatedProblem, type TrackedCondition } from '@/lib/rules/conditions';
+import type { ResolvedSettings } from '@/lib/rules/dispatcher-settings';
+import { isEndangered } from '@/lib/rules/forecast';
+import { estimateFor } from '@/lib/rules/history';
+import type { Snapshot } from '@/lib/rules/snapshot';
+import { omit } from '@/lib/util/collections';
+import type { RecentFigures } from './board-figures';
+import type { BoardSource } from './board-source';
+
+const LISTED_CARDS = 200;
+const LISTED_CONDITIONS = 30;
+
+interface Parts extends Pick<Snapshot, 'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems'> {
+  source: BoardSource;
+  config: DispatcherConfig;
+  settings: ResolvedSettings | null;
+  assessment: Assessment | null;
+  conditions: TrackedCondition[];
+  problems: RatedProblem[];
+  recent: RecentFigures | null;
+}
+
+/** Lays out what is known of a board as the bounded, viewer-safe object that clients get. */
+export function buildSnapshot({ source, config, settings, assessment, conditions, problems, recent, ...given }: Parts): Snapshot {
+  const { live, storage } = source;
+  const { running = [], stopped = [], waiting = [], dispatcher = null, rateLimit = null } = assessment ?? {};
+  const estimates = recent?.history.estimates;
+  return {
+    ...given,
+    readAt: source.readAt,
+    revision: source.revision,
+    verdict: conditions[0]?.severity ?? 'ok',
+    headline: headlineFor(conditions, assessment, given.now),
+    conditions: conditions.slice(0, LISTED_CONDITIONS).map((condition) => omit(condition, 'members')),
+    conditionsTotal: conditions.length,
+    problems: problems.map(({ code, message }) => ({ code, message })),
+    counts: live?.counts ?? {},
+    running,
+    blocked: stopped.slice(0, LISTED_CARDS).map((card) => omit(card, 'evidence', 'warnings')),
+    blockedTotal: stopped.length,
+    waiting: waiting.slice(0, LISTED_CARDS),
+    waitingTotal: waiting.length,
+    dispatcher,
+    rateLimit,
+    recent: recent?.history.counts ?? null,
+    reclaims: recent?.history.reclaims ?? [],
+    estimates: estimates
+      ? { ...estimates, atRisk: estimateFor(running.filter((card) => isEndangered(card.risk)).length, estimates) }
+      : null,
+    today: recent?.today ?? null,
+    hermes: live && settings && {
+      ...settings,
+      era: live.era.label,
+      configFile: config.file,
+      journalMode: storage?.journalMode ?? 'unknown',
+      fileSystem: storage?.fileSystem ?? null,
+    },
+  };
+}

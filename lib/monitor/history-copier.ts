@@ -1,0 +1,54 @@
+import type { Connection } from '@/lib/hermes/connection';
+import { readEventBatch, readRunBatch, revisitRuns, verifyCursor } from '@/lib/hermes/history';
+import { hasUnblockEvent } from '@/lib/hermes/unblock';
+import { pendingAudits, resolveAudit } from '@/lib/store/audit';
+import type { Cursors, Ledger } from '@/lib/store/ledger';
+
+/** Most events are of no interest, so the cursor alone is saved only this often. */
+const UNSAVED_EVENTS = 5000;
+
+/** Copies a board's runs and blocks into the ledger, one small batch at a time. */
+export class HistoryCopier {
+  /** More than one batch is waiting, so the ledger's windows are incomplete. */
+  isBehind = true;
+  hasWork = true;
+  private position: { cursors: Cursors; savedEventId: number; generation: number } | null = null;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** The store was reopened, and may hold something else. */
+  get isForAnotherStore(): boolean {
+    return this.position?.generation !== this.ledger.store.generation;
+  }
+
+  step(board: Connection, now: number): void {
+    const { generation } = this.ledger.store;
+    const from = this.isForAnotherStore ? null : this.position;
+    const before = from?.cursors ?? this.ledger.cursors();
+
+    const { closed, gone } = revisitRuns(board, this.ledger.openRuns());
+    const runs = readRunBatch(board, verifyCursor(board, 'task_runs', before.runs));
+    const events = readEventBatch(board, verifyCursor(board, 'task_events', before.events));
+    const cursors = { runs: runs.cursor, events: events.cursor };
+
+    const hasNews = [closed, gone, runs.runs, events.events, events.waves].some((list) => list.length > 0);
+    const shouldSave = hasNews || !from || Math.abs(cursors.events.id - from.savedEventId) >= UNSAVED_EVENTS;
+    if (shouldSave) {
+      const { events: cardEvents, waves } = events;
+      this.ledger.record({ runs: [...closed, ...runs.runs], events: cardEvents, waves, gone: { runs: gone, at: now }, cursors });
+    }
+    this.position = { cursors, generation, savedEventId: shouldSave ? cursors.events.id : from.savedEventId };
+    this.resolveInterruptedUnblocks(board);
+    this.isBehind = this.hasWork = !runs.isLast || !events.isLast;
+  }
+
+  /** A crash between the audit record and the board's commit leaves the record pending. The board knows how it ended. */
+  private resolveInterruptedUnblocks(board: Connection): void {
+    const { store } = this.ledger;
+    const results = pendingAudits(store, this.ledger.board.id).map((entry) => [entry.id, hasUnblockEvent(board, entry)] as const);
+    if (results.length === 0) return;
+    this.ledger.write(() => {
+      for (const [id, wasApplied] of results) resolveAudit(store, id, wasApplied ? 'unblocked' : 'not_applied');
+    });
+  }
+}

@@ -1,0 +1,231 @@
+import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/dispatcher-config';
+import { listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/home';
+import { judgeBudget, type BudgetStatus } from '@/lib/rules/budget';
+import { monthAround } from '@/lib/rules/calendar';
+import type { RatedProblem } from '@/lib/rules/conditions';
+import type { Elsewhere } from '@/lib/rules/dispatcher-state';
+import { Tally, type Tariff } from '@/lib/rules/run-cost';
+import type { Snapshot } from '@/lib/rules/snapshot';
+import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
+import { Ledger } from '@/lib/store/ledger';
+import { runsIn } from '@/lib/store/ledger-queries';
+import { StoreError, type Store } from '@/lib/store/store';
+import { isPresent, sumOf } from '@/lib/util/collections';
+import { duration, messageOf } from '@/lib/util/format';
+import { problem } from './board-problems';
+import { BoardWatcher, type World } from './board-watcher';
+import { cached, nowOf, pace, type Clock } from './clock';
+import type { Policy } from './policy';
+import { SessionCensus } from './session-census';
+
+const POLL_MS = 50;
+const WORK_SLICE_MS = 8;
+/** Enough for a board of ordinary size to be whole in its first snapshot. */
+const FIRST_WORK_MS = 300;
+const CLOCK_JUMP_MS = 30_000;
+const CLOCK_JUMP_NOTICE_MS = 60_000;
+
+export interface Listener {
+  onSnapshot: (snapshot: Snapshot) => void;
+  onBoardsChanged: () => void;
+}
+
+/** One per process: notices change, builds each board's snapshot once, and tells its listeners. */
+export class Monitor implements World {
+  config: DispatcherConfig;
+  lastPausedAt: number | null = null;
+  readonly census: SessionCensus;
+  readonly budgets: () => BudgetStatus[];
+  /** Other parts of the process add to the problems that every board shows. */
+  readonly problemSources: (() => RatedProblem[])[] = [];
+  private readonly watchers = new Map<string, BoardWatcher>();
+  private readonly published = new WeakMap<BoardWatcher, string>();
+  private readonly listeners = new Set<Listener>();
+  private readonly isSecondDue: () => boolean;
+  private readonly isDiscoveryDue: () => boolean;
+  private homeFailure: string | null = null;
+  private clockOffsetMs: number;
+  private clockJump: { atMs: number; seconds: number } | null = null;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly home: Home,
+    readonly store: Store,
+    readonly clock: Clock,
+    readonly policy: Policy,
+    private readonly env: Environment,
+  ) {
+    this.config = readDispatcherConfig(home, env);
+    this.census = new SessionCensus(home, store, clock, policy.chatTokens);
+    this.budgets = cached(clock, 10_000, () => this.isBackfilling, () => this.judgeBudgets());
+    this.isSecondDue = pace(clock, 1000);
+    this.isDiscoveryDue = pace(clock, 2000);
+    this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
+    this.discover();
+  }
+
+  get now(): number {
+    return nowOf(this.clock);
+  }
+
+  get boards(): BoardWatcher[] {
+    return [...this.watchers.values()];
+  }
+
+  get isBackfilling(): boolean {
+    return this.boards.some((watcher) => watcher.isBackfilling && watcher.canWork);
+  }
+
+  /** Every board whose spend counts here, archived and deleted ones included. */
+  get storedBoards(): StoredBoard[] {
+    return this.home.pinnedFile ? this.boards.map(({ ledger }) => ledger.board) : boardsOfHome(this.store, this.home.kanbanRoot);
+  }
+
+  start(): void {
+    const loop = (): void => {
+      this.timer = setTimeout(loop, this.tick() ? 1 : POLL_MS);
+    };
+    loop();
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+    for (const watcher of this.boards) watcher.source.file.close();
+  }
+
+  subscribe(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** The board as it is now, or undefined if there is no such board. */
+  board(slug: string): BoardWatcher | undefined {
+    if (!this.watchers.has(slug)) this.discover();
+    const watcher = this.watchers.get(slug);
+    if (watcher?.poll()) this.publish(watcher);
+    return watcher;
+  }
+
+  /** One turn of the loop. Returns whether background work is waiting. */
+  tick(): boolean {
+    if (this.isDiscoveryDue()) this.discover();
+    const isSecond = this.isSecondDue();
+    if (isSecond) {
+      this.store.checkHealth();
+      this.watchClock();
+    }
+    const changed = this.boards.filter((watcher) => watcher.poll());
+    changed.forEach((watcher) => this.publish(watcher));
+    if (isSecond) this.boards.forEach((watcher) => watcher.maintain());
+    const hasWork = this.work(WORK_SLICE_MS);
+    // A deadline that passes writes nothing.
+    if (isSecond) this.boards.forEach((watcher) => this.publish(watcher));
+    return hasWork;
+  }
+
+  /** Does background work for about this long, and returns whether some is left. */
+  work(budgetMs: number): boolean {
+    const deadline = performance.now() + budgetMs;
+    while (this.boards.filter((watcher) => watcher.work()).length > 0 || (!this.isBackfilling && this.census.step())) {
+      if (performance.now() >= deadline) return true;
+    }
+    return false;
+  }
+
+  publish(watcher: BoardWatcher): void {
+    const { snapshot } = watcher.rebuild();
+    const content = JSON.stringify({ ...snapshot, now: 0, readAt: 0 });
+    if (content === this.published.get(watcher)) return;
+    this.published.set(watcher, content);
+    for (const listener of this.listeners) listener.onSnapshot(snapshot);
+  }
+
+  tariff(): Tariff {
+    return { prices: this.policy.prices, baseline: this.census.baseline };
+  }
+
+  elsewhere(watcher: BoardWatcher): Elsewhere {
+    const others = this.boards.flatMap((other) => (other === watcher ? [] : (other.source.live ?? [])));
+    const ends = others.flatMap(({ activity }) => activity.lastRunEndAt ?? []);
+    return { running: sumOf(others, ({ counts }) => counts.running ?? 0), lastRunEndAt: ends.length ? Math.max(...ends) : null };
+  }
+
+  problems(): RatedProblem[] {
+    const { store, config, clockJump } = this;
+    return [
+      this.homeFailure !== null && problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
+      store.failure !== null &&
+        problem('store_unwritable', 'watch', 'Lapsewatch cannot save its own data',
+          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`),
+      config.isUnparseable &&
+        problem('hermes_config', null, 'Hermes’s config.yaml is not valid YAML', 'Hermes then uses its defaults, and so does this forecast.'),
+      clockJump && this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
+        problem('clock_jump', 'watch', 'The server’s clock has just jumped',
+          `It moved ${duration(Math.abs(clockJump.seconds))} ${clockJump.seconds > 0 ? 'forward' : 'back'}, and Hermes’s deadlines moved with it.`),
+      ...this.problemSources.flatMap((source) => source()),
+    ].filter(isPresent);
+  }
+
+  /** Notices boards that have appeared or gone, and changes to Hermes's settings. */
+  discover(): void {
+    let locations: BoardLocation[];
+    try {
+      this.config = readDispatcherConfig(this.home, this.env);
+      locations = listBoards(this.home, new Set(this.watchers.keys()));
+      this.homeFailure = null;
+    } catch (error) {
+      this.homeFailure = messageOf(error);
+      return;
+    }
+    if (this.config.isPaused) this.lastPausedAt = this.now;
+    const before = this.boards;
+    this.watchers.clear();
+    for (const location of locations) {
+      const watcher = before.find((known) => known.location.file === location.file) ?? new BoardWatcher(location, this);
+      watcher.location = location;
+      this.watchers.set(location.slug, watcher);
+    }
+    const added = this.boards.filter((watcher) => !before.includes(watcher));
+    const removed = before.filter((watcher) => !this.boards.includes(watcher));
+    if (added.length + removed.length === 0) return;
+
+    removed.forEach((watcher) => watcher.source.file.close());
+    this.retireAbsentBoards();
+    added.forEach((watcher) => watcher.poll());
+    this.work(FIRST_WORK_MS);
+    added.forEach((watcher) => this.publish(watcher));
+    for (const listener of this.listeners) listener.onBoardsChanged();
+  }
+
+  private retireAbsentBoards(): void {
+    if (this.home.pinnedFile) return;
+    try {
+      for (const { file, slug, home } of boardsOfHome(this.store, this.home.kanbanRoot)) {
+        if (!this.watchers.has(slug)) new Ledger(this.store, { file, slug, home }).retire(this.now);
+      }
+    } catch (error) {
+      // The store shows its own problem.
+      if (!(error instanceof StoreError)) throw error;
+    }
+  }
+
+  private watchClock(): void {
+    const offsetMs = this.clock.nowMs() - this.clock.elapsedMs();
+    const jumpMs = offsetMs - this.clockOffsetMs;
+    if (!this.clock.isFrozen && Math.abs(jumpMs) >= CLOCK_JUMP_MS) {
+      this.clockJump = { atMs: this.clock.elapsedMs(), seconds: Math.round(jumpMs / 1000) };
+    }
+    this.clockOffsetMs = offsetMs;
+  }
+
+  private judgeBudgets(): BudgetStatus[] {
+    if (this.policy.budgets.length === 0) return [];
+    const { now } = this;
+    const month = monthAround(now, this.policy.timeZone);
+    const runs = runsIn(this.store, this.storedBoards, month, now);
+    return this.policy.budgets.map((budget) => {
+      const own = budget.board === null ? runs : runs.filter((run) => run.board === budget.board);
+      return judgeBudget(budget, Tally.of(own, this.tariff()).total, month, now);
+    });
+  }
+}

@@ -1,0 +1,25 @@
+import type { BudgetLimit } from '@/lib/rules/budget';
+import { DEFAULT_THRESHOLDS, type Thresholds } from '@/lib/rules/context';
+import type { Overrides } from '@/lib/rules/dispatcher-settings';
+import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/run-cost';
+
+/** The user's settings that shape a snapshot. */
+export interface Policy {
+  thresholds: Thresholds;
+  overrides: Overrides;
+  chatTokens: number;
+  prices: Prices;
+  budgets: BudgetLimit[];
+  timeZone: string;
+  isReadOnly: boolean;
+}
+
+export const DEFAULT_POLICY: Policy = {
+  thresholds: DEFAULT_THRESHOLDS,
+  overrides: {},
+  chatTokens: DEFAULT_CHAT_TOKENS,
+  prices: new Map(),
+  budgets: [],
+  timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
+  isReadOnly: false,
+};

@@ -1,0 +1,169 @@
+import type { Connection } from '@/lib/hermes/connection';
+import type { GatewayRun } from '@/lib/hermes/facts';
+import { knownStateFile, stateFile, type Home } from '@/lib/hermes/home';
+import { ReadError } from '@/lib/hermes/read-error';
+import { findSession, type SessionLink } from '@/lib/hermes/session-link';
+import { readUsage } from '@/lib/hermes/session-usage';
+import { assertHasSessions, withStateFile } from '@/lib/hermes/state-file';
+import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/burn-rate';
+import type { Snapshot } from '@/lib/rules/snapshot';
+import type { Ledger } from '@/lib/store/ledger';
+import {
+  backlog, backlogSize, isExact, liveRuns, saveMeasurement, sessionOwner, settle, unsettledProfiles, unsettledRunsOfCard,
+  usageTokens, type Measurement, type UnsettledRun,
+} from '@/lib/store/usage-records';
+import { groupBy, sumOf } from '@/lib/util/collections';
+import { nowOf, type Clock } from './clock';
+
+/** Workers make another call or two after their run has closed. */
+const SETTLING_SECONDS = 300;
+/** A session begins some seconds after its claim, and so can begin after a very short run has ended. */
+const LATE_START_SECONDS = 120;
+/** A lock that follows a good read this closely is Hermes saving, not a fault. */
+const BRIEF_LOCK_MS = 10_000;
+
+/** Links one board's runs to their sessions, and keeps their usage in the ledger. */
+export class UsageMeter {
+  /** The backlog of ended runs, by profile. */
+  private readonly runsLeftBy = new Map<string, number>();
+  private readonly failures = new Map<string, ReadError>();
+  private readonly goodReadAt = new Map<string, number>();
+  private readonly samples = new Map<number, Sample[]>();
+  private runsMeasured = 0;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly home: Home,
+    private readonly clock: Clock,
+    /** The gateway's record of a run that is still going. */
+    private readonly gatewayOf: (run: UnsettledRun) => GatewayRun | null,
+  ) {}
+
+  get progress(): { runsLeft: number; runs: number } {
+    const runsLeft = sumOf([...this.runsLeftBy.values()], (count) => count);
+    return { runsLeft, runs: runsLeft && runsLeft + this.runsMeasured };
+  }
+
+  get problems(): Snapshot['usageProblems'] {
+    return [...this.failures].map(([profile, error]) => ({
+      profile,
+      code: `usage_${error.code}`,
+      message: `The usage of profile “${profile}” is not measured, because its state.db ${error.message}.`,
+    }));
+  }
+
+  samplesOf(runKey: number): Sample[] {
+    return this.samples.get(runKey) ?? [];
+  }
+
+  /** Measures the runs that are going or have just ended, and sizes up the backlog. */
+  measureLive(): void {
+    const { store, board } = this.ledger;
+    const now = nowOf(this.clock);
+    const settledBy = now - SETTLING_SECONDS;
+    const profiles = unsettledProfiles(store, board.id);
+    for (const profile of this.failures.keys()) if (!profiles.includes(profile)) this.failures.delete(profile);
+    this.runsLeftBy.clear();
+    for (const profile of profiles) {
+      const live = liveRuns(store, board.id, profile, settledBy);
+      // With nothing live, one batch shows whether an unreadable profile has recovered.
+      const isReadable = this.measure(live.length ? live : backlog(store, board.id, profile, settledBy));
+      const runsLeft = isReadable ? backlogSize(store, board.id, profile, settledBy) : 0;
+      if (runsLeft > 0) this.runsLeftBy.set(profile, runsLeft);
+    }
+    for (const [key, samples] of this.samples) {
+      if (now - (samples.at(-1)?.at ?? 0) > BURN_WINDOW_SECONDS + SETTLING_SECONDS) this.samples.delete(key);
+    }
+  }
+
+  /** Measures one batch of the profile that has the most left. */
+  measureBacklog(): void {
+    const [profile, runsLeft] = [...this.runsLeftBy].sort((a, b) => b[1] - a[1])[0] ?? [];
+    if (profile === undefined || runsLeft === undefined) return;
+    const runs = backlog(this.ledger.store, this.ledger.board.id, profile, nowOf(this.clock) - SETTLING_SECONDS);
+    if (this.measure(runs) && runs.length > 0 && runsLeft > runs.length) this.runsLeftBy.set(profile, runsLeft - runs.length);
+    else this.runsLeftBy.delete(profile);
+    this.runsMeasured = this.runsLeftBy.size ? this.runsMeasured + runs.length : 0;
+  }
+
+  measureCard(cardId: string): void {
+    this.measure(unsettledRunsOfCard(this.ledger.store, this.ledger.board.id, cardId));
+  }
+
+  /** Returns whether every state file that the runs need could be read. */
+  private measure(unsettled: UnsettledRun[]): boolean {
+    const now = nowOf(this.clock);
+    const runs = unsettled.map((run) => {
+      const gateway = run.endedAt === null ? this.gatewayOf(run) : null;
+      return gateway ? { ...run, admittedSessionId: gateway.sessionId, admittedStateFile: gateway.stateFile } : run;
+    });
+    let isReadable = true;
+    for (const [file, own] of this.byStateFile(runs)) {
+      const measured = file
+        ? withStateFile(file, (state) => {
+            assertHasSessions(state);
+            return own.map((run) => this.read(state, file, run, now));
+          })
+        : [];
+      this.noteRead(own[0].profile, measured instanceof ReadError ? measured : null);
+      if (measured instanceof ReadError) isReadable = false;
+      else this.save(own, measured, now);
+    }
+    return isReadable;
+  }
+
+  private byStateFile(runs: UnsettledRun[]): Map<string | null, [UnsettledRun, ...UnsettledRun[]]> {
+    const paths = groupBy(runs, (run) => run.admittedStateFile).keys();
+    const admitted = new Map([...paths].map((path) => [path, knownStateFile(this.home, path)]));
+    return groupBy(runs, (run) => admitted.get(run.admittedStateFile) ?? stateFile(this.home, run.profile));
+  }
+
+  private read(state: Connection, file: string, run: UnsettledRun, now: number): Measurement | null {
+    const { sessionId, method } = run;
+    const hasExactClue = run.admittedSessionId !== null || run.reportedSessionId !== null;
+    const known: SessionLink | null = sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
+    const to = Math.min((run.endedAt ?? now) + LATE_START_SECONDS, run.nextStartedAt ?? Infinity);
+    const isTaken = (id: string): boolean => (sessionOwner(this.ledger.store, file, id)?.key ?? run.key) !== run.key;
+    const isFinal = isExact(method) || (method === 'prompt' && !hasExactClue);
+    const link = (isFinal ? null : findSession(state, { ...run, from: run.startedAt, to }, isTaken)) ?? known;
+    const usage = link && readUsage(state, link.sessionId);
+    return link && usage && { stateFile: file, link, usage };
+  }
+
+  private save(runs: UnsettledRun[], measured: (Measurement | null)[], now: number): void {
+    const { store } = this.ledger;
+    const writes = runs.flatMap((run, index) => {
+      const measurement = measured[index];
+      if (measurement && run.endedAt === null) this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
+      const isSettled = run.endedAt !== null && now - run.endedAt >= SETTLING_SECONDS;
+      return [
+        ...(measurement && isNews(run, measurement) ? [(): void => saveMeasurement(store, run.key, measurement)] : []),
+        ...(isSettled ? [(): void => settle(store, run.key)] : []),
+      ];
+    });
+    if (writes.length > 0) this.ledger.write(() => writes.forEach((write) => write()));
+  }
+
+  private sample(runKey: number, sample: Sample): void {
+    const samples = this.samplesOf(runKey);
+    if (sample.at - (samples.at(-1)?.at ?? 0) < 60) return;
+    this.samples.set(runKey, [...samples.slice(-(BURN_WINDOW_SECONDS / 60 + 5)), sample]);
+  }
+
+  private noteRead(profile: string, error: ReadError | null): void {
+    const at = this.clock.elapsedMs();
+    if (!error) {
+      this.goodReadAt.set(profile, at);
+      this.failures.delete(profile);
+    } else if (error.code !== 'locked' || at - (this.goodReadAt.get(profile) ?? -Infinity) > BRIEF_LOCK_MS) {
+      this.failures.set(profile, error);
+    }
+  }
+}
+
+/** Pruning can remove part of a session tree, so a total is never lowered. */
+function isNews(run: UnsettledRun, { link, usage }: Measurement): boolean {
+  if (run.tokens === null || link.sessionId !== run.sessionId) return true;
+  const growth = usageTokens(usage) - run.tokens;
+  return growth > 0 || (growth === 0 && (usage.mainCalls > run.mainCalls || link.method !== run.method));
+}

@@ -1,0 +1,35 @@
+import type { Store } from './store';
+
+/** A board is known by its file, since slugs repeat between homes. */
+export interface BoardRef {
+  file: string;
+  slug: string;
+  home: string;
+}
+
+export interface StoredBoard {
+  id: number;
+  slug: string;
+}
+
+/** Matches no row: stands for a board that could not be saved yet. */
+const UNSAVED = -1;
+
+export function boardId(store: Store, board: BoardRef): number {
+  return store.get<{ id: number }>('SELECT id FROM boards WHERE file = ?', board.file)?.id ?? UNSAVED;
+}
+
+/** Only inside a write. */
+export function saveBoard(store: Store, board: BoardRef): number {
+  store.run(
+    `INSERT INTO boards (file, home, slug) VALUES (@file, @home, @slug)
+     ON CONFLICT (file) DO UPDATE SET home = @home, slug = @slug WHERE home <> @home OR slug <> @slug`,
+    board,
+  );
+  return boardId(store, board);
+}
+
+/** Archived and deleted boards too: what they spent was still spent. */
+export function boardsOfHome(store: Store, home: string): (StoredBoard & BoardRef)[] {
+  return store.all('SELECT id, file, slug, home FROM boards WHERE home = ?', home);
+}

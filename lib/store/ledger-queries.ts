@@ -1,0 +1,145 @@
+import type { Ending, Pricing, UsagePart } from '@/lib/hermes/facts';
+import type { HandoffQuestion } from '@/lib/hermes/handoff';
+import type { Window } from '@/lib/rules/calendar';
+import type { FileChange } from '@/lib/rules/overlaps';
+import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/run-cost';
+import type { StoredBoard } from './boards';
+import type { Store } from './store';
+
+export type PackedPart = [model: string, pricing: Pricing, input: number, output: number, cacheRead: number, cacheWrite: number, usd: number];
+
+type PackedRun = [
+  key: number, cardId: string, runId: number, title: string, profile: string | null, tenant: string | null,
+  startedAt: number, endedAt: number | null, ending: Ending | null, counted: number | null, exitCode: number | null,
+  hadWorker: number, isRetry: number, answered: string | null, waveId: string | null, subagents: number,
+];
+
+const PACKED_COLUMNS = `id, card_id, run_id, title, profile, tenant, started_at, ended_at, ending, counted, exit_code,
+  had_worker, is_retry, answered, wave_id, subagents`;
+
+function unpackPart(part: PackedPart): UsagePart {
+  return { model: part[0], pricing: part[1], input: part[2], output: part[3], cacheRead: part[4], cacheWrite: part[5], usd: part[6] };
+}
+
+function readWave(store: Store, board: number, id: string): WaveRef | null {
+  const sql = `SELECT wave_id AS id, kind, cards,
+      (SELECT count(*) FROM runs WHERE board_id = @board AND wave_id = @id AND had_worker) AS runs
+    FROM wave_cards WHERE board_id = @board AND card_id = @id`;
+  return store.get<WaveRef>(sql, { board, id }) ?? null;
+}
+
+/** SQLite builds one JSON text, which is several times faster to parse than rows are to fetch one by one. */
+function readRuns(store: Store, board: StoredBoard, rest: string, values: object = {}): LedgerRun[] {
+  const row = store.get<{ runs: string; parts: string }>(
+    `SELECT json_group_array(json_array(${PACKED_COLUMNS})) AS runs,
+       '[' || coalesce(group_concat(coalesce(parts, 'null')), '') || ']' AS parts
+     FROM (SELECT ${PACKED_COLUMNS}, parts FROM runs WHERE board_id = @board AND ${rest})`,
+    { board: board.id, ...values },
+  );
+  const parts = JSON.parse(row?.parts ?? '[]') as (PackedPart[] | null)[];
+  const waves = new Map<string, WaveRef | null>();
+  const waveOf = (id: string): WaveRef | null => {
+    if (!waves.has(id)) waves.set(id, readWave(store, board.id, id));
+    return waves.get(id) ?? null;
+  };
+  return (JSON.parse(row?.runs ?? '[]') as PackedRun[]).map((run, index) => ({
+    key: run[0],
+    board: board.slug,
+    cardId: run[1],
+    runId: run[2],
+    title: run[3],
+    profile: run[4],
+    tenant: run[5],
+    startedAt: run[6],
+    endedAt: run[7],
+    ending: run[8],
+    counted: run[9] === null ? null : run[9] === 1,
+    exitCode: run[10],
+    hadWorker: run[11] === 1,
+    isRetry: run[12] === 1,
+    answered: run[13] === null ? null : (run[13].split(' ').filter(Boolean) as HandoffQuestion[]),
+    wave: run[14] === null ? null : waveOf(run[14]),
+    subagents: run[15],
+    parts: parts[index]?.map(unpackPart) ?? null,
+  }));
+}
+
+/** Runs that ended in the window, then those that were going during it and still are. */
+export function runsIn(store: Store, boards: StoredBoard[], { since, until }: Window, now: number): LedgerRun[] {
+  return boards.reduce<LedgerRun[]>(
+    (runs, board) =>
+      runs.concat(
+        readRuns(store, board, 'ended_at >= @since AND ended_at < @until', { since, until }),
+        since <= now ? readRuns(store, board, 'ended_at IS NULL AND started_at < @until', { until }) : [],
+      ),
+    [],
+  );
+}
+
+export function runsOfCard(store: Store, board: StoredBoard, cardId: string): (LedgerRun & LinkDetails)[] {
+  const links = store.all<Pick<LinkDetails, 'method'> & Record<Exclude<keyof LinkDetails, 'method'> | 'key', number>>(
+    `SELECT id AS key, link_method AS method, is_ambiguous AS isAmbiguous,
+       has_uncounted_reasoning AS hasUncountedReasoning, main_calls AS mainCalls
+     FROM runs WHERE board_id = ? AND card_id = ?`,
+    board.id,
+    cardId,
+  );
+  const byKey = new Map(links.map((link) => [link.key, link]));
+  return readRuns(store, board, 'card_id = @cardId ORDER BY run_id', { cardId }).map((run) => {
+    const link = byKey.get(run.key);
+    return {
+      ...run,
+      method: link?.method ?? null,
+      isAmbiguous: Boolean(link?.isAmbiguous),
+      hasUncountedReasoning: Boolean(link?.hasUncountedReasoning),
+      mainCalls: link?.mainCalls ?? 0,
+    };
+  });
+}
+
+export function latestFinishedRuns(store: Store, board: StoredBoard): LedgerRun[] {
+  return readRuns(store, board, `ended_at IS NOT NULL AND ending = 'completed' ORDER BY ended_at DESC LIMIT 1000`);
+}
+
+/** The card of each block in the window: explicit blocks, which close a run, and the breaker's, which do not. */
+export function blockedCardsIn(store: Store, board: StoredBoard, { since, until }: Window): string[] {
+  const rows = store.all<{ card_id: string }>(
+    `SELECT card_id FROM runs WHERE board_id = @id AND ended_at >= @since AND ended_at < @until AND ending = 'blocked'
+     UNION ALL SELECT card_id FROM card_events WHERE board_id = @id AND kind = 'block' AND at >= @since AND at < @until`,
+    { id: board.id, since, until },
+  );
+  return rows.map((row) => row.card_id);
+}
+
+export function fileChangesIn(store: Store, board: StoredBoard, { since, until }: Window): FileChange[] {
+  const rows = store.all<Omit<FileChange, 'files'> & { files: string }>(
+    `SELECT card_id AS cardId, title, profile, started_at AS startedAt, ended_at AS endedAt, changed_files AS files
+     FROM runs WHERE board_id = ? AND ended_at >= ? AND ended_at < ? AND changed_files IS NOT NULL
+     ORDER BY ended_at DESC LIMIT 1000`,
+    board.id,
+    since,
+    until,
+  );
+  return rows.map((row) => ({ ...row, files: JSON.parse(row.files) as string[] }));
+}
+
+export interface EndingTotal {
+  ending: Ending | null;
+  runs: number;
+  parts: UsagePart[];
+}
+
+/** Everything ever recorded for a board, summed by ending. */
+export function lifetimeTotals(store: Store, board: StoredBoard): EndingTotal[] {
+  const counts = store.all<Omit<EndingTotal, 'parts'>>(
+    'SELECT ending, count(*) AS runs FROM runs WHERE board_id = ? GROUP BY ending',
+    board.id,
+  );
+  const parts = store.all<UsagePart & { ending: Ending | null }>(
+    `SELECT ending, value ->> 0 AS model, value ->> 1 AS pricing, sum(value ->> 2) AS input, sum(value ->> 3) AS output,
+       sum(value ->> 4) AS cacheRead, sum(value ->> 5) AS cacheWrite, total(value ->> 6) AS usd
+     FROM runs, json_each(parts) WHERE board_id = ? GROUP BY 1, 2, 3`,
+    board.id,
+  );
+  return counts.map((count) => ({ ...count, parts: parts.filter((part) => part.ending === count.ending) }));
+}

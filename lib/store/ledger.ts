@@ -1,0 +1,124 @@
+import type { CardEvent, Cursor, HistoryRun, Wave } from '@/lib/hermes/history';
+import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
+import type { Store } from './store';
+
+export interface Cursors {
+  runs: Cursor;
+  events: Cursor;
+}
+
+export interface OpenRun {
+  key: number;
+  id: number;
+  cardId: string;
+  startedAt: number;
+}
+
+export interface LedgerEntry {
+  runs?: HistoryRun[];
+  events?: CardEvent[];
+  waves?: Wave[];
+  /** Open runs that are no longer on the board. */
+  gone?: { runs: OpenRun[]; at: number };
+  cursors?: Cursors;
+}
+
+const UPSERT_RUN = `
+  INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, ending, counted, exit_code, had_worker, is_retry,
+    profile, tenant, title, answered, changed_files, wave_id, is_settled, admitted_session, admitted_file, reported_session)
+  VALUES (@board, @cardId, @id, @startedAt, @endedAt, @ending, @counted, @exitCode, @hadWorker,
+    EXISTS (SELECT 1 FROM runs WHERE board_id = @board AND card_id = @cardId AND run_id < @id),
+    @profile, @tenant, @title, @answered, @changedFiles,
+    (SELECT wave_id FROM wave_cards WHERE board_id = @board AND card_id = @cardId),
+    NOT @hadWorker OR @profile IS NULL, @admittedSessionId, @admittedStateFile, @reportedSessionId)
+  ON CONFLICT (board_id, card_id, run_id, started_at) DO UPDATE SET
+    ended_at = @endedAt, ending = @ending, counted = @counted, exit_code = @exitCode, had_worker = @hadWorker,
+    title = @title, answered = @answered, changed_files = @changedFiles, is_settled = excluded.is_settled,
+    admitted_session = @admittedSessionId, admitted_file = @admittedStateFile, reported_session = @reportedSessionId
+  -- A closed run is final: after Hermes's gc, a second reading would know less than the first.
+  WHERE ending IS NULL OR ending = 'deleted'`;
+
+/** One board's runs and blocks, kept for longer than Hermes keeps them and indexed by time. */
+export class Ledger {
+  /** Moves with every write, for caches. */
+  version = 0;
+
+  constructor(
+    readonly store: Store,
+    readonly ref: BoardRef,
+  ) {}
+
+  get board(): StoredBoard {
+    return { id: boardId(this.store, this.ref), slug: this.ref.slug };
+  }
+
+  write<Result>(change: (boardId: number) => Result): Result {
+    this.version += 1;
+    return this.store.write(() => change(saveBoard(this.store, this.ref)));
+  }
+
+  cursors(): Cursors {
+    const row = this.store.get<{ run_cursor: number; run_mark: string; event_cursor: number; event_mark: string }>(
+      'SELECT run_cursor, run_mark, event_cursor, event_mark FROM boards WHERE file = ?',
+      this.ref.file,
+    );
+    return {
+      runs: { id: row?.run_cursor ?? 0, mark: row?.run_mark ?? '' },
+      events: { id: row?.event_cursor ?? 0, mark: row?.event_mark ?? '' },
+    };
+  }
+
+  openRuns(): OpenRun[] {
+    return this.store.all(
+      `SELECT id AS key, run_id AS id, card_id AS cardId, started_at AS startedAt FROM runs
+       WHERE board_id = ? AND ended_at IS NULL`,
+      this.board.id,
+    );
+  }
+
+  /** Rows and cursors are saved together, so a crash neither skips nor repeats anything. */
+  record({ runs = [], events = [], waves = [], gone, cursors }: LedgerEntry): void {
+    this.write((board) => {
+      for (const { key } of gone?.runs ?? []) {
+        this.store.run(`UPDATE runs SET ended_at = max(started_at, ?), ending = 'deleted' WHERE id = ?`, gone?.at, key);
+      }
+      for (const run of runs) this.saveRun(board, run);
+      for (const wave of [...waves, ...runs.flatMap((run) => run.wave ?? [])]) this.saveWave(board, wave);
+      for (const event of events) {
+        this.store.run('INSERT OR IGNORE INTO card_events VALUES (@board, @kind, @at, @cardId, @id, @title)', { board, ...event });
+      }
+      if (cursors) {
+        this.store.run(
+          'UPDATE boards SET run_cursor = ?, run_mark = ?, event_cursor = ?, event_mark = ? WHERE id = ?',
+          cursors.runs.id, cursors.runs.mark, cursors.events.id, cursors.events.mark, board,
+        );
+      }
+    });
+  }
+
+  /** For a board that was archived or deleted. If it comes back, it is copied afresh. */
+  retire(now: number): void {
+    const runs = this.openRuns();
+    const start = { id: 0, mark: '' };
+    if (runs.length > 0) this.record({ gone: { runs, at: now }, cursors: { runs: start, events: start } });
+  }
+
+  private saveRun(board: number, run: HistoryRun): void {
+    const files = run.handoff?.changedFiles ?? [];
+    this.store.run(UPSERT_RUN, {
+      ...run,
+      board,
+      counted: run.counted === null ? null : Number(run.counted),
+      hadWorker: Number(run.hadWorker),
+      answered: run.handoff?.answered.join(' ') ?? null,
+      changedFiles: files.length ? JSON.stringify(files) : null,
+    });
+  }
+
+  private saveWave(board: number, { rootId, kind, cardIds }: Wave): void {
+    for (const cardId of [rootId, ...cardIds]) {
+      this.store.run('INSERT OR IGNORE INTO wave_cards VALUES (?, ?, ?, ?, ?)', board, cardId, rootId, kind, cardIds.length);
+      this.store.run('UPDATE runs SET wave_id = ? WHERE board_id = ? AND card_id = ? AND wave_id IS NULL', rootId, board, cardId);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+/** Each entry moves the database up one format version. A released entry is never edited: add another. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE boards (
+    id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, home TEXT NOT NULL, slug TEXT NOT NULL,
+    run_cursor INTEGER NOT NULL DEFAULT 0, run_mark TEXT NOT NULL DEFAULT '',
+    event_cursor INTEGER NOT NULL DEFAULT 0, event_mark TEXT NOT NULL DEFAULT ''
+  );
+
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL,
+    started_at INTEGER NOT NULL, ended_at INTEGER, ending TEXT, counted INTEGER, exit_code INTEGER,
+    had_worker INTEGER NOT NULL, is_retry INTEGER NOT NULL, profile TEXT, tenant TEXT, title TEXT NOT NULL,
+    answered TEXT, wave_id TEXT,
+    -- parts is a JSON list of [model, pricing, input, output, cache read, cache write, dollars].
+    parts TEXT, tokens INTEGER, subagents INTEGER NOT NULL DEFAULT 0, main_calls INTEGER NOT NULL DEFAULT 0,
+    is_settled INTEGER NOT NULL, state_file TEXT, session_id TEXT, link_method TEXT,
+    is_ambiguous INTEGER NOT NULL DEFAULT 0, has_uncounted_reasoning INTEGER NOT NULL DEFAULT 0,
+    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT,
+    UNIQUE (board_id, card_id, run_id, started_at)
+  );
+  CREATE INDEX runs_by_end ON runs (board_id, ended_at);
+  CREATE INDEX runs_unsettled ON runs (board_id, profile, ended_at) WHERE NOT is_settled;
+  CREATE INDEX runs_by_wave ON runs (board_id, wave_id, had_worker) WHERE wave_id IS NOT NULL;
+  CREATE UNIQUE INDEX runs_by_session ON runs (session_id, state_file) WHERE session_id IS NOT NULL;
+
+  -- Unblocks, and the blocks that close no run.
+  CREATE TABLE card_events (
+    board_id INTEGER NOT NULL, kind TEXT NOT NULL, at INTEGER NOT NULL, card_id TEXT NOT NULL,
+    event_id INTEGER NOT NULL, title TEXT NOT NULL,
+    PRIMARY KEY (board_id, kind, at, card_id, event_id)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE wave_cards (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, wave_id TEXT NOT NULL, kind TEXT NOT NULL, cards INTEGER NOT NULL,
+    PRIMARY KEY (board_id, card_id)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, title TEXT, at INTEGER NOT NULL,
+    actor TEXT NOT NULL, name TEXT, note TEXT, result TEXT NOT NULL, detail TEXT, event_id INTEGER,
+    cause TEXT, profile TEXT, prior_reason TEXT, prior_error TEXT, prior_run_id INTEGER
+  );
+  CREATE INDEX audit_by_time ON audit (board_id, at);
+  CREATE INDEX audit_by_card ON audit (board_id, card_id);
+  CREATE INDEX audit_pending ON audit (board_id) WHERE result = 'pending';
+
+  CREATE TABLE acknowledgements (
+    board_id INTEGER NOT NULL, key TEXT NOT NULL, by TEXT NOT NULL, until INTEGER NOT NULL, members TEXT NOT NULL,
+    PRIMARY KEY (board_id, key)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created_at INTEGER NOT NULL, revoked_at INTEGER
+  ) WITHOUT ROWID;
+  CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
+
+  CREATE TABLE alert_incidents (
+    home TEXT NOT NULL, key TEXT NOT NULL, incident TEXT NOT NULL, PRIMARY KEY (home, key)
+  ) WITHOUT ROWID;
+  CREATE TABLE alert_marks (
+    home TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (home, key)
+  ) WITHOUT ROWID;
+  CREATE TABLE alert_outbox (
+    id INTEGER PRIMARY KEY, home TEXT NOT NULL, channel TEXT NOT NULL, message TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0, due_at INTEGER NOT NULL, last_error TEXT
+  );
+
+  CREATE TABLE write_probe (id INTEGER PRIMARY KEY, filler BLOB);
+  `,
+];

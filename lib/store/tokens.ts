@@ -1,0 +1,52 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { StoreError, type Store } from './store';
+
+export const ROLES = ['viewer', 'operator'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface TokenInfo {
+  name: string;
+  role: Role;
+  createdAt: number;
+  revokedAt: number | null;
+}
+
+const COLUMNS = 'name, role, created_at AS createdAt, revoked_at AS revokedAt';
+
+/** A token is 256 random bits, so a fast hash is enough. */
+const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+
+/** Returns the token, which is never stored and cannot be shown again. */
+export function addToken(store: Store, name: string, role: Role, now: number): string {
+  if (!store.isDurable) throw new StoreError(`A token cannot be saved in ${store.folder}: ${store.failure}.`);
+  const token = `lw_${randomBytes(32).toString('base64url')}`;
+  store.write(() => {
+    if (store.get('SELECT 1 FROM tokens WHERE name = ? AND revoked_at IS NULL', name)) {
+      throw new StoreError(`A token named "${name}" already exists. Revoke it first, or choose another name.`);
+    }
+    store.run('INSERT INTO tokens (hash, name, role, created_at) VALUES (?, ?, ?, ?)', hashOf(token), name, role, now);
+  });
+  return token;
+}
+
+export function findToken(store: Store, token: string): TokenInfo | undefined {
+  return store.get(`SELECT ${COLUMNS} FROM tokens WHERE hash = ? AND revoked_at IS NULL`, hashOf(token));
+}
+
+export function listTokens(store: Store): TokenInfo[] {
+  return store.all(`SELECT ${COLUMNS} FROM tokens ORDER BY created_at, name`);
+}
+
+/** Revoked tokens count, or revoking the last one would open the dashboard to its holder. */
+export function hasTokens(store: Store): boolean {
+  return store.get('SELECT 1 FROM tokens LIMIT 1') !== undefined;
+}
+
+export function revokeToken(store: Store, name: string, now: number): boolean {
+  const sql = 'UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL';
+  return store.write(() => store.run(sql, now, name).changes > 0);
+}
+
+export function clearTokens(store: Store): void {
+  store.write(() => store.run('DELETE FROM tokens'));
+}

@@ -1,0 +1,102 @@
+import type { LinkMethod, Usage } from '@/lib/hermes/facts';
+import type { SessionLink } from '@/lib/hermes/session-link';
+import { tokensOf } from '@/lib/rules/run-cost';
+import { sumOf } from '@/lib/util/collections';
+import type { PackedPart } from './ledger-queries';
+import type { Store } from './store';
+
+/** A run whose usage may still change, or has not been looked for. */
+export interface UnsettledRun {
+  key: number;
+  cardId: string;
+  runId: number;
+  title: string;
+  profile: string;
+  startedAt: number;
+  endedAt: number | null;
+  nextStartedAt: number | null;
+  admittedSessionId: string | null;
+  admittedStateFile: string | null;
+  reportedSessionId: string | null;
+  sessionId: string | null;
+  method: LinkMethod | null;
+  tokens: number | null;
+  mainCalls: number;
+  isAmbiguous: 0 | 1;
+}
+
+export interface Measurement {
+  stateFile: string;
+  link: SessionLink;
+  usage: Usage;
+}
+
+const SELECT_UNSETTLED = `SELECT id AS key, card_id AS cardId, run_id AS runId, title, profile, started_at AS startedAt,
+    ended_at AS endedAt, admitted_session AS admittedSessionId, admitted_file AS admittedStateFile,
+    reported_session AS reportedSessionId, session_id AS sessionId, link_method AS method, tokens,
+    main_calls AS mainCalls, is_ambiguous AS isAmbiguous,
+    (SELECT min(started_at) FROM runs n WHERE n.board_id = r.board_id AND n.card_id = r.card_id AND n.run_id > r.run_id
+       AND n.started_at >= r.started_at AND n.had_worker) AS nextStartedAt
+  FROM runs r WHERE board_id = @board AND NOT is_settled`;
+
+export function unsettledProfiles(store: Store, board: number): string[] {
+  const sql = 'SELECT DISTINCT profile FROM runs INDEXED BY runs_unsettled WHERE board_id = ? AND NOT is_settled';
+  return store.all<{ profile: string }>(sql, board).map((row) => row.profile);
+}
+
+/** Runs that are going, or ended after `endedAfter`. */
+export function liveRuns(store: Store, board: number, profile: string, endedAfter: number): UnsettledRun[] {
+  const own = `${SELECT_UNSETTLED} AND profile = @profile`;
+  return store.all(`${own} AND ended_at IS NULL UNION ALL ${own} AND ended_at > @endedAfter`, { board, profile, endedAfter });
+}
+
+/** The newest runs that ended by `endedBy`. */
+export function backlog(store: Store, board: number, profile: string, endedBy: number): UnsettledRun[] {
+  const sql = `${SELECT_UNSETTLED} AND profile = @profile AND ended_at <= @endedBy ORDER BY ended_at DESC LIMIT 100`;
+  return store.all(sql, { board, profile, endedBy });
+}
+
+export function backlogSize(store: Store, board: number, profile: string, endedBy: number): number {
+  const sql = `SELECT count(*) AS runs FROM runs INDEXED BY runs_unsettled
+    WHERE board_id = ? AND NOT is_settled AND profile = ? AND ended_at <= ?`;
+  return store.get<{ runs: number }>(sql, board, profile, endedBy)?.runs ?? 0;
+}
+
+export function unsettledRunsOfCard(store: Store, board: number, cardId: string): UnsettledRun[] {
+  return store.all(`${SELECT_UNSETTLED} AND card_id = @cardId`, { board, cardId });
+}
+
+export function sessionOwner(store: Store, stateFile: string, sessionId: string): { key: number; method: LinkMethod } | undefined {
+  const sql = 'SELECT id AS key, link_method AS method FROM runs WHERE session_id = ? AND state_file = ?';
+  return store.get(sql, sessionId, stateFile);
+}
+
+export const usageTokens = (usage: Usage): number => sumOf(usage.parts, tokensOf);
+export const isExact = (method: LinkMethod | null): boolean => method === 'event' || method === 'metadata';
+
+/** Only inside a write. A session belongs to one run, and an exact link takes it from an inferred one. */
+export function saveMeasurement(store: Store, key: number, { stateFile, link, usage }: Measurement): void {
+  const owner = sessionOwner(store, stateFile, link.sessionId);
+  if (owner && owner.key !== key) {
+    if (isExact(owner.method) || !isExact(link.method)) return;
+    store.run(
+      `UPDATE runs SET session_id = NULL, link_method = NULL, parts = NULL, tokens = NULL, subagents = 0, main_calls = 0,
+         is_settled = 0 WHERE id = ?`,
+      owner.key,
+    );
+  }
+  const parts = usage.parts.map(
+    (part): PackedPart => [part.model, part.pricing, part.input, part.output, part.cacheRead, part.cacheWrite, part.usd],
+  );
+  store.run(
+    `UPDATE runs SET state_file = ?, session_id = ?, link_method = ?, is_ambiguous = ?, parts = ?, tokens = ?, subagents = ?,
+       main_calls = ?, has_uncounted_reasoning = ? WHERE id = ?`,
+    stateFile, link.sessionId, link.method, Number(link.isAmbiguous), JSON.stringify(parts), usageTokens(usage),
+    usage.subagents, usage.mainCalls, Number(usage.hasUncountedReasoning), key,
+  );
+}
+
+/** Only inside a write. */
+export function settle(store: Store, key: number): void {
+  store.run('UPDATE runs SET is_settled = 1 WHERE id = ?', key);
+}

@@ -46,7 +46,9 @@ async function build() {
     target: 'node20',
     external: ['next', 'better-sqlite3'],
     // Bundled CommonJS packages still call require() for Node's own modules.
-    banner: { js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
   });
   run('node node_modules/next/dist/bin/next build');
 }
@@ -54,7 +56,8 @@ async function build() {
 process.chdir(dirname(import.meta.dirname));
 
 const lockfile = fingerprint(['package-lock.json']);
-const npmJustInstalled = process.env.npm_lifecycle_event === 'prepare' && ['ci', 'install'].includes(process.env.npm_command ?? '');
+const npmJustInstalled =
+  process.env.npm_lifecycle_event === 'prepare' && ['ci', 'install'].includes(process.env.npm_command ?? '');
 if (npmJustInstalled) writeFileSync(INSTALL_STAMP, lockfile);
 else if (!isCurrent(INSTALL_STAMP, lockfile)) run('npm ci --include=dev --no-dry-run');
 

@@ -7,8 +7,20 @@ export const EVENT_LOOKBACK = 5000;
 
 const TICK_KINDS = ['spawned', 'claim_extended', 'respawn_guarded', 'reclaim_deferred', 'reconciled', 'spawn_failed'];
 const TICK_ENDING_KINDS = ['stale', 'crashed', 'rate_limited', 'protocol_violation'];
-const OTHER_ENDING_KINDS = ['completed', 'blocked', 'dependency_wait', 'block_loop_detected', 'review_requested',
-  'changes_requested', 'reclaimed', 'timed_out', 'gave_up', 'archived', 'scheduled', 'status'];
+const OTHER_ENDING_KINDS = [
+  'completed',
+  'blocked',
+  'dependency_wait',
+  'block_loop_detected',
+  'review_requested',
+  'changes_requested',
+  'reclaimed',
+  'timed_out',
+  'gave_up',
+  'archived',
+  'scheduled',
+  'status',
+];
 const PROVES_TICK = new Set([...TICK_KINDS, ...TICK_ENDING_KINDS]);
 const ENDS_RUN = new Set([...TICK_ENDING_KINDS, ...OTHER_ENDING_KINDS]);
 
@@ -48,7 +60,8 @@ function withEvent(activity: Activity, event: Row): Activity {
     lastEventAt: at ?? activity.lastEventAt,
     lastTickAt: (provesTick ? at : null) ?? activity.lastTickAt,
     lastRunEndAt: (ENDS_RUN.has(kind) ? at : null) ?? activity.lastRunEndAt,
-    leaseSeconds: (kind === 'claim_extended' ? leaseFrom(payload.claim_expires_now, at) : null) ?? activity.leaseSeconds,
+    leaseSeconds:
+      (kind === 'claim_extended' ? leaseFrom(payload.claim_expires_now, at) : null) ?? activity.leaseSeconds,
     staleTimeoutSeconds: (kind === 'stale' ? integer(payload.timeout_seconds) : null) ?? activity.staleTimeoutSeconds,
   };
 }

@@ -23,8 +23,16 @@ export function openBoard(file: string): Connection {
 
 /** Linux's magic numbers. */
 const FILE_SYSTEMS = new Map([
-  [0xef53, 'ext4'], [0x58465342, 'XFS'], [0x9123683e, 'Btrfs'], [0x2fc12fc1, 'ZFS'], [0x01021994, 'tmpfs'],
-  [0x794c7630, 'overlay'], [0x6969, 'NFS'], [0xfe534d42, 'SMB'], [0xff534d42, 'SMB'], [0x01021997, '9p'],
+  [0xef53, 'ext4'],
+  [0x58465342, 'XFS'],
+  [0x9123683e, 'Btrfs'],
+  [0x2fc12fc1, 'ZFS'],
+  [0x01021994, 'tmpfs'],
+  [0x794c7630, 'overlay'],
+  [0x6969, 'NFS'],
+  [0xfe534d42, 'SMB'],
+  [0xff534d42, 'SMB'],
+  [0x01021997, '9p'],
   [0x65735546, 'FUSE or virtiofs'],
 ]);
 const SHARED_FILE_SYSTEMS = ['NFS', 'SMB', '9p', 'FUSE or virtiofs'];

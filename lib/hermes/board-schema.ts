@@ -6,7 +6,8 @@ const names = (list: string): string[] => list.split(/\s+/);
 
 /** What every supported release has. */
 const BASE_LAYOUT = {
-  tasks: names(`id title body assignee status priority created_at started_at completed_at tenant claim_lock claim_expires
+  tasks:
+    names(`id title body assignee status priority created_at started_at completed_at tenant claim_lock claim_expires
     worker_pid last_heartbeat_at max_runtime_seconds current_run_id consecutive_failures last_failure_error max_retries`),
   task_runs: names(`id task_id profile claim_lock worker_pid last_heartbeat_at started_at ended_at outcome summary
     metadata error`),

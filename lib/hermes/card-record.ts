@@ -8,11 +8,33 @@ import type { Connection } from './connection';
 import type { Run } from './facts';
 import { readRuns } from './runs';
 
-const LIMITS = { runs: 200, beats: 5000, events: 20_000, foldedEvents: 300, comments: 200, relatives: 200, text: 10_000 };
+const LIMITS = {
+  runs: 200,
+  beats: 5000,
+  events: 20_000,
+  foldedEvents: 300,
+  comments: 200,
+  relatives: 200,
+  text: 10_000,
+};
 
 /** Payloads can hold model output and keys, so only these fields are ever shown. */
-const SHOWN_FIELDS = ['reason', 'note', 'summary', 'status', 'assignee', 'author', 'kind', 'exit_code', 'pid', 'failures',
-  'parent', 'priority', 'reviewer', 'filename'];
+const SHOWN_FIELDS = [
+  'reason',
+  'note',
+  'summary',
+  'status',
+  'assignee',
+  'author',
+  'kind',
+  'exit_code',
+  'pid',
+  'failures',
+  'parent',
+  'priority',
+  'reviewer',
+  'filename',
+];
 /** Written once a minute, for hours. */
 const REPEATING_KINDS = new Set(['heartbeat', 'respawn_guarded', 'claim_extended', 'reclaim_deferred']);
 
@@ -82,7 +104,11 @@ export function readCardRecord(board: Connection, cardId: string): CardRecord | 
   const [card] = readCardSummaries(board, 'WHERE t.id = ?', cardId);
   if (!card) return null;
   const relatives = (theirs: string, ours: string): CardSummary[] =>
-    readCardSummaries(board, `JOIN {task_links} l ON l.${theirs} = t.id WHERE l.${ours} = ? LIMIT ${LIMITS.relatives}`, cardId);
+    readCardSummaries(
+      board,
+      `JOIN {task_links} l ON l.${theirs} = t.id WHERE l.${ours} = ? LIMIT ${LIMITS.relatives}`,
+      cardId,
+    );
   const prose = (cell: unknown): string => cut(redact(text(cell) ?? ''), LIMITS.text);
   const comments = board.all(
     `SELECT id, author, substr(body, 1, ${LIMITS.text + 1}) AS body, created_at FROM {task_comments}

@@ -40,7 +40,8 @@ export function decodeCard(row: Row): CardRow {
     blockKind: text(row.block_kind),
     blockRecurrences: integer(row.block_recurrences) ?? 0,
     breaksSweep:
-      row.status === 'running' && [row.last_heartbeat_at, row.run_started_at, row.started_at].some(isUnreadableToHermes),
+      row.status === 'running' &&
+      [row.last_heartbeat_at, row.run_started_at, row.started_at].some(isUnreadableToHermes),
     run:
       runId === null
         ? null

@@ -25,7 +25,11 @@ export interface CardSummary {
 const SUMMARY_COLUMNS = `t.id, ${titleColumn('t')} AS title, t.status, substr(t.assignee, 1, 100) AS assignee,
   substr(t.tenant, 1, 100) AS tenant, t.created_at`;
 
-export function readCardSummaries(board: Connection, rest: string, ...values: unknown[]): (CardSummary & { position: number })[] {
+export function readCardSummaries(
+  board: Connection,
+  rest: string,
+  ...values: unknown[]
+): (CardSummary & { position: number })[] {
   return board.all(`SELECT t.rowid AS position, ${SUMMARY_COLUMNS} FROM {tasks} t ${rest}`, ...values).map((row) => ({
     position: Number(row.position),
     id: text(row.id) ?? '',
@@ -40,14 +44,19 @@ export function readCardSummaries(board: Connection, rest: string, ...values: un
 /** A GLOB pattern that finds `word` literally and in any case. LIKE would fold only ASCII letters. */
 function containing(word: string): string {
   const classes = [...word].map((character) => {
-    const cases = new Set([character, character.toLowerCase(), character.toUpperCase()].filter((c) => [...c].length === 1));
+    const cases = new Set(
+      [character, character.toLowerCase(), character.toUpperCase()].filter((c) => [...c].length === 1),
+    );
     return cases.size > 1 || '*?['.includes(character) ? `[${[...cases].join('')}]` : character;
   });
   return `*${classes.join('')}*`;
 }
 
 /** Newest first. Every word of `q` must appear in the id or the title. */
-export function searchCards(board: Connection, filter: CardFilter): { cards: CardSummary[]; nextCursor: string | null } {
+export function searchCards(
+  board: Connection,
+  filter: CardFilter,
+): { cards: CardSummary[]; nextCursor: string | null } {
   const words = filter.q?.split(/\s+/).filter(Boolean).slice(0, 8) ?? [];
   const tests: [sql: string, value: unknown][] = [
     ['t.rowid < ?', filter.cursor],

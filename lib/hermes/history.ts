@@ -89,7 +89,10 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
   });
 }
 
-export function readRunBatch(board: Connection, after: Cursor): { runs: HistoryRun[]; cursor: Cursor; isLast: boolean } {
+export function readRunBatch(
+  board: Connection,
+  after: Cursor,
+): { runs: HistoryRun[]; cursor: Cursor; isLast: boolean } {
   const rows = board.all(`${SELECT_RUNS} WHERE r.id > ? ORDER BY r.id LIMIT ${RUN_BATCH}`, after.id);
   const runs = decodeHistoryRuns(board, rows);
   const last = runs.at(-1);
@@ -117,7 +120,9 @@ export function revisitRuns<Open extends Pick<Run, 'id' | 'cardId' | 'startedAt'
     const row = byId.get(run.id);
     return !row || text(row.task_id) !== run.cardId || (time(row.started_at) ?? 0) !== run.startedAt;
   });
-  const closedRows = rows.filter((row) => !row.is_open).flatMap((row) => board.all(`${SELECT_RUNS} WHERE r.id = ?`, row.id));
+  const closedRows = rows
+    .filter((row) => !row.is_open)
+    .flatMap((row) => board.all(`${SELECT_RUNS} WHERE r.id = ?`, row.id));
   return { closed: decodeHistoryRuns(board, closedRows), gone };
 }
 

@@ -17,10 +17,24 @@ const TABLES: { table: string; batch: number; card: string; tests: Record<string
     batch: 250,
     card: 'id',
     tests: {
-      title: isOddTitle, body: isOddText, assignee: isBlob, tenant: isBlob, status: isBlob, claim_lock: isBlob,
-      last_failure_error: isBlob, priority: isOddNumber, worker_pid: isOddNumber, max_runtime_seconds: isOddNumber,
-      consecutive_failures: isOddNumber, max_retries: isOddNumber, current_run_id: isOddNumber, created_at: isOddTime,
-      started_at: isOddTime, completed_at: isOddTime, claim_expires: isOddTime, last_heartbeat_at: isOddTime,
+      title: isOddTitle,
+      body: isOddText,
+      assignee: isBlob,
+      tenant: isBlob,
+      status: isBlob,
+      claim_lock: isBlob,
+      last_failure_error: isBlob,
+      priority: isOddNumber,
+      worker_pid: isOddNumber,
+      max_runtime_seconds: isOddNumber,
+      consecutive_failures: isOddNumber,
+      max_retries: isOddNumber,
+      current_run_id: isOddNumber,
+      created_at: isOddTime,
+      started_at: isOddTime,
+      completed_at: isOddTime,
+      claim_expires: isOddTime,
+      last_heartbeat_at: isOddTime,
     },
   },
   {
@@ -28,12 +42,28 @@ const TABLES: { table: string; batch: number; card: string; tests: Record<string
     batch: 500,
     card: 'task_id',
     tests: {
-      started_at: isOddTime, ended_at: isOddTime, last_heartbeat_at: isOddTime, metadata: isOddJson, profile: isBlob,
-      outcome: isBlob, summary: isBlob, error: isBlob,
+      started_at: isOddTime,
+      ended_at: isOddTime,
+      last_heartbeat_at: isOddTime,
+      metadata: isOddJson,
+      profile: isBlob,
+      outcome: isBlob,
+      summary: isBlob,
+      error: isBlob,
     },
   },
-  { table: 'task_events', batch: 2500, card: 'task_id', tests: { created_at: isOddTime, payload: isOddJson, kind: isBlob } },
-  { table: 'task_comments', batch: 500, card: 'task_id', tests: { created_at: isOddTime, author: isBlob, body: isBlob } },
+  {
+    table: 'task_events',
+    batch: 2500,
+    card: 'task_id',
+    tests: { created_at: isOddTime, payload: isOddJson, kind: isBlob },
+  },
+  {
+    table: 'task_comments',
+    batch: 500,
+    card: 'task_id',
+    tests: { created_at: isOddTime, author: isBlob, body: isBlob },
+  },
 ];
 
 export interface OddCells {
@@ -68,7 +98,8 @@ export class OddCellSurvey {
     for (const row of rows) {
       for (const [column] of tests.filter(([name]) => row[name])) {
         this.found.count += 1;
-        if (this.found.count <= 3) this.found.examples.push({ cardId: text(row.card) ?? '', column: `${table}.${column}` });
+        if (this.found.count <= 3)
+          this.found.examples.push({ cardId: text(row.card) ?? '', column: `${table}.${column}` });
       }
     }
     this.after = end ?? 0;

@@ -21,7 +21,11 @@ const PLAIN_ENDINGS = new Map<string, Ending>([
   ['owner_restarted', 'gateway_fault'],
 ]);
 const COUNTED_OUTCOMES = new Set(['crashed', 'timed_out', 'spawn_failed', 'gave_up']);
-const IMPLIED_EXIT_CODES: Partial<Record<Ending, number>> = { protocol_violation: 0, rate_limited: 75, credentials: 78 };
+const IMPLIED_EXIT_CODES: Partial<Record<Ending, number>> = {
+  protocol_violation: 0,
+  rate_limited: 75,
+  credentials: 78,
+};
 
 /** The payload of the run's newest event of this kind, or null if it has none. */
 export function runEvent(board: Connection, runId: number, kind: string): Row | null {

@@ -57,7 +57,11 @@ function rootOf(state: Connection, sessionId: string): Row | undefined {
 }
 
 /** Tries the gateway's event, then the run's metadata, then the prompt and time, and last a guess. */
-export function findSession(state: Connection, run: RunClues, isTaken: (sessionId: string) => boolean): SessionLink | null {
+export function findSession(
+  state: Connection,
+  run: RunClues,
+  isTaken: (sessionId: string) => boolean,
+): SessionLink | null {
   if (run.admittedSessionId && state.get('SELECT 1 FROM {sessions} WHERE id = ?', run.admittedSessionId)) {
     return { sessionId: run.admittedSessionId, method: 'event', isAmbiguous: false };
   }
@@ -76,14 +80,20 @@ export function findSession(state: Connection, run: RunClues, isTaken: (sessionI
       run.to,
     )
     .filter((session) => !isTaken(String(session.id)));
-  const [prompted, ...alsoPrompted] = candidates.filter((session) => mentionsCard(state, String(session.id), run.cardId));
+  const [prompted, ...alsoPrompted] = candidates.filter((session) =>
+    mentionsCard(state, String(session.id), run.cardId),
+  );
   if (prompted) return { sessionId: String(prompted.id), method: 'prompt', isAmbiguous: alsoPrompted.length > 0 };
 
   const [hinted, ...alsoHinted] = candidates.filter(
     (session) =>
-      (text(session.cwd)?.replace(/[/\\]$/, '').endsWith(run.cardId) ||
+      (text(session.cwd)
+        ?.replace(/[/\\]$/, '')
+        .endsWith(run.cardId) ||
         (session.source === 'kanban' && text(session.title)?.replace(/ #\d+$/, '') === run.title)) &&
       !isWorkerSession(state, String(session.id)),
   );
-  return hinted && alsoHinted.length === 0 ? { sessionId: String(hinted.id), method: 'guess', isAmbiguous: false } : null;
+  return hinted && alsoHinted.length === 0
+    ? { sessionId: String(hinted.id), method: 'guess', isAmbiguous: false }
+    : null;
 }

@@ -5,7 +5,14 @@ import type { Connection } from './connection';
 import type { Pricing, Usage, UsagePart } from './facts';
 import { COUNTER_COLUMNS } from './state-file';
 
-const AMOUNTS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_write_tokens', 'estimated_cost_usd', 'actual_cost_usd'];
+const AMOUNTS = [
+  'input_tokens',
+  'output_tokens',
+  'cache_read_tokens',
+  'cache_write_tokens',
+  'estimated_cost_usd',
+  'actual_cost_usd',
+];
 const SELECT_SESSIONS = `SELECT id, model_config, end_reason, ${COUNTER_COLUMNS} FROM {sessions}`;
 
 const amount = (cell: unknown): number => Math.max(0, real(cell) ?? 0);
@@ -86,6 +93,8 @@ export function readUsage(state: Connection, rootId: string): Usage | null {
     parts: mergeParts(rows.map(toPart)),
     subagents,
     mainCalls: sumOf(members, ({ session, isMain }) => (isMain ? amount(session.api_call_count) : 0)),
-    hasUncountedReasoning: members.some(({ session }) => amount(session.reasoning_tokens) > amount(session.output_tokens)),
+    hasUncountedReasoning: members.some(
+      ({ session }) => amount(session.reasoning_tokens) > amount(session.output_tokens),
+    ),
   };
 }

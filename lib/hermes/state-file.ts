@@ -1,14 +1,36 @@
 import { openReadOnly, type Connection, type Layout } from './connection';
 import { ReadError, toReadError } from './read-error';
 
-const COUNTERS = ['model', 'billing_mode', 'api_call_count', 'input_tokens', 'output_tokens', 'cache_read_tokens',
-  'cache_write_tokens', 'reasoning_tokens', 'estimated_cost_usd', 'actual_cost_usd', 'cost_status'];
+const COUNTERS = [
+  'model',
+  'billing_mode',
+  'api_call_count',
+  'input_tokens',
+  'output_tokens',
+  'cache_read_tokens',
+  'cache_write_tokens',
+  'reasoning_tokens',
+  'estimated_cost_usd',
+  'actual_cost_usd',
+  'cost_status',
+];
 
 export const COUNTER_COLUMNS = COUNTERS.join(', ');
 
 const STATE_LAYOUT: Layout = {
-  sessions: ['id', 'source', 'created_source', 'parent_session_id', 'model_config', 'started_at', 'end_reason',
-    'tool_call_count', 'cwd', 'title', ...COUNTERS],
+  sessions: [
+    'id',
+    'source',
+    'created_source',
+    'parent_session_id',
+    'model_config',
+    'started_at',
+    'end_reason',
+    'tool_call_count',
+    'cwd',
+    'title',
+    ...COUNTERS,
+  ],
   session_model_usage: ['session_id', 'task', ...COUNTERS],
   messages: ['id', 'session_id', 'role', 'content', 'timestamp'],
   session_admissions: ['target_session_id', 'request_id', 'status', 'outcome'],

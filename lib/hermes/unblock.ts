@@ -49,7 +49,9 @@ class CardWriter {
   }
 
   schedule(): void {
-    this.run(`UPDATE tasks SET status = 'scheduled', claim_lock = NULL, claim_expires = NULL, worker_pid = NULL WHERE id = @id`);
+    this.run(
+      `UPDATE tasks SET status = 'scheduled', claim_lock = NULL, claim_expires = NULL, worker_pid = NULL WHERE id = @id`,
+    );
     this.event('scheduled', { reason: null });
   }
 
@@ -74,10 +76,13 @@ class CardWriter {
   }
 
   private event(kind: string, payload: Payload | null): number {
-    return this.run('INSERT INTO task_events (task_id, kind, payload, created_at) VALUES (@id, @kind, @payload, @now)', {
-      kind,
-      payload: payload && pythonJson(payload),
-    });
+    return this.run(
+      'INSERT INTO task_events (task_id, kind, payload, created_at) VALUES (@id, @kind, @payload, @now)',
+      {
+        kind,
+        payload: payload && pythonJson(payload),
+      },
+    );
   }
 
   private run(sql: string, values: Payload = {}): number {
@@ -91,7 +96,11 @@ function resumePhase(board: Connection, cardId: string): 'ready' | 'review' {
   return [payload.resume_status, payload.retry_status, payload.source_status].includes('review') ? 'review' : 'ready';
 }
 
-function unblockOne(board: Connection, { id, blockId }: UnblockRequest['cards'][number], request: UnblockRequest): UnblockOutcome {
+function unblockOne(
+  board: Connection,
+  { id, blockId }: UnblockRequest['cards'][number],
+  request: UnblockRequest,
+): UnblockOutcome {
   const { now, note, cooldownSeconds } = request;
   const row = board.get(`${SELECT_CARDS} WHERE t.id = ?`, id);
   if (!row) return { id, ok: false, refusal: 'not_found' };
@@ -101,7 +110,9 @@ function unblockOne(board: Connection, { id, blockId }: UnblockRequest['cards'][
   const details = readCardDetails(board, era, before, now);
   const isUnclaimed = before.claimLock === null && before.run === null && before.workerPid === null;
   const isHeld =
-    before.status === 'ready' && isUnclaimed && guardOn(before, details, { era, cooldownSeconds, now })?.name === 'blocker_auth';
+    before.status === 'ready' &&
+    isUnclaimed &&
+    guardOn(before, details, { era, cooldownSeconds, now })?.name === 'blocker_auth';
   if (before.status !== 'blocked' && !isHeld) return { id, ok: false, refusal: 'not_blocked', status: before.status };
   if (blockId !== undefined && blockId !== details.stopMark) {
     return { id, ok: false, refusal: 'stale_block', status: before.status };

@@ -36,11 +36,16 @@ export class BoardFigures {
     const { store } = ledger;
     this.dayOf = dayNamer(world.policy.timeZone);
     this.norms = cached(clock, 60_000, isBackfilling, () => normsFrom(latestFinishedRuns(store, ledger.board)));
-    const inputs = (): string => [ledger.version, store.generation, world.tariff().baseline.chatTokens, isBackfilling()].join();
+    const inputs = (): string =>
+      [ledger.version, store.generation, world.tariff().baseline.chatTokens, isBackfilling()].join();
     this.recent = cached(clock, 10_000, inputs, () => this.sumRecent());
   }
 
-  history(window: Window, options: { reclaimLimit: number; utcOffset: number }, runs: LedgerRun[] = this.runsIn(window)): History {
+  history(
+    window: Window,
+    options: { reclaimLimit: number; utcOffset: number },
+    runs: LedgerRun[] = this.runsIn(window),
+  ): History {
     const blocks = blockedCardsIn(this.ledger.store, this.ledger.board, window).length;
     return summarise({ runs, blocks }, window, { tariff: this.world.tariff(), ...options });
   }

@@ -12,7 +12,12 @@ const NOTABLE_LOCK_SECONDS = 5;
 const REPLACED_NOTICE_SECONDS = 10;
 const CLOCK_TOLERANCE_SECONDS = 120;
 
-export function problem(code: string, severity: RatedProblem['severity'], brief: string, more: string = ''): RatedProblem {
+export function problem(
+  code: string,
+  severity: RatedProblem['severity'],
+  brief: string,
+  more: string = '',
+): RatedProblem {
   return { code, severity, brief, message: `${brief}. ${more}`.trim() };
 }
 
@@ -26,45 +31,106 @@ function readProblem(source: BoardSource): RatedProblem | null {
   return { code: failure.code, severity, brief: `The board’s file ${failure.message.split(/[:,]| \(/)[0]}`, message };
 }
 
-function contentProblems(live: LiveBoard, dependencies: Dependencies, now: number): (RatedProblem | false | undefined)[] {
+function contentProblems(
+  live: LiveBoard,
+  dependencies: Dependencies,
+  now: number,
+): (RatedProblem | false | undefined)[] {
   const unknownStatuses = Object.entries(live.counts).filter(([status]) => !STATUSES.includes(status));
   const breaker = live.cards.find((card) => card.breaksSweep);
   const ahead = (live.activity.lastEventAt ?? 0) - now;
   const [deadlocked] = dependencies.deadlocked;
   return [
-    breaker && problem('sweep_blocked', 'act', 'Text in a time cell breaks Hermes’s reclaim sweep',
-      `Running card ${breaker.id} has it. Every tick can fail until the cell is corrected or the card is reclaimed.`),
-    unknownStatuses.length > 0 && problem('unknown_status', 'watch',
-      `${plural(sumOf(unknownStatuses, ([, cards]) => cards), 'card has', 'cards have')} a status that Hermes does not use`,
-      `No dispatcher will move them: ${unknownStatuses.slice(0, 5).map(([status]) => `“${status}”`).join(', ')}.`),
-    deadlocked !== undefined && problem('link_cycle', 'watch',
-      `${plural(dependencies.deadlocked.size, 'card waits', 'cards wait')} on a cycle of links`,
-      `They can never start. ${deadlocked} is one of them.`),
-    ahead > CLOCK_TOLERANCE_SECONDS && problem('clock_skew', 'watch', 'The board’s newest event is in the future',
-      `It is ${duration(ahead)} ahead of Lapsewatch’s clock, so countdowns may be wrong.`),
+    breaker &&
+      problem(
+        'sweep_blocked',
+        'act',
+        'Text in a time cell breaks Hermes’s reclaim sweep',
+        `Running card ${breaker.id} has it. Every tick can fail until the cell is corrected or the card is reclaimed.`,
+      ),
+    unknownStatuses.length > 0 &&
+      problem(
+        'unknown_status',
+        'watch',
+        `${plural(
+          sumOf(unknownStatuses, ([, cards]) => cards),
+          'card has',
+          'cards have',
+        )} a status that Hermes does not use`,
+        `No dispatcher will move them: ${unknownStatuses
+          .slice(0, 5)
+          .map(([status]) => `“${status}”`)
+          .join(', ')}.`,
+      ),
+    deadlocked !== undefined &&
+      problem(
+        'link_cycle',
+        'watch',
+        `${plural(dependencies.deadlocked.size, 'card waits', 'cards wait')} on a cycle of links`,
+        `They can never start. ${deadlocked} is one of them.`,
+      ),
+    ahead > CLOCK_TOLERANCE_SECONDS &&
+      problem(
+        'clock_skew',
+        'watch',
+        'The board’s newest event is in the future',
+        `It is ${duration(ahead)} ahead of Lapsewatch’s clock, so countdowns may be wrong.`,
+      ),
   ];
 }
 
 /** What cannot be read, or looks wrong, in one board's file. */
-export function boardProblems(source: BoardSource, dependencies: Dependencies, now: number, isReadOnly: boolean): RatedProblem[] {
+export function boardProblems(
+  source: BoardSource,
+  dependencies: Dependencies,
+  now: number,
+  isReadOnly: boolean,
+): RatedProblem[] {
   const { live, oddCells, gaps, storage } = source;
   const examples = oddCells?.examples.map(({ cardId, column }) => `${column} of ${cardId}`).join(', ');
   return [
     readProblem(source),
     ...(live ? contentProblems(live, dependencies, now) : []),
     (source.secondsSinceReplaced ?? Infinity) < REPLACED_NOTICE_SECONDS &&
-      problem('replaced', 'watch', 'The board’s file was just replaced', 'Lapsewatch now reads the new one, and keeps the old history.'),
-    live && !source.failure && !isReadOnly && !source.file.isWritable() &&
-      problem('read_only_folder', 'watch', 'The board’s file or folder is read-only',
-        'Cards cannot be unblocked. If that is intended, start Lapsewatch with --read-only.'),
-    oddCells && oddCells.count > 0 &&
-      problem('odd_cells', 'watch', `${plural(oddCells.count, 'cell holds', 'cells hold')} a value of the wrong kind`,
-        `Their rows are kept and read as well as they can be. For example: ${examples}.`),
+      problem(
+        'replaced',
+        'watch',
+        'The board’s file was just replaced',
+        'Lapsewatch now reads the new one, and keeps the old history.',
+      ),
+    live &&
+      !source.failure &&
+      !isReadOnly &&
+      !source.file.isWritable() &&
+      problem(
+        'read_only_folder',
+        'watch',
+        'The board’s file or folder is read-only',
+        'Cards cannot be unblocked. If that is intended, start Lapsewatch with --read-only.',
+      ),
+    oddCells &&
+      oddCells.count > 0 &&
+      problem(
+        'odd_cells',
+        'watch',
+        `${plural(oddCells.count, 'cell holds', 'cells hold')} a value of the wrong kind`,
+        `Their rows are kept and read as well as they can be. For example: ${examples}.`,
+      ),
     gaps.length > 0 &&
-      problem('missing_columns', 'watch', 'The board lacks some columns',
-        gaps.map(({ table, columns, affects }) => `Without ${columns.join(', ')} in ${table}, ${affects} are incomplete.`).join(' ')),
+      problem(
+        'missing_columns',
+        'watch',
+        'The board lacks some columns',
+        gaps
+          .map(({ table, columns, affects }) => `Without ${columns.join(', ')} in ${table}, ${affects} are incomplete.`)
+          .join(' '),
+      ),
     storage?.isRisky &&
-      problem('risky_file_system', null, `The board is in WAL mode on ${storage.fileSystem}`,
-        'WAL is safe only when every process that opens the file runs on one kernel.'),
+      problem(
+        'risky_file_system',
+        null,
+        `The board is in WAL mode on ${storage.fileSystem}`,
+        'WAL is safe only when every process that opens the file runs on one kernel.',
+      ),
   ].filter(isPresent);
 }

@@ -3,7 +3,12 @@ import type { BoardLocation, Home } from '@/lib/hermes/home';
 import { toReadError } from '@/lib/hermes/read-error';
 import { assess, type Assessment } from '@/lib/rules/assess';
 import type { BudgetStatus } from '@/lib/rules/budget';
-import { findConditions, type RatedProblem, type StoredAcknowledgement, type TrackedCondition } from '@/lib/rules/conditions';
+import {
+  findConditions,
+  type RatedProblem,
+  type StoredAcknowledgement,
+  type TrackedCondition,
+} from '@/lib/rules/conditions';
 import type { RuleContext } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dependencies';
 import { resolveSettings } from '@/lib/rules/dispatcher-settings';
@@ -55,8 +60,9 @@ export class BoardWatcher {
   readonly meter: UsageMeter;
   private readonly copier: HistoryCopier;
   private readonly observer: WorkerObserver;
-  private readonly dependencies: () => Dependencies;
+  readonly dependencies: () => Dependencies;
   private readonly isMeasureDue: () => boolean;
+  private readonly isFreshenDue: () => boolean;
   private needsMeasuring = true;
   private current: BoardState | null = null;
 
@@ -73,8 +79,14 @@ export class BoardWatcher {
     this.meter = new UsageMeter(this.ledger, home, clock, ({ runId }) => {
       return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
     });
-    this.dependencies = cached(clock, Infinity, () => this.source.live, () => new Dependencies(this.source.live?.links ?? []));
+    this.dependencies = cached(
+      clock,
+      Infinity,
+      () => this.source.live,
+      () => new Dependencies(this.source.live?.links ?? []),
+    );
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
+    this.isFreshenDue = pace(clock, 1000);
   }
 
   get state(): BoardState {
@@ -127,6 +139,11 @@ export class BoardWatcher {
     });
   }
 
+  /** Brings running workers' usage up to date for someone who is looking at it. */
+  freshenUsage(): void {
+    if (!this.isCopying && this.isFreshenDue()) this.attempt(() => this.measure());
+  }
+
   /** Runs a step that reads the board or writes the store. Either may fail, and the step is then tried again later. */
   attempt(step: () => boolean): boolean {
     if (!this.canWork) return false;
@@ -145,23 +162,52 @@ export class BoardWatcher {
     const now = nowOf(world.clock);
     const { recent, acknowledgements, budgets } = this.readLedger(now);
     const settings = live && resolveSettings(world.config, live.activity, live.era, world.policy.overrides);
-    const context = live && settings && {
-      now, era: live.era, settings: settings.values, config: world.config, thresholds: world.policy.thresholds,
-    };
-    const assessment = live && context && assess(live, {
-      dependencies: this.dependencies(),
-      elsewhere: world.elsewhere(this),
-      lastPausedAt: world.lastPausedAt,
-      observe: (card) => this.observer.observe(card),
-      costOf: (card) => this.figures.costOf(card, recent),
-    }, context);
+    const context = live &&
+      settings && {
+        now,
+        era: live.era,
+        settings: settings.values,
+        config: world.config,
+        thresholds: world.policy.thresholds,
+      };
+    const assessment =
+      live &&
+      context &&
+      assess(
+        live,
+        {
+          dependencies: this.dependencies(),
+          elsewhere: world.elsewhere(this),
+          lastPausedAt: world.lastPausedAt,
+          observe: (card) => this.observer.observe(card),
+          costOf: (card) => this.figures.costOf(card, recent),
+        },
+        context,
+      );
     this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);
 
     const problems = this.problems(now);
-    const conditions = findConditions({ now, assessment, problems, budgets, acknowledgements, reclaimTimes: recent?.reclaimTimes ?? [] });
+    const conditions = findConditions({
+      now,
+      assessment,
+      problems,
+      budgets,
+      acknowledgements,
+      reclaimTimes: recent?.reclaimTimes ?? [],
+    });
     const { slug, name } = this.location;
     const snapshot = buildSnapshot({
-      slug, name, now, source, config: world.config, settings, assessment, conditions, problems, recent, budgets,
+      slug,
+      name,
+      now,
+      source,
+      config: world.config,
+      settings,
+      assessment,
+      conditions,
+      problems,
+      recent,
+      budgets,
       backfill: { isCopying: live !== null && this.isCopying, ...this.meter.progress },
       usageProblems: this.meter.problems,
     });
@@ -174,12 +220,17 @@ export class BoardWatcher {
     return true;
   }
 
-  private measure(): void {
+  private measure(): boolean {
     this.meter.measureLive();
     this.needsMeasuring = false;
+    return true;
   }
 
-  private readLedger(now: number): { recent: RecentFigures | null; acknowledgements: StoredAcknowledgement[]; budgets: BudgetStatus[] } {
+  private readLedger(now: number): {
+    recent: RecentFigures | null;
+    acknowledgements: StoredAcknowledgement[];
+    budgets: BudgetStatus[];
+  } {
     try {
       return {
         recent: this.source.live && this.figures.recent(),
@@ -198,7 +249,14 @@ export class BoardWatcher {
       ...boardProblems(source, this.dependencies(), now, world.policy.isReadOnly || world.clock.isFrozen),
       ...world.problems(),
       ...(this.canWork && (this.isCopying || !source.oddCells)
-        ? [problem('reading_history', 'watch', 'The board’s history is still being read', 'Counts may be too low for a moment.')]
+        ? [
+            problem(
+              'reading_history',
+              'watch',
+              'The board’s history is still being read',
+              'Counts may be too low for a moment.',
+            ),
+          ]
         : []),
       // A profile with no state.db has simply never been measured; any other fault is worth a notice.
       ...this.meter.problems

@@ -23,7 +23,16 @@ interface Parts extends Pick<Snapshot, 'slug' | 'name' | 'now' | 'budgets' | 'ba
 }
 
 /** Lays out what is known of a board as the bounded, viewer-safe object that clients get. */
-export function buildSnapshot({ source, config, settings, assessment, conditions, problems, recent, ...given }: Parts): Snapshot {
+export function buildSnapshot({
+  source,
+  config,
+  settings,
+  assessment,
+  conditions,
+  problems,
+  recent,
+  ...given
+}: Parts): Snapshot {
   const { live, storage } = source;
   const { running = [], stopped = [], waiting = [], dispatcher = null, rateLimit = null } = assessment ?? {};
   const estimates = recent?.history.estimates;
@@ -50,12 +59,13 @@ export function buildSnapshot({ source, config, settings, assessment, conditions
       ? { ...estimates, atRisk: estimateFor(running.filter((card) => isEndangered(card.risk)).length, estimates) }
       : null,
     today: recent?.today ?? null,
-    hermes: live && settings && {
-      ...settings,
-      era: live.era.label,
-      configFile: config.file,
-      journalMode: storage?.journalMode ?? 'unknown',
-      fileSystem: storage?.fileSystem ?? null,
-    },
+    hermes: live &&
+      settings && {
+        ...settings,
+        era: live.era.label,
+        configFile: config.file,
+        journalMode: storage?.journalMode ?? 'unknown',
+        fileSystem: storage?.fileSystem ?? null,
+      },
   };
 }

@@ -35,7 +35,13 @@ export class HistoryCopier {
     const shouldSave = hasNews || !from || Math.abs(cursors.events.id - from.savedEventId) >= UNSAVED_EVENTS;
     if (shouldSave) {
       const { events: cardEvents, waves } = events;
-      this.ledger.record({ runs: [...closed, ...runs.runs], events: cardEvents, waves, gone: { runs: gone, at: now }, cursors });
+      this.ledger.record({
+        runs: [...closed, ...runs.runs],
+        events: cardEvents,
+        waves,
+        gone: { runs: gone, at: now },
+        cursors,
+      });
     }
     this.position = { cursors, generation, savedEventId: shouldSave ? cursors.events.id : from.savedEventId };
     this.resolveInterruptedUnblocks(board);
@@ -45,7 +51,9 @@ export class HistoryCopier {
   /** A crash between the audit record and the board's commit leaves the record pending. The board knows how it ended. */
   private resolveInterruptedUnblocks(board: Connection): void {
     const { store } = this.ledger;
-    const results = pendingAudits(store, this.ledger.board.id).map((entry) => [entry.id, hasUnblockEvent(board, entry)] as const);
+    const results = pendingAudits(store, this.ledger.board.id).map(
+      (entry) => [entry.id, hasUnblockEvent(board, entry)] as const,
+    );
     if (results.length === 0) return;
     this.ledger.write(() => {
       for (const [id, wasApplied] of results) resolveAudit(store, id, wasApplied ? 'unblocked' : 'not_applied');

@@ -57,7 +57,12 @@ export class Monitor implements World {
   ) {
     this.config = readDispatcherConfig(home, env);
     this.census = new SessionCensus(home, store, clock, policy.chatTokens);
-    this.budgets = cached(clock, 10_000, () => this.isBackfilling, () => this.judgeBudgets());
+    this.budgets = cached(
+      clock,
+      10_000,
+      () => this.isBackfilling,
+      () => this.judgeBudgets(),
+    );
     this.isSecondDue = pace(clock, 1000);
     this.isDiscoveryDue = pace(clock, 2000);
     this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
@@ -78,7 +83,9 @@ export class Monitor implements World {
 
   /** Every board whose spend counts here, archived and deleted ones included. */
   get storedBoards(): StoredBoard[] {
-    return this.home.pinnedFile ? this.boards.map(({ ledger }) => ledger.board) : boardsOfHome(this.store, this.home.kanbanRoot);
+    return this.home.pinnedFile
+      ? this.boards.map(({ ledger }) => ledger.board)
+      : boardsOfHome(this.store, this.home.kanbanRoot);
   }
 
   start(): void {
@@ -147,21 +154,39 @@ export class Monitor implements World {
   elsewhere(watcher: BoardWatcher): Elsewhere {
     const others = this.boards.flatMap((other) => (other === watcher ? [] : (other.source.live ?? [])));
     const ends = others.flatMap(({ activity }) => activity.lastRunEndAt ?? []);
-    return { running: sumOf(others, ({ counts }) => counts.running ?? 0), lastRunEndAt: ends.length ? Math.max(...ends) : null };
+    return {
+      running: sumOf(others, ({ counts }) => counts.running ?? 0),
+      lastRunEndAt: ends.length ? Math.max(...ends) : null,
+    };
   }
 
   problems(): RatedProblem[] {
     const { store, config, clockJump } = this;
     return [
-      this.homeFailure !== null && problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
+      this.homeFailure !== null &&
+        problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
       store.failure !== null &&
-        problem('store_unwritable', 'watch', 'Lapsewatch cannot save its own data',
-          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`),
+        problem(
+          'store_unwritable',
+          'watch',
+          'Lapsewatch cannot save its own data',
+          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`,
+        ),
       config.isUnparseable &&
-        problem('hermes_config', null, 'Hermes’s config.yaml is not valid YAML', 'Hermes then uses its defaults, and so does this forecast.'),
-      clockJump && this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
-        problem('clock_jump', 'watch', 'The server’s clock has just jumped',
-          `It moved ${duration(Math.abs(clockJump.seconds))} ${clockJump.seconds > 0 ? 'forward' : 'back'}, and Hermes’s deadlines moved with it.`),
+        problem(
+          'hermes_config',
+          null,
+          'Hermes’s config.yaml is not valid YAML',
+          'Hermes then uses its defaults, and so does this forecast.',
+        ),
+      clockJump &&
+        this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
+        problem(
+          'clock_jump',
+          'watch',
+          'The server’s clock has just jumped',
+          `It moved ${duration(Math.abs(clockJump.seconds))} ${clockJump.seconds > 0 ? 'forward' : 'back'}, and Hermes’s deadlines moved with it.`,
+        ),
       ...this.problemSources.flatMap((source) => source()),
     ].filter(isPresent);
   }

@@ -60,7 +60,10 @@ export class SessionCensus {
   unattributed({ since, until }: Window): UsagePart[][] {
     return [...this.byFile].flatMap(([file, sessions]) =>
       sessions
-        .filter(({ kind, id, startedAt }) => kind === 'worker' && startedAt >= since && startedAt < until && !this.isLinked(file, id))
+        .filter(
+          ({ kind, id, startedAt }) =>
+            kind === 'worker' && startedAt >= since && startedAt < until && !this.isLinked(file, id),
+        )
         .map((session) => session.usage.parts),
     );
   }
@@ -71,6 +74,9 @@ export class SessionCensus {
 
   private updateBaseline(): void {
     const chats = [...this.byFile.values()].flat().filter((session) => session.kind === 'chat');
-    this.baseline = baselineFrom(chats.map(({ usage, usedTools }) => ({ tokens: usageTokens(usage), usedTools })), this.settingTokens);
+    this.baseline = baselineFrom(
+      chats.map(({ usage, usedTools }) => ({ tokens: usageTokens(usage), usedTools })),
+      this.settingTokens,
+    );
   }
 }

@@ -9,8 +9,18 @@ import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/burn-rate';
 import type { Snapshot } from '@/lib/rules/snapshot';
 import type { Ledger } from '@/lib/store/ledger';
 import {
-  backlog, backlogSize, isExact, liveRuns, saveMeasurement, sessionOwner, settle, unsettledProfiles, unsettledRunsOfCard,
-  usageTokens, type Measurement, type UnsettledRun,
+  backlog,
+  backlogSize,
+  isExact,
+  liveRuns,
+  saveMeasurement,
+  sessionOwner,
+  settle,
+  unsettledProfiles,
+  unsettledRunsOfCard,
+  usageTokens,
+  type Measurement,
+  type UnsettledRun,
 } from '@/lib/store/usage-records';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { nowOf, type Clock } from './clock';
@@ -81,7 +91,8 @@ export class UsageMeter {
     const [profile, runsLeft] = [...this.runsLeftBy].sort((a, b) => b[1] - a[1])[0] ?? [];
     if (profile === undefined || runsLeft === undefined) return;
     const runs = backlog(this.ledger.store, this.ledger.board.id, profile, nowOf(this.clock) - SETTLING_SECONDS);
-    if (this.measure(runs) && runs.length > 0 && runsLeft > runs.length) this.runsLeftBy.set(profile, runsLeft - runs.length);
+    if (this.measure(runs) && runs.length > 0 && runsLeft > runs.length)
+      this.runsLeftBy.set(profile, runsLeft - runs.length);
     else this.runsLeftBy.delete(profile);
     this.runsMeasured = this.runsLeftBy.size ? this.runsMeasured + runs.length : 0;
   }
@@ -121,7 +132,8 @@ export class UsageMeter {
   private read(state: Connection, file: string, run: UnsettledRun, now: number): Measurement | null {
     const { sessionId, method } = run;
     const hasExactClue = run.admittedSessionId !== null || run.reportedSessionId !== null;
-    const known: SessionLink | null = sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
+    const known: SessionLink | null =
+      sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
     const to = Math.min((run.endedAt ?? now) + LATE_START_SECONDS, run.nextStartedAt ?? Infinity);
     const isTaken = (id: string): boolean => (sessionOwner(this.ledger.store, file, id)?.key ?? run.key) !== run.key;
     const isFinal = isExact(method) || (method === 'prompt' && !hasExactClue);
@@ -134,7 +146,8 @@ export class UsageMeter {
     const { store } = this.ledger;
     const writes = runs.flatMap((run, index) => {
       const measurement = measured[index];
-      if (measurement && run.endedAt === null) this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
+      if (measurement && run.endedAt === null)
+        this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
       const isSettled = run.endedAt !== null && now - run.endedAt >= SETTLING_SECONDS;
       return [
         ...(measurement && isNews(run, measurement) ? [(): void => saveMeasurement(store, run.key, measurement)] : []),

@@ -27,7 +27,8 @@ export class WorkerObserver {
     const probedMs = this.clock.elapsedMs();
     const claim = [card.run?.id, card.workerPid, card.claimLock, card.claimExpires === null].join();
     const last = this.entries.get(card.id);
-    if (last?.claim === claim && last.details === card.details && probedMs - last.probedMs < REPROBE_MS) return last.seen;
+    if (last?.claim === claim && last.details === card.details && probedMs - last.probedMs < REPROBE_MS)
+      return last.seen;
 
     const probe = probeWorker(this.home, card);
     const state = [claim, probe.worker, probe.agent].join();

@@ -14,7 +14,8 @@ const CAUSE_ADVICE: Record<LossCause, string> = {
   wedged: 'Check the worker. Any activity saves the run; if it is hung, reclaim it now instead of waiting.',
   stale: 'Check the worker. One heartbeat buys another hour; if it is hung, reclaim it now instead of waiting.',
   claim_expired: 'Whoever holds this claim must renew it or finish before the lease ends.',
-  max_runtime: 'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',
+  max_runtime:
+    'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',
   dead_worker: 'The worker has exited without finishing. The next tick books its exit and requeues the card.',
   orphaned: 'The claim’s bookkeeping is broken. The next tick requeues the card.',
 };
@@ -36,6 +37,7 @@ export function adviceFor({ risk }: Pick<RunningCard, 'risk'>): string | null {
   if (risk.level === 'held') {
     return 'Its gateway holds it, so no reclaim rule applies. If that lasts, check the profile’s gateway or reclaim the card.';
   }
-  if (risk.level === 'overdue') return 'Hermes should have taken this run by now. Check that its dispatcher is running.';
+  if (risk.level === 'overdue')
+    return 'Hermes should have taken this run by now. Check that its dispatcher is running.';
   return risk.cause ? CAUSE_ADVICE[risk.cause] : 'No rule will ever take this run. If it is hung, reclaim it yourself.';
 }

@@ -29,7 +29,9 @@ export interface Surroundings {
 /** Judges every unfinished card, and the dispatcher. */
 export function assess(board: LiveBoard, around: Surroundings, context: RuleContext): Assessment {
   const { dependencies } = around;
-  const running = board.cards.filter((card) => card.status === 'running').map((card) => ({ card, seen: around.observe(card) }));
+  const running = board.cards
+    .filter((card) => card.status === 'running')
+    .map((card) => ({ card, seen: around.observe(card) }));
   const others = board.cards
     .filter((card) => card.status !== 'running')
     .map((card) => ({ card, hold: isWaiting(card) ? holdOn(card, dependencies, context) : null }));
@@ -45,7 +47,9 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const dispatcher = judgeDispatcher(evidence, context);
   return {
     running: running.map(({ card, seen }) => describeRunning(card, seen, around.costOf(card), context)).sort(byDanger),
-    stopped: others.flatMap(({ card, hold }) => describeStopped(card, hold, dependencies, context) ?? []).sort(byUrgency),
+    stopped: others
+      .flatMap(({ card, hold }) => describeStopped(card, hold, dependencies, context) ?? [])
+      .sort(byUrgency),
     waiting: describeWaiting(waiting, dispatcher, evidence, context),
     dispatcher,
     rateLimit: findRateLimitIncident(board.cards, context),

@@ -11,7 +11,9 @@ export interface Chat {
 
 /** 1× is the median of the user's own chats. A chat that used tools is already an agent, so plain ones are preferred. */
 export function baselineFrom(chats: Chat[], settingTokens: number): Baseline {
-  const sample = [chats.filter((chat) => !chat.usedTools), chats].find((candidates) => candidates.length >= ENOUGH_CHATS);
+  const sample = [chats.filter((chat) => !chat.usedTools), chats].find(
+    (candidates) => candidates.length >= ENOUGH_CHATS,
+  );
   const chatTokens = sample ? median(sample.map((chat) => chat.tokens)) : null;
   return sample && chatTokens
     ? { chatTokens: Math.round(chatTokens), source: 'chats', chats: sample.length }

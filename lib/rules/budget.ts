@@ -39,6 +39,7 @@ export function judgeBudget(budget: BudgetLimit, soFar: Spend, month: Period, no
     crossesAt: willCross ? Math.round(now + (budget.limit - spent) / pace) : null,
     runs: soFar.runs,
     measuredRuns: soFar.measuredRuns,
-    isLowerBound: soFar.measuredRuns < soFar.runs || (budget.unit === 'usd' && ['partial', 'unpriced'].includes(soFar.pricing)),
+    isLowerBound:
+      soFar.measuredRuns < soFar.runs || (budget.unit === 'usd' && ['partial', 'unpriced'].includes(soFar.pricing)),
   };
 }

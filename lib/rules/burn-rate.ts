@@ -26,7 +26,12 @@ function tokensAt(at: number, known: Sample[]): number {
 }
 
 /** What was spent in the last hour, by runs that were going during it. */
-export function burnRate(runs: LedgerRun[], samplesOf: (run: LedgerRun) => Sample[], tariff: Tariff, now: number): Burn {
+export function burnRate(
+  runs: LedgerRun[],
+  samplesOf: (run: LedgerRun) => Sample[],
+  tariff: Tariff,
+  now: number,
+): Burn {
   const worked = runs.filter((run) => run.hadWorker);
   const shares = worked.flatMap((run) => {
     const { tokens, usd } = spendOf(run, tariff);
@@ -45,6 +50,9 @@ export function burnRate(runs: LedgerRun[], samplesOf: (run: LedgerRun) => Sampl
     usd: isPriced ? sumOf(shares, (share) => share.usd ?? 0) : null,
     runs: worked.length,
     measuredRuns: shares.length,
-    top: shares.filter((share) => share.tokens > 0).sort((a, b) => b.tokens - a.tokens).slice(0, 3),
+    top: shares
+      .filter((share) => share.tokens > 0)
+      .sort((a, b) => b.tokens - a.tokens)
+      .slice(0, 3),
   };
 }

@@ -15,12 +15,20 @@ const seconds = (date: Date): number => date.getTime() / 1000;
 
 export function dayAround(at: number, timeZone: string): Period {
   const start = startOfDay(new TZDate(at * 1000, timeZone));
-  return { since: seconds(start), until: seconds(startOfDay(addDays(start, 1))), label: lightFormat(start, 'yyyy-MM-dd') };
+  return {
+    since: seconds(start),
+    until: seconds(startOfDay(addDays(start, 1))),
+    label: lightFormat(start, 'yyyy-MM-dd'),
+  };
 }
 
 export function monthAround(at: number, timeZone: string): Period {
   const start = startOfMonth(new TZDate(at * 1000, timeZone));
-  return { since: seconds(start), until: seconds(startOfMonth(addMonths(start, 1))), label: lightFormat(start, 'yyyy-MM') };
+  return {
+    since: seconds(start),
+    until: seconds(startOfMonth(addMonths(start, 1))),
+    label: lightFormat(start, 'yyyy-MM'),
+  };
 }
 
 /** Names the local day of each moment. Moments mostly come in order, so the last day is remembered. */

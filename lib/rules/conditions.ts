@@ -76,16 +76,27 @@ function cardConditions({ running, stopped, waiting, dispatcher, rateLimit }: As
       };
     }),
     dispatcher.state === 'stalled' && {
-      key: 'stalled', kind: 'stalled', severity: 'act', text: 'The dispatcher has stalled',
-      since: dispatcher.since ?? undefined, members: [String(dispatcher.lastTickAt)],
+      key: 'stalled',
+      kind: 'stalled',
+      severity: 'act',
+      text: 'The dispatcher has stalled',
+      since: dispatcher.since ?? undefined,
+      members: [String(dispatcher.lastTickAt)],
     },
     rateLimit?.isLong === true && {
-      key: 'rate_limit', kind: 'rate_limit', severity: 'watch', text: `A rate limit is holding up ${plural(rateLimit.cards, 'card')}`,
-      since: rateLimit.since, members: [],
+      key: 'rate_limit',
+      kind: 'rate_limit',
+      severity: 'watch',
+      text: `A rate limit is holding up ${plural(rateLimit.cards, 'card')}`,
+      since: rateLimit.since,
+      members: [],
     },
     unusable.length > 0 && {
-      key: 'unassigned', kind: 'unassigned', severity: 'watch',
-      text: `${plural(unusable.length, 'card has', 'cards have')} no usable assignee`, members: [],
+      key: 'unassigned',
+      kind: 'unassigned',
+      severity: 'watch',
+      text: `${plural(unusable.length, 'card has', 'cards have')} no usable assignee`,
+      members: [],
     },
   ];
   return conditions.filter(isPresent);
@@ -98,12 +109,16 @@ function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
     key: `budget:${budget.board ?? ''}:${budget.unit}`,
     kind: 'budget',
     severity: budget.share >= 1 ? 'act' : 'watch',
-    text: budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and on course to be crossed`,
+    text:
+      budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and on course to be crossed`,
     members: [budget.month],
   };
 }
 
-function withAcknowledgement(condition: TrackedCondition, { acknowledgements, now }: ConditionInputs): TrackedCondition {
+function withAcknowledgement(
+  condition: TrackedCondition,
+  { acknowledgements, now }: ConditionInputs,
+): TrackedCondition {
   const found = acknowledgements.find(({ key, until }) => key === condition.key && now < until);
   if (!found || condition.severity !== 'act') return condition;
   const known = new Set(found.members);
@@ -120,14 +135,26 @@ export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
     ...budgets.map(budgetCondition),
     ...problems.map(
       ({ code, severity, brief }): TrackedCondition | null =>
-        severity && { key: `problem:${code}`, kind: severity === 'unknown' ? 'unreadable' : 'problem', severity, text: brief, members: [] },
+        severity && {
+          key: `problem:${code}`,
+          kind: severity === 'unknown' ? 'unreadable' : 'problem',
+          severity,
+          text: brief,
+          members: [],
+        },
     ),
     reclaims.length > 0 && {
-      key: 'silent_reclaim', kind: 'silent_reclaim', severity: 'watch',
-      text: `${plural(reclaims.length, 'run was', 'runs were')} silently reclaimed in the last hour`, members: [],
+      key: 'silent_reclaim',
+      kind: 'silent_reclaim',
+      severity: 'watch',
+      text: `${plural(reclaims.length, 'run was', 'runs were')} silently reclaimed in the last hour`,
+      members: [],
     },
   ];
-  return conditions.filter(isPresent).map((condition) => withAcknowledgement(condition, inputs)).sort(bySeverity);
+  return conditions
+    .filter(isPresent)
+    .map((condition) => withAcknowledgement(condition, inputs))
+    .sort(bySeverity);
 }
 
 export function headlineFor(conditions: Condition[], assessment: Assessment | null, now: number): string {

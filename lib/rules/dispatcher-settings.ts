@@ -28,7 +28,12 @@ export interface ResolvedSettings {
 /** A claim's expiry and its event's time come from two readings of the clock. */
 const LEASE_JITTER_SECONDS = 2;
 
-export function resolveSettings(config: DispatcherConfig, activity: Activity, era: Era, overrides: Overrides): ResolvedSettings {
+export function resolveSettings(
+  config: DispatcherConfig,
+  activity: Activity,
+  era: Era,
+  overrides: Overrides,
+): ResolvedSettings {
   const sources = {} as ResolvedSettings['sources'];
   const pick = <Fallback extends number | null>(
     name: SettingName,
@@ -61,10 +66,18 @@ export function resolveSettings(config: DispatcherConfig, activity: Activity, er
       ['environment', config.leaseSeconds],
     ),
     cooldownSeconds: pick('cooldownSeconds', HERMES_DEFAULTS.cooldownSeconds, ['environment', config.cooldownSeconds]),
-    crashGraceSeconds: pick('crashGraceSeconds', HERMES_DEFAULTS.crashGraceSeconds, ['environment', config.crashGraceSeconds]),
+    crashGraceSeconds: pick('crashGraceSeconds', HERMES_DEFAULTS.crashGraceSeconds, [
+      'environment',
+      config.crashGraceSeconds,
+    ]),
     failureLimit: pick('failureLimit', HERMES_DEFAULTS.failureLimit, ['config', config.failureLimit]),
     maxSpawn: pick('maxSpawn', null, ['config', config.maxSpawn]),
-    maxInProgress: pick('maxInProgress', null, ['config', config.maxInProgress], ['memory', era.isLate ? config.memoryCap : null]),
+    maxInProgress: pick(
+      'maxInProgress',
+      null,
+      ['config', config.maxInProgress],
+      ['memory', era.isLate ? config.memoryCap : null],
+    ),
     maxPerProfile: pick('maxPerProfile', null, ['config', config.maxPerProfile]),
   };
   return { values, sources };

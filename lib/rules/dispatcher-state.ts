@@ -5,7 +5,8 @@ import { plural } from '@/lib/util/format';
 import type { RuleContext } from './context';
 import { profileFor } from './holds';
 
-export type DispatcherStatus = 'working' | 'at_capacity' | 'idle' | 'paused' | 'stalled';
+export const DISPATCHER_STATUSES = ['working', 'at_capacity', 'idle', 'paused', 'stalled'] as const;
+export type DispatcherStatus = (typeof DISPATCHER_STATUSES)[number];
 
 export interface DispatcherState {
   state: DispatcherStatus;
@@ -48,7 +49,9 @@ export function fullCapFor(card: LiveCard | null, evidence: DispatcherEvidence, 
   }
   const profile = card && profileFor(card, context);
   const isProfileFull =
-    profile && maxPerProfile !== null && evidence.running.filter((other) => other.assignee === profile).length >= maxPerProfile;
+    profile &&
+    maxPerProfile !== null &&
+    evidence.running.filter((other) => other.assignee === profile).length >= maxPerProfile;
   return isProfileFull ? `${profile}’s cap of ${plural(maxPerProfile, 'worker')} is full` : null;
 }
 
@@ -89,9 +92,13 @@ export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleConte
     return result('stalled', 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
   }
   const withRoom = evidence.startable.filter((card) => card.status !== 'todo' && !fullCapFor(card, evidence, context));
-  const waitingSince = Math.max(excusedUntil, earliest(withRoom.map((card) => startableSince(card, evidence, context))));
+  const waitingSince = Math.max(
+    excusedUntil,
+    earliest(withRoom.map((card) => startableSince(card, evidence, context))),
+  );
   const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
-  if (now - waitingSince > patience) return result('stalled', 'A card could start, and no tick has started it.', waitingSince);
+  if (now - waitingSince > patience)
+    return result('stalled', 'A card could start, and no tick has started it.', waitingSince);
 
   const fullCap = fullCapFor(withRoom.length ? null : (evidence.startable[0] ?? null), evidence, context);
   if (fullCap) return result('at_capacity', `No card can start, because ${fullCap}.`);

@@ -35,8 +35,11 @@ const ENDINGS: Record<Ending, [EndingGroup, string]> = {
   deleted: ['failed', 'Removed from the board while running'],
 };
 
+export const ALL_ENDINGS = Object.keys(ENDINGS) as Ending[];
+
 export const groupOf = (ending: Ending): EndingGroup => ENDINGS[ending][0];
-export const isSilentReclaim = (ending: Ending | null): boolean => ending !== null && groupOf(ending) === 'silent_reclaim';
+export const isSilentReclaim = (ending: Ending | null): boolean =>
+  ending !== null && groupOf(ending) === 'silent_reclaim';
 
 /** The run bought nothing. Blocks and review handoffs are work passed on, not waste. */
 export function isLost(ending: Ending | null): boolean {

@@ -21,19 +21,37 @@ export interface Aftermath {
 
 /** What became of an unblocked card. Runs with a rejected key still beat and make side calls, so neither is proof. */
 export function followUp({ runs, stopped, waiting, canReadUsage }: Aftermath): FollowUp {
-  const result = (progress: Progress, sentence: string, until: number | null = null): FollowUp => ({ progress, sentence, until });
+  const result = (progress: Progress, sentence: string, until: number | null = null): FollowUp => ({
+    progress,
+    sentence,
+    until,
+  });
   const isProven = runs.some((run) => run.mainCalls > 0);
-  if (stopped && (!isProven || stopped.cause === 'credentials')) return result('blocked_again', `Blocked again. ${stopped.reason}`);
-  if (isProven) return result('proven', `Its worker completed a model call${stopped ? ', and has since stopped for another reason' : ''}.`);
+  if (stopped && (!isProven || stopped.cause === 'credentials'))
+    return result('blocked_again', `Blocked again. ${stopped.reason}`);
+  if (isProven)
+    return result(
+      'proven',
+      `Its worker completed a model call${stopped ? ', and has since stopped for another reason' : ''}.`,
+    );
 
   const failed = runs.findLast((run) => isLost(run.ending));
   if (failed?.ending) {
-    return result('failed_again', `It ran again with no completed model call: ${endingText(failed.ending, failed.exitCode).toLowerCase()}.`);
+    return result(
+      'failed_again',
+      `It ran again with no completed model call: ${endingText(failed.ending, failed.exitCode).toLowerCase()}.`,
+    );
   }
   if (runs.some((run) => run.ending === null)) {
-    return result('claimed', canReadUsage ? 'Claimed, and waiting for its first model call.' : 'Claimed. Its usage cannot be read, so the key cannot be proven.');
+    return result(
+      'claimed',
+      canReadUsage
+        ? 'Claimed, and waiting for its first model call.'
+        : 'Claimed. Its usage cannot be read, so the key cannot be proven.',
+    );
   }
-  if (!waiting) return result('moved_on', runs.at(-1)?.ending === 'completed' ? 'It has finished.' : 'It has since been moved.');
+  if (!waiting)
+    return result('moved_on', runs.at(-1)?.ending === 'completed' ? 'It has finished.' : 'It has since been moved.');
   const isQueued = waiting.reason === 'next_tick' || waiting.reason === 'capacity';
   return result(isQueued ? 'queued' : 'held', waiting.sentence, waiting.until);
 }

@@ -82,7 +82,9 @@ function riskFrom(terms: Term[], card: LiveCard, context: RuleContext): Risk {
   const start = runStartOf(card) ?? now;
   const silentSince = ownHeartbeatOf(card) ?? start;
   const silence = now - silentSince;
-  const isNearCap = terms.some((term) => term.cause === 'max_runtime' && now - start >= (term.from - start) * CAP_WARNING_SHARE);
+  const isNearCap = terms.some(
+    (term) => term.cause === 'max_runtime' && now - start >= (term.from - start) * CAP_WARNING_SHARE,
+  );
   const calmLevel = silence >= thresholds.quietSeconds || isNearCap ? 'quiet' : 'ok';
 
   const [first] = terms.toSorted((a, b) => a.from - b.from);

@@ -2,7 +2,16 @@ import type { Ending } from '@/lib/hermes/facts';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import type { Window } from './calendar';
 import { ENDING_GROUPS, groupOf, isLost, isSilentReclaim, type EndingGroup } from './endings';
-import { MULTIPLIERS, spendOf, Tally, type Baseline, type LedgerRun, type RunSpend, type Spend, type Tariff } from './run-cost';
+import {
+  MULTIPLIERS,
+  spendOf,
+  Tally,
+  type Baseline,
+  type LedgerRun,
+  type RunSpend,
+  type Spend,
+  type Tariff,
+} from './run-cost';
 
 const BUCKET_SIZES = [300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
 const MAX_BUCKETS = 48;
@@ -59,7 +68,11 @@ export function toReclaim(run: LedgerRun, tariff: Tariff): Reclaim {
   const { cardId, title, runId, profile, exitCode } = run;
   const { tokens, usd, pricing } = spendOf(run, tariff);
   return {
-    cardId, title, runId, profile, exitCode,
+    cardId,
+    title,
+    runId,
+    profile,
+    exitCode,
     at: run.endedAt ?? run.startedAt,
     cause: run.ending ?? 'other',
     lostSeconds: secondsRun(run),
@@ -70,10 +83,14 @@ export function toReclaim(run: LedgerRun, tariff: Tariff): Reclaim {
 
 function bucketRuns(runs: LedgerRun[], window: Window, utcOffset: number): Pick<History, 'buckets' | 'bucketSeconds'> {
   const span = window.until - window.since;
-  const size = BUCKET_SIZES.find((seconds) => span / seconds <= MAX_BUCKETS + 1) ?? Math.ceil(span / MAX_BUCKETS / 86400) * 86400;
+  const size =
+    BUCKET_SIZES.find((seconds) => span / seconds <= MAX_BUCKETS + 1) ?? Math.ceil(span / MAX_BUCKETS / 86400) * 86400;
   const first = Math.floor((window.since + utcOffset) / size) * size - utcOffset;
   const none = Object.fromEntries(ENDING_GROUPS.map((group) => [group, 0])) as Record<EndingGroup, number>;
-  const buckets = Array.from({ length: Math.ceil((window.until - first) / size) }, (_, index) => ({ at: first + index * size, ...none }));
+  const buckets = Array.from({ length: Math.ceil((window.until - first) / size) }, (_, index) => ({
+    at: first + index * size,
+    ...none,
+  }));
   for (const { endedAt, ending } of runs) {
     const bucket = buckets[Math.floor(((endedAt ?? 0) - first) / size)];
     if (bucket && ending) bucket[groupOf(ending)] += 1;
@@ -90,7 +107,9 @@ export function summarise(
   const { tariff } = options;
   const closed = runs.filter((run) => run.ending !== null);
   const lost = closed.filter((run) => run.hadWorker && isLost(run.ending));
-  const reclaims = closed.filter((run) => isSilentReclaim(run.ending)).sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
+  const reclaims = closed
+    .filter((run) => isSilentReclaim(run.ending))
+    .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
   const count = (ending: Ending): number => closed.filter((run) => run.ending === ending).length;
   const measured = { window: Tally.of(runs, tariff).total, lost: Tally.of(lost, tariff).total };
   const endings = [...groupBy(closed, (run) => `${run.ending} ${run.exitCode}`).values()];

@@ -45,13 +45,17 @@ export function holdOn(card: LiveCard, dependencies: Dependencies, context: Rule
   const profile = profileFor(card, context);
   if (profile === null) return hold('unassigned', 'It has no assignee.');
   if (config.profiles && !config.profiles.includes(profile)) {
-    return hold('unknown_profile', `Its assignee “${profile}” is not a Hermes profile, so only an outside worker can take it.`);
+    return hold(
+      'unknown_profile',
+      `Its assignee “${profile}” is not a Hermes profile, so only an outside worker can take it.`,
+    );
   }
   if (era.isLate && config.dispatchProfiles && !config.dispatchProfiles.includes(profile)) {
     return hold('unknown_profile', `Its assignee “${profile}” is not in this dispatcher’s dispatch_profiles.`);
   }
   if (card.status === 'todo') return null;
-  if (card.claimLock !== null) return hold('leftover_claim', 'It still carries an old claim; reclaim it in Hermes to clear that.');
+  if (card.claimLock !== null)
+    return hold('leftover_claim', 'It still carries an old claim; reclaim it in Hermes to clear that.');
   if (card.status === 'review' && era.hasOrphanRule && !config.dispatchesReviews) {
     return hold('review_off', 'It waits for a person, since review_dispatch is off.');
   }

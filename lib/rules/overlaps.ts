@@ -23,7 +23,7 @@ const FILES_SHOWN = 10;
 export function* findOverlaps(
   board: string,
   changes: FileChange[],
-  known: { profiles: string[]; areJoined: (first: string, second: string) => boolean },
+  known: { profiles: string[]; isSettled: (first: string, second: string) => boolean },
 ): Generator<Overlap> {
   const newestFirst = changes.toSorted((a, b) => b.endedAt - a.endedAt);
   for (const [index, later] of newestFirst.entries()) {
@@ -32,7 +32,8 @@ export function* findOverlaps(
       const earlier = newestFirst[next];
       if (!earlier || earlier.endedAt <= later.startedAt) break;
       const files = earlier.files.filter((file) => laterFiles.has(file)).slice(0, FILES_SHOWN);
-      if (files.length === 0 || earlier.cardId === later.cardId || known.areJoined(earlier.cardId, later.cardId)) continue;
+      if (files.length === 0 || earlier.cardId === later.cardId || known.isSettled(earlier.cardId, later.cardId))
+        continue;
       const others = known.profiles.filter((profile) => profile !== earlier.profile && profile !== later.profile);
       const third = others.find((profile) => /review|integrat|merge/.test(profile)) ?? others[0];
       yield {

@@ -1,5 +1,5 @@
 import type { LiveCard, Run } from '@/lib/hermes/facts';
-import { unique } from '@/lib/util/collections';
+import { sumOf, unique } from '@/lib/util/collections';
 import type { RuleContext } from './context';
 
 export interface RateLimitIncident {
@@ -27,7 +27,8 @@ function streakOf(card: LiveCard, { now, settings }: RuleContext): Run[] {
   const streak: Run[] = [];
   let laterAt = now;
   for (const run of card.details.runs) {
-    const isHit = run.ending === 'rate_limited' || (isInLog && (run.ending === 'protocol_violation' || run.ending === 'crashed'));
+    const isHit =
+      run.ending === 'rate_limited' || (isInLog && (run.ending === 'protocol_violation' || run.ending === 'crashed'));
     const endedAt = run.endedAt ?? now;
     if (!isHit || laterAt - endedAt > settings.cooldownSeconds + QUIET_SECONDS) break;
     streak.push(run);
@@ -40,14 +41,18 @@ function streakOf(card: LiveCard, { now, settings }: RuleContext): Run[] {
 /** Every card that a provider is turning away right now, as one incident. */
 export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): RateLimitIncident | null {
   const { now, settings, thresholds } = context;
-  const hit = cards.map((card) => ({ card, streak: streakOf(card, context) })).filter(({ streak }) => streak.length > 0);
+  const hit = cards
+    .map((card) => ({ card, streak: streakOf(card, context) }))
+    .filter(({ streak }) => streak.length > 0);
   if (hit.length === 0) return null;
   const runs = hit.flatMap(({ streak }) => streak);
   const ends = runs.map((run) => run.endedAt ?? now).sort((a, b) => a - b);
   const since = ends[0] ?? now;
   const lastAt = ends.at(-1) ?? now;
   const retries = hit.flatMap(({ card, streak: [latest] }) =>
-    card.status === 'ready' && latest?.ending === 'rate_limited' ? [(latest.endedAt ?? now) + settings.cooldownSeconds] : [],
+    card.status === 'ready' && latest?.ending === 'rate_limited'
+      ? [(latest.endedAt ?? now) + settings.cooldownSeconds]
+      : [],
   );
   // Waiting for a free worker after the cooldown is no evidence that the limit still stands.
   const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
@@ -61,5 +66,21 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
     inferred: runs.some((run) => run.ending !== 'rate_limited'),
     // Unrelated single hits on several cards are not one long limit: some card must have been turned away again.
     isLong: provenUntil - since >= thresholds.rateLimitSeconds && hit.some(({ streak }) => streak.length > 1),
+  };
+}
+
+/** One provider limits every board at once. */
+export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitIncident | null {
+  if (incidents.length === 0) return null;
+  const retries = incidents.flatMap((incident) => incident.nextRetryAt ?? []);
+  return {
+    since: Math.min(...incidents.map((incident) => incident.since)),
+    lastAt: Math.max(...incidents.map((incident) => incident.lastAt)),
+    attempts: sumOf(incidents, (incident) => incident.attempts),
+    cards: sumOf(incidents, (incident) => incident.cards),
+    profiles: unique(incidents.flatMap((incident) => incident.profiles)).sort(),
+    nextRetryAt: retries.length ? Math.min(...retries) : null,
+    inferred: incidents.some((incident) => incident.inferred),
+    isLong: incidents.some((incident) => incident.isLong),
   };
 }

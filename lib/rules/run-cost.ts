@@ -35,6 +35,9 @@ export interface LedgerRun {
   subagents: number;
 }
 
+/** As much of a run as its cost depends on. */
+export type CostedRun = Pick<LedgerRun, 'hadWorker' | 'wave' | 'subagents' | 'parts'>;
+
 export interface LinkDetails {
   method: LinkMethod | null;
   isAmbiguous: boolean;
@@ -85,10 +88,11 @@ export interface RunSpend extends Pick<Spend, 'tokens' | 'usd' | 'pricing'> {
 }
 
 export const tokensOf = (kinds: TokenKinds): number => kinds.input + kinds.output + kinds.cacheRead + kinds.cacheWrite;
-export const multiplierOf = (run: LedgerRun): number => (run.wave || run.subagents > 0 ? MULTIPLIERS.multiAgent : MULTIPLIERS.agent);
+export const multiplierOf = (run: CostedRun): number =>
+  run.wave || run.subagents > 0 ? MULTIPLIERS.multiAgent : MULTIPLIERS.agent;
 
 /** A swarm or decomposition is one job, so its runs share one estimate. */
-export function estimateOf(run: LedgerRun, baseline: Baseline): number {
+export function estimateOf(run: CostedRun, baseline: Baseline): number {
   return run.hadWorker ? Math.round((baseline.chatTokens * multiplierOf(run)) / Math.max(1, run.wave?.runs ?? 1)) : 0;
 }
 
@@ -108,14 +112,14 @@ export class Tally {
 
   constructor(private readonly tariff: Tariff) {}
 
-  static of(runs: Iterable<LedgerRun>, tariff: Tariff): Tally {
+  static of(runs: Iterable<CostedRun>, tariff: Tariff): Tally {
     const tally = new Tally(tariff);
     for (const run of runs) tally.add(run);
     return tally;
   }
 
   /** `parts` narrows a measured run to some of its models. */
-  add(run: LedgerRun, parts: UsagePart[] | null = run.parts): this {
+  add(run: CostedRun, parts: UsagePart[] | null = run.parts): this {
     if (!run.hadWorker && !parts) return this;
     this.runs += 1;
     if (!parts) this.unmeasuredEstimate += estimateOf(run, this.tariff.baseline);
@@ -134,7 +138,10 @@ export class Tally {
     const price = part.pricing === 'unpriced' ? this.tariff.prices.get(part.model) : undefined;
     if (price) {
       const perMillion =
-        part.input * price.input + part.output * price.output + part.cacheRead * price.cacheRead + part.cacheWrite * price.cacheWrite;
+        part.input * price.input +
+        part.output * price.output +
+        part.cacheRead * price.cacheRead +
+        part.cacheWrite * price.cacheWrite;
       this.usd.yourPrices += perMillion / 1e6;
     } else if (part.pricing === 'unpriced') this.unpricedTokens += tokensOf(part);
     else if (part.pricing === 'included') this.includedTokens += tokensOf(part);
@@ -172,12 +179,13 @@ export class Tally {
   private pricing(): PricingState {
     if (this.runs > 0 && this.measuredRuns === 0) return 'unmeasured';
     const tokens = tokensOf(this.kinds);
-    if (tokens > 0 && tokens === this.unpricedTokens + this.includedTokens) return this.unpricedTokens ? 'unpriced' : 'included';
+    if (tokens > 0 && tokens === this.unpricedTokens + this.includedTokens)
+      return this.unpricedTokens ? 'unpriced' : 'included';
     return this.unpricedTokens > 0 || this.hasFloor ? 'partial' : 'priced';
   }
 }
 
-export function spendOf(run: LedgerRun, tariff: Tariff): RunSpend {
+export function spendOf(run: CostedRun, tariff: Tariff): RunSpend {
   const { tokens, usd, pricing } = new Tally(tariff).add(run).total;
   const measured = run.parts ? { tokens, usd, pricing } : { tokens: null, usd: null, pricing: 'unmeasured' as const };
   return {

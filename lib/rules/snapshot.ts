@@ -52,7 +52,9 @@ export interface Snapshot {
   backfill: Backfill;
   /** Profiles whose usage cannot be read. They cost only their own figures. */
   usageProblems: (Problem & { profile: string })[];
-  hermes: (ResolvedSettings & { era: string; configFile: string | null; journalMode: string; fileSystem: string | null }) | null;
+  hermes:
+    | (ResolvedSettings & { era: string; configFile: string | null; journalMode: string; fileSystem: string | null })
+    | null;
 }
 
 /** Sent every few seconds, so that a page can tell a quiet board from a dead stream. */

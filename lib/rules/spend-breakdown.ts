@@ -51,7 +51,8 @@ export const cardKey = (run: Pick<LedgerRun, 'board' | 'cardId'>): string => `${
 const bySpend = (a: Spend, b: Spend): number => (b.tokens ?? 0) - (a.tokens ?? 0) || b.runs - a.runs;
 
 /** A run belongs to the moment it ended; one that is still going, to the end of the window. */
-export const bookedAt = (run: LedgerRun, window: Window, now: number): number => run.endedAt ?? Math.min(now, window.until - 1);
+export const bookedAt = (run: LedgerRun, window: Window, now: number): number =>
+  run.endedAt ?? Math.min(now, window.until - 1);
 
 class Slices {
   private readonly tallies = new Map<string | null, { all: Tally; lost: Tally }>();
@@ -70,7 +71,11 @@ class Slices {
   }
 }
 
-export function breakDown(runs: LedgerRun[], window: Window, options: { tariff: Tariff; timeZone: string; now: number }): Breakdown {
+export function breakDown(
+  runs: LedgerRun[],
+  window: Window,
+  options: { tariff: Tariff; timeZone: string; now: number },
+): Breakdown {
   const { tariff, now } = options;
   const slices = (): Slices => new Slices(tariff);
   const [days, boards, profiles, models, tenants] = [slices(), slices(), slices(), slices(), slices()];
@@ -90,7 +95,8 @@ export function breakDown(runs: LedgerRun[], window: Window, options: { tariff: 
     if (!run.parts) models.add(null, run, isWaste);
     else if (run.parts.every((part, _, [first]) => part.model === first?.model)) {
       if (run.parts[0]) models.add(run.parts[0].model, run, isWaste);
-    } else for (const [model, parts] of groupBy(run.parts, (part) => part.model)) models.add(model, run, isWaste, parts);
+    } else
+      for (const [model, parts] of groupBy(run.parts, (part) => part.model)) models.add(model, run, isWaste, parts);
   }
   const withBounds = (day: Slice): Slice & Window => {
     const { since, until } = dayBounds.get(day.name) ?? window;
@@ -98,7 +104,10 @@ export function breakDown(runs: LedgerRun[], window: Window, options: { tariff: 
   };
   return {
     total: total.detail,
-    byDay: days.list().map(withBounds).sort((a, b) => a.since - b.since),
+    byDay: days
+      .list()
+      .map(withBounds)
+      .sort((a, b) => a.since - b.since),
     byBoard: boards.list(),
     byProfile: profiles.list(),
     byModel: models.list(),
@@ -109,7 +118,11 @@ export function breakDown(runs: LedgerRun[], window: Window, options: { tariff: 
 /** The spend that bought nothing. */
 export function findWaste(runs: LedgerRun[], tariff: Tariff): Waste {
   const lost = runs.filter((run) => run.hadWorker && isLost(run.ending));
-  const cards = [...groupBy(lost, cardKey).values()].map((own) => ({ own, tokens: sumOf(own, measuredTokens), seconds: sumOf(own, secondsRun) }));
+  const cards = [...groupBy(lost, cardKey).values()].map((own) => ({
+    own,
+    tokens: sumOf(own, measuredTokens),
+    seconds: sumOf(own, secondsRun),
+  }));
   const describe = ({ own, seconds }: (typeof cards)[number]): WastefulCard => {
     const { board, cardId, title } = own[0];
     return { board, cardId, title, lostSeconds: seconds, ...Tally.of(own, tariff).total };
@@ -120,7 +133,10 @@ export function findWaste(runs: LedgerRun[], tariff: Tariff): Waste {
     byEnding: [...groupBy(lost, (run) => run.ending ?? 'other')]
       .map(([ending, same]) => ({ ending, ...Tally.of(same, tariff).total }))
       .sort(bySpend),
-    worstCards: cards.sort((a, b) => b.tokens - a.tokens || b.seconds - a.seconds).slice(0, WORST_CARDS).map(describe),
+    worstCards: cards
+      .sort((a, b) => b.tokens - a.tokens || b.seconds - a.seconds)
+      .slice(0, WORST_CARDS)
+      .map(describe),
     rerunCards: cards
       .filter(({ own }) => own.length >= RERUN_LIMIT)
       .sort((a, b) => b.own.length - a.own.length)
@@ -136,7 +152,11 @@ export interface CostPerCard extends Pick<Spend, 'tokens' | 'usd' | 'pricing'> {
 }
 
 /** The mean cost of a card that finished in the window, with all its retries, including those before the window. */
-export function costPerFinishedCard(runs: LedgerRun[], earlierRuns: (run: LedgerRun) => LedgerRun[], tariff: Tariff): CostPerCard {
+export function costPerFinishedCard(
+  runs: LedgerRun[],
+  earlierRuns: (run: LedgerRun) => LedgerRun[],
+  tariff: Tariff,
+): CostPerCard {
   const measured = new Tally(tariff);
   let cards = 0;
   let measuredCards = 0;
@@ -149,8 +169,15 @@ export function costPerFinishedCard(runs: LedgerRun[], earlierRuns: (run: Ledger
     for (const run of attempts) measured.add(run);
   }
   const { tokens, usd, pricing } = measured.total;
-  const mean = (sum: number | null): number | null => (sum === null || measuredCards === 0 ? null : sum / measuredCards);
-  return { cards, measuredCards, tokens: mean(tokens), usd: mean(usd), pricing: measuredCards ? pricing : 'unmeasured' };
+  const mean = (sum: number | null): number | null =>
+    sum === null || measuredCards === 0 ? null : sum / measuredCards;
+  return {
+    cards,
+    measuredCards,
+    tokens: mean(tokens),
+    usd: mean(usd),
+    pricing: measuredCards ? pricing : 'unmeasured',
+  };
 }
 
 export function handoffRates(runs: LedgerRun[]): HandoffRate[] {

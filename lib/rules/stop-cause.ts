@@ -4,7 +4,16 @@ import { cut } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
 import { endingText, isLost } from './endings';
 
-export type StopCause = 'credentials' | 'guard' | 'question' | 'failures' | 'protocol' | 'block_loop' | 'unknown';
+export const STOP_CAUSES = [
+  'credentials',
+  'guard',
+  'question',
+  'failures',
+  'protocol',
+  'block_loop',
+  'unknown',
+] as const;
+export type StopCause = (typeof STOP_CAUSES)[number];
 
 export interface Diagnosis {
   cause: StopCause;
@@ -28,7 +37,8 @@ const FAULT_REASONS: Record<ProviderFault, string> = {
 };
 
 const quoted = (text: string): string => cut(redact(cut(text.trim(), 4 * REASON_LENGTH)), REASON_LENGTH);
-const isCredential = (finding: Finding | null): finding is Finding => finding !== null && finding.fault !== 'rate_limit';
+const isCredential = (finding: Finding | null): finding is Finding =>
+  finding !== null && finding.fault !== 'rate_limit';
 
 function plain(cause: StopCause, reason: string, error: string | null = null): Diagnosis {
   return { cause, inferred: false, fault: null, reason, evidence: error ? [bookedError(error)] : [] };
@@ -48,7 +58,10 @@ export function diagnoseHeld(card: LiveCard): Diagnosis {
     return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${held}`, error);
   }
   const diagnosis = credentials(isCredential(finding) ? finding : { fault: 'key', lines: [bookedError(error)] });
-  return { ...diagnosis, reason: `${isCredential(finding) ? diagnosis.reason : 'Its last launch was refused.'} ${held}` };
+  return {
+    ...diagnosis,
+    reason: `${isCredential(finding) ? diagnosis.reason : 'Its last launch was refused.'} ${held}`,
+  };
 }
 
 function diagnoseBreaker(card: LiveCard, error: string | null): Diagnosis {
@@ -60,7 +73,9 @@ function diagnoseBreaker(card: LiveCard, error: string | null): Diagnosis {
   if (isCertain || latest?.ending === 'credentials') {
     return { ...plain('credentials', `${endingText('credentials')}.`, error), inferred: !isCertain };
   }
-  const last = latest?.ending ? ` The last run: ${endingText(latest.ending, latest.exitCode).replace(/^./, (c) => c.toLowerCase())}.` : '';
+  const last = latest?.ending
+    ? ` The last run: ${endingText(latest.ending, latest.exitCode).replace(/^./, (c) => c.toLowerCase())}.`
+    : '';
   const isProtocol = latest ? latest.ending === 'protocol_violation' : error?.includes('protocol violation');
   const diagnosis = isProtocol
     ? plain('protocol', 'Its worker kept quitting without reporting a result (exit 0).', error)
@@ -82,7 +97,10 @@ export function diagnoseStopped(card: LiveCard): Diagnosis {
   const [latest] = runs;
   if (stop?.by === 'block_loop') {
     const asked = stop.text ? ` It last said: ${quoted(stop.text)}` : '';
-    return plain('block_loop', `It was blocked twice for the same kind of reason, so Hermes moved it to triage.${asked}`);
+    return plain(
+      'block_loop',
+      `It was blocked twice for the same kind of reason, so Hermes moved it to triage.${asked}`,
+    );
   }
   if (stop?.by === 'breaker') return diagnoseBreaker(card, stop.text ?? card.lastError);
   if (stop?.text) return diagnoseRequest(stop.text, stop.blockKind);

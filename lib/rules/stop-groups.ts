@@ -5,7 +5,8 @@ import type { StoppedCard } from './stopped-cards';
 type Grouped = Pick<StoppedCard, 'cause' | 'profile' | 'fault'>;
 
 /** One key stops every card of its profile, on every board. */
-export const stopGroupKey = (card: Pick<StoppedCard, 'cause' | 'profile'>): string => `${card.cause}:${card.profile ?? ''}`;
+export const stopGroupKey = (card: Pick<StoppedCard, 'cause' | 'profile'>): string =>
+  `${card.cause}:${card.profile ?? ''}`;
 
 const FAULT_NAMES = { key: 'key was rejected', model: 'model was not found', tls: 'TLS check failed' };
 
@@ -38,7 +39,8 @@ export function whatToFix({ cause, profile, fault }: Grouped): string {
     rate_limit: null,
   };
   const fixes: Record<StopCause, string> = {
-    credentials: (fault && credentialFixes[fault]) ?? `Check the key, model and TLS settings of ${whose}, then free its cards.`,
+    credentials:
+      (fault && credentialFixes[fault]) ?? `Check the key, model and TLS settings of ${whose}, then free its cards.`,
     guard: 'There is nothing to fix. Releasing a card clears the old text.',
     question: 'Answer each card. The answer is saved as a comment that its next worker reads.',
     failures: 'See how the attempts ended before you pay for another.',
@@ -50,4 +52,5 @@ export function whatToFix({ cause, profile, fault }: Grouped): string {
 }
 
 /** Questions each need their own answer, and a block with no reason may be deliberate. */
-export const allowsBulk = (cause: StopCause): boolean => ['credentials', 'guard', 'failures', 'protocol'].includes(cause);
+export const allowsBulk = (cause: StopCause): boolean =>
+  ['credentials', 'guard', 'failures', 'protocol'].includes(cause);

@@ -28,7 +28,10 @@ function warningsFor(card: LiveCard, dependencies: Dependencies, context: RuleCo
   const hold = holdOn(freed, dependencies, context);
   const warnings = hold ? [{ text: `It will not start yet. ${hold.sentence}`, until: hold.until }] : [];
   if (card.blockRecurrences > 0) {
-    warnings.push({ text: 'If its worker blocks it again for the same kind of reason, it goes to triage.', until: null });
+    warnings.push({
+      text: 'If its worker blocks it again for the same kind of reason, it goes to triage.',
+      until: null,
+    });
   }
   return warnings;
 }
@@ -58,7 +61,8 @@ export function describeStopped(
     warnings: canUnblock ? warningsFor(card, dependencies, context) : [],
     ...diagnosis,
     ...(card.status === 'review' && {
-      reason: 'Its last error holds it in review for good. Hermes frees a review only when it is assigned to another profile.',
+      reason:
+        'Its last error holds it in review for good. Hermes frees a review only when it is assigned to another profile.',
     }),
   };
 }

@@ -11,8 +11,19 @@ export function worstFirst(a: Verdict, b: Verdict): number {
 }
 
 /** Within one severity, the kinds that matter most come first. */
-const KINDS = ['unreadable', 'stalled', 'at_risk', 'credentials', 'budget', 'stopped', 'problem', 'rate_limit',
-  'silent_reclaim', 'quiet', 'unassigned'] as const;
+const KINDS = [
+  'unreadable',
+  'stalled',
+  'at_risk',
+  'credentials',
+  'budget',
+  'stopped',
+  'problem',
+  'rate_limit',
+  'silent_reclaim',
+  'quiet',
+  'unassigned',
+] as const;
 export type ConditionKind = (typeof KINDS)[number];
 
 export interface Acknowledgement {

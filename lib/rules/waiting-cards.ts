@@ -17,9 +17,22 @@ export interface WaitingCard {
 }
 
 /** Those that need a person come first. */
-const URGENCY: WaitReason[] = ['blocker_auth', 'leftover_claim', 'no_dispatcher', 'unknown_profile', 'unassigned',
-  'review_off', 'active_pr', 'rate_limit_cooldown', 'infrastructure_cooldown', 'recent_success', 'paused', 'capacity',
-  'next_tick', 'parents'];
+const URGENCY: WaitReason[] = [
+  'blocker_auth',
+  'leftover_claim',
+  'no_dispatcher',
+  'unknown_profile',
+  'unassigned',
+  'review_off',
+  'active_pr',
+  'rate_limit_cooldown',
+  'infrastructure_cooldown',
+  'recent_success',
+  'paused',
+  'capacity',
+  'next_tick',
+  'parents',
+];
 
 export const isWaiting = (card: LiveCard): boolean => ['ready', 'review', 'todo'].includes(card.status);
 

@@ -5,7 +5,11 @@ import { multiplierOf, MULTIPLIERS, Tally, type LedgerRun, type SpendDetail, typ
 
 const SIZES = [
   { size: 'fact', multiplier: MULTIPLIERS.agent, fits: (subagents: number): boolean => subagents === 0 },
-  { size: 'comparison', multiplier: MULTIPLIERS.multiAgent, fits: (subagents: number): boolean => subagents >= 2 && subagents <= 4 },
+  {
+    size: 'comparison',
+    multiplier: MULTIPLIERS.multiAgent,
+    fits: (subagents: number): boolean => subagents >= 2 && subagents <= 4,
+  },
   { size: 'research', multiplier: MULTIPLIERS.multiAgent, fits: (subagents: number): boolean => subagents > 10 },
 ] as const;
 
@@ -45,7 +49,12 @@ function finishedJobs(runs: LedgerRun[]): Job[] {
     const { cards = 0, runs: expected = 0 } = own[0].wave ?? {};
     const finishedCards = unique(own.filter((run) => run.ending === 'completed').map((run) => run.cardId)).length;
     const isWhole = own.length === expected && finishedCards >= cards && own.every((run) => run.parts && run.ending);
-    if (isWhole) jobs.push({ runs: own, subagents: cards + sumOf(own, (run) => run.subagents), tokens: sumOf(own, measuredTokens) });
+    if (isWhole)
+      jobs.push({
+        runs: own,
+        subagents: cards + sumOf(own, (run) => run.subagents),
+        tokens: sumOf(own, measuredTokens),
+      });
   }
   return jobs;
 }

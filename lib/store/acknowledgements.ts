@@ -11,9 +11,20 @@ export function listAcknowledgements({ store, board }: Ledger, now: number): Sto
 }
 
 /** An acknowledgement that has already expired withdraws the one before it. */
-export function saveAcknowledgement(ledger: Ledger, { key, by, until, members }: StoredAcknowledgement, now: number): void {
+export function saveAcknowledgement(
+  ledger: Ledger,
+  { key, by, until, members }: StoredAcknowledgement,
+  now: number,
+): void {
   ledger.write((board) => {
-    ledger.store.run('REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?)', board, key, by, until, JSON.stringify(members));
+    ledger.store.run(
+      'REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?)',
+      board,
+      key,
+      by,
+      until,
+      JSON.stringify(members),
+    );
     ledger.store.run('DELETE FROM acknowledgements WHERE board_id = ? AND until <= ?', board, now);
   });
 }

@@ -54,7 +54,10 @@ export function resolveAudit(store: Store, id: number, result: 'unblocked' | 'no
   store.run(`UPDATE audit SET result = ? WHERE id = ? AND result = 'pending'`, result, id);
 }
 
-export function pendingAudits(store: Store, board: number): { id: number; cardId: string; at: number; eventId: number }[] {
+export function pendingAudits(
+  store: Store,
+  board: number,
+): { id: number; cardId: string; at: number; eventId: number }[] {
   return store.all(`SELECT ${COLUMNS} FROM audit WHERE board_id = ? AND result = 'pending'`, board);
 }
 

@@ -6,19 +6,48 @@ import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/run-cost';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
 
-export type PackedPart = [model: string, pricing: Pricing, input: number, output: number, cacheRead: number, cacheWrite: number, usd: number];
+export type PackedPart = [
+  model: string,
+  pricing: Pricing,
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  usd: number,
+];
 
 type PackedRun = [
-  key: number, cardId: string, runId: number, title: string, profile: string | null, tenant: string | null,
-  startedAt: number, endedAt: number | null, ending: Ending | null, counted: number | null, exitCode: number | null,
-  hadWorker: number, isRetry: number, answered: string | null, waveId: string | null, subagents: number,
+  key: number,
+  cardId: string,
+  runId: number,
+  title: string,
+  profile: string | null,
+  tenant: string | null,
+  startedAt: number,
+  endedAt: number | null,
+  ending: Ending | null,
+  counted: number | null,
+  exitCode: number | null,
+  hadWorker: number,
+  isRetry: number,
+  answered: string | null,
+  waveId: string | null,
+  subagents: number,
 ];
 
 const PACKED_COLUMNS = `id, card_id, run_id, title, profile, tenant, started_at, ended_at, ending, counted, exit_code,
   had_worker, is_retry, answered, wave_id, subagents`;
 
 function unpackPart(part: PackedPart): UsagePart {
-  return { model: part[0], pricing: part[1], input: part[2], output: part[3], cacheRead: part[4], cacheWrite: part[5], usd: part[6] };
+  return {
+    model: part[0],
+    pricing: part[1],
+    input: part[2],
+    output: part[3],
+    cacheRead: part[4],
+    cacheWrite: part[5],
+    usd: part[6],
+  };
 }
 
 function readWave(store: Store, board: number, id: string): WaveRef | null {

@@ -85,12 +85,19 @@ export class Ledger {
       for (const run of runs) this.saveRun(board, run);
       for (const wave of [...waves, ...runs.flatMap((run) => run.wave ?? [])]) this.saveWave(board, wave);
       for (const event of events) {
-        this.store.run('INSERT OR IGNORE INTO card_events VALUES (@board, @kind, @at, @cardId, @id, @title)', { board, ...event });
+        this.store.run('INSERT OR IGNORE INTO card_events VALUES (@board, @kind, @at, @cardId, @id, @title)', {
+          board,
+          ...event,
+        });
       }
       if (cursors) {
         this.store.run(
           'UPDATE boards SET run_cursor = ?, run_mark = ?, event_cursor = ?, event_mark = ? WHERE id = ?',
-          cursors.runs.id, cursors.runs.mark, cursors.events.id, cursors.events.mark, board,
+          cursors.runs.id,
+          cursors.runs.mark,
+          cursors.events.id,
+          cursors.events.mark,
+          board,
         );
       }
     });
@@ -117,8 +124,20 @@ export class Ledger {
 
   private saveWave(board: number, { rootId, kind, cardIds }: Wave): void {
     for (const cardId of [rootId, ...cardIds]) {
-      this.store.run('INSERT OR IGNORE INTO wave_cards VALUES (?, ?, ?, ?, ?)', board, cardId, rootId, kind, cardIds.length);
-      this.store.run('UPDATE runs SET wave_id = ? WHERE board_id = ? AND card_id = ? AND wave_id IS NULL', rootId, board, cardId);
+      this.store.run(
+        'INSERT OR IGNORE INTO wave_cards VALUES (?, ?, ?, ?, ?)',
+        board,
+        cardId,
+        rootId,
+        kind,
+        cardIds.length,
+      );
+      this.store.run(
+        'UPDATE runs SET wave_id = ? WHERE board_id = ? AND card_id = ? AND wave_id IS NULL',
+        rootId,
+        board,
+        cardId,
+      );
     }
   }
 }

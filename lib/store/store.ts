@@ -1,3 +1,4 @@
+import { ApiError } from '@/lib/util/api-error';
 import { messageOf } from '@/lib/util/format';
 import Database from 'better-sqlite3';
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
@@ -8,7 +9,11 @@ const FILE_NAME = 'lapsewatch.db';
 /** Other Lapsewatch commands share the file, and hold it only for moments. */
 const LOCK_WAIT_MS = 2000;
 
-export class StoreError extends Error {}
+export class StoreError extends ApiError {
+  constructor(message: string) {
+    super(503, 'store_unwritable', message);
+  }
+}
 
 function migrate(db: Database.Database, migrations: readonly string[]): void {
   const version = (): number => db.pragma('user_version', { simple: true }) as number;
@@ -86,9 +91,9 @@ export class Store {
   }
 
   /** A failure is remembered until `checkHealth` finds it mended. */
-  private guarded<Result>(use: () => Result): Result {
+  private guarded<Result>(step: () => Result): Result {
     try {
-      return use();
+      return step();
     } catch (error) {
       if (!(error instanceof Database.SqliteError)) throw error;
       this.failure = error.message;

@@ -47,7 +47,11 @@ export function unsettledProfiles(store: Store, board: number): string[] {
 /** Runs that are going, or ended after `endedAfter`. */
 export function liveRuns(store: Store, board: number, profile: string, endedAfter: number): UnsettledRun[] {
   const own = `${SELECT_UNSETTLED} AND profile = @profile`;
-  return store.all(`${own} AND ended_at IS NULL UNION ALL ${own} AND ended_at > @endedAfter`, { board, profile, endedAfter });
+  return store.all(`${own} AND ended_at IS NULL UNION ALL ${own} AND ended_at > @endedAfter`, {
+    board,
+    profile,
+    endedAfter,
+  });
 }
 
 /** The newest runs that ended by `endedBy`. */
@@ -66,7 +70,11 @@ export function unsettledRunsOfCard(store: Store, board: number, cardId: string)
   return store.all(`${SELECT_UNSETTLED} AND card_id = @cardId`, { board, cardId });
 }
 
-export function sessionOwner(store: Store, stateFile: string, sessionId: string): { key: number; method: LinkMethod } | undefined {
+export function sessionOwner(
+  store: Store,
+  stateFile: string,
+  sessionId: string,
+): { key: number; method: LinkMethod } | undefined {
   const sql = 'SELECT id AS key, link_method AS method FROM runs WHERE session_id = ? AND state_file = ?';
   return store.get(sql, sessionId, stateFile);
 }
@@ -85,14 +93,28 @@ export function saveMeasurement(store: Store, key: number, { stateFile, link, us
       owner.key,
     );
   }
-  const parts = usage.parts.map(
-    (part): PackedPart => [part.model, part.pricing, part.input, part.output, part.cacheRead, part.cacheWrite, part.usd],
-  );
+  const parts = usage.parts.map((part): PackedPart => [
+    part.model,
+    part.pricing,
+    part.input,
+    part.output,
+    part.cacheRead,
+    part.cacheWrite,
+    part.usd,
+  ]);
   store.run(
     `UPDATE runs SET state_file = ?, session_id = ?, link_method = ?, is_ambiguous = ?, parts = ?, tokens = ?, subagents = ?,
        main_calls = ?, has_uncounted_reasoning = ? WHERE id = ?`,
-    stateFile, link.sessionId, link.method, Number(link.isAmbiguous), JSON.stringify(parts), usageTokens(usage),
-    usage.subagents, usage.mainCalls, Number(usage.hasUncountedReasoning), key,
+    stateFile,
+    link.sessionId,
+    link.method,
+    Number(link.isAmbiguous),
+    JSON.stringify(parts),
+    usageTokens(usage),
+    usage.subagents,
+    usage.mainCalls,
+    Number(usage.hasUncountedReasoning),
+    key,
   );
 }
 

@@ -9,7 +9,10 @@ const RULES: [pattern: RegExp, replacement: string][] = [
   [/\b(?:sk|pk|rk|gsk|xai|hf|lw|ghp|gho|ghs|ghu|glpat|github_pat|xox[a-z]|nvapi|pplx)[-_][\w*.-]{6,}/g, MASK],
   [/\b(?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g, MASK],
   [/([?&](?:key|sig|signature|code|auth)=)[^\s&"']+/gi, `$1${MASK}`],
-  [new RegExp(`((?:${SECRET_WORDS})(?: provided)?["']?\\s{0,3}[:=]\\s{0,3})(?:"[^"]*"|'[^']*'|[^\\s,;&}]+)`, 'gi'), `$1${MASK}`],
+  [
+    new RegExp(`((?:${SECRET_WORDS})(?: provided)?["']?\\s{0,3}[:=]\\s{0,3})(?:"[^"]*"|'[^']*'|[^\\s,;&}]+)`, 'gi'),
+    `$1${MASK}`,
+  ],
 ];
 const LONG_WORD = /[\w+=-]{32,}/g;
 

@@ -12,13 +12,48 @@ const status = (codes: string): string =>
 const anyOf = (...sources: string[]): RegExp => new RegExp(sources.join('|'), 'i');
 
 const PATTERNS: [ProviderFault, RegExp][] = [
-  ['tls', anyOf('certificate[ _]verify[ _]failed', 'ssl_?cert_?verification', 'self[ -]signed certificate',
-    'certificate has expired', 'unable to get local issuer', '\\b(?:TLS|SSL) (?:handshake|error|certificate)')],
-  ['model', anyOf('model[ _]not[ _]found', '\\bmodel\\b.{1,80}(?:does not exist|not found)', '(?:unknown|invalid|no such) model')],
-  ['key', anyOf(status('401|403'), '^\\W*40[13]\\b', '\\b401\\W{1,3}unauthori[sz]ed', '\\b403\\W{1,3}forbidden',
-    'authentication[ _]?(?:error|failed)', 'PermissionDeniedError', '(?:invalid|incorrect|expired|missing|no)[ _](?:x-)?api[ _-]?key',
-    'api[ _-]?key\\b.{0,20}(?:rejected|invalid|expired|revoked|not (?:set|valid|found))')],
-  ['rate_limit', anyOf(status('429'), 'RateLimitError', 'too many requests', 'rate[ _-]limit[ _](?:exceeded|reached|error)', 'insufficient_quota')],
+  [
+    'tls',
+    anyOf(
+      'certificate[ _]verify[ _]failed',
+      'ssl_?cert_?verification',
+      'self[ -]signed certificate',
+      'certificate has expired',
+      'unable to get local issuer',
+      '\\b(?:TLS|SSL) (?:handshake|error|certificate)',
+    ),
+  ],
+  [
+    'model',
+    anyOf(
+      'model[ _]not[ _]found',
+      '\\bmodel\\b.{1,80}(?:does not exist|not found)',
+      '(?:unknown|invalid|no such) model',
+    ),
+  ],
+  [
+    'key',
+    anyOf(
+      status('401|403'),
+      '^\\W*40[13]\\b',
+      '\\b401\\W{1,3}unauthori[sz]ed',
+      '\\b403\\W{1,3}forbidden',
+      'authentication[ _]?(?:error|failed)',
+      'PermissionDeniedError',
+      '(?:invalid|incorrect|expired|missing|no)[ _](?:x-)?api[ _-]?key',
+      'api[ _-]?key\\b.{0,20}(?:rejected|invalid|expired|revoked|not (?:set|valid|found))',
+    ),
+  ],
+  [
+    'rate_limit',
+    anyOf(
+      status('429'),
+      'RateLimitError',
+      'too many requests',
+      'rate[ _-]limit[ _](?:exceeded|reached|error)',
+      'insufficient_quota',
+    ),
+  ],
 ];
 
 const WORKER_OUTPUT = " Worker's last output:";

@@ -1,0 +1,5 @@
+import { route } from '@/lib/api/route';
+import { service } from '@/lib/api/runtime';
+import { boardQuery } from '@/lib/api/schemas';
+
+export const GET = route(({ query, viewer }) => service().audit(query(boardQuery).board, viewer));

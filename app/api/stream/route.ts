@@ -1,0 +1,13 @@
+import { route } from '@/lib/api/route';
+import { service } from '@/lib/api/runtime';
+
+const HEADERS = {
+  'Content-Type': 'text/event-stream',
+  'Cache-Control': 'no-cache, no-transform',
+  // Tells nginx to pass each event on at once.
+  'X-Accel-Buffering': 'no',
+};
+
+export const GET = route(
+  ({ request, queryList }) => new Response(service().stream(queryList('board'), request.signal), { headers: HEADERS }),
+);

@@ -1,0 +1,169 @@
+import type { BoardWatcher } from '@/lib/monitor/board-watcher';
+import type { Monitor } from '@/lib/monitor/monitor';
+import { BUDGET_THRESHOLDS } from '@/lib/rules/budget';
+import { isLost, isSilentReclaim } from '@/lib/rules/endings';
+import { toReclaim } from '@/lib/rules/history';
+import type { LedgerRun } from '@/lib/rules/run-cost';
+import { AlertState } from '@/lib/store/alert-state';
+import { runsOfCard } from '@/lib/store/ledger-queries';
+import { randomUUID } from 'node:crypto';
+import type { Alert, Channel } from './alert';
+import { budgetWording, currentDrafts, lossWording, type Draft, type Wording } from './drafts';
+import { Outbox } from './outbox';
+
+/** A condition must last this long to be announced, and be gone this long to have recovered. */
+const SETTLE_SECONDS = 60;
+/** A run can reach the ledger some time after it ended. */
+const LOSS_LOOKBACK_SECONDS = 3600;
+
+interface Incident extends Pick<Draft, 'kind' | 'recovered' | 'boards' | 'path' | 'run'> {
+  since: number;
+  isAnnounced: boolean;
+  goneSince: number | null;
+}
+
+type Change = () => void;
+
+/** Turns the monitor's conditions into one message for each incident, and one for its end. */
+export class Alerter {
+  readonly outbox: Outbox;
+  private readonly state: AlertState;
+  private readonly checked = new WeakMap<BoardWatcher, { version: number; at: number }>();
+
+  constructor(
+    private readonly monitor: Monitor,
+    channels: Channel[],
+    private readonly baseUrl: string,
+  ) {
+    this.state = new AlertState(monitor.store, monitor.home.pinnedFile ?? monitor.home.kanbanRoot);
+    this.outbox = new Outbox(this.state, channels, monitor.clock);
+  }
+
+  evaluate(): void {
+    const { monitor } = this;
+    const incidents = this.state.incidents<Incident>();
+    const drafts = currentDrafts(monitor.boards);
+    const readable = monitor.boards.filter((watcher) => watcher.canWork && !watcher.isCopying);
+    const changes = [
+      ...[...drafts].map(([key, draft]) => this.whilePresent(key, draft, incidents.get(key))),
+      ...[...incidents].map(([key, incident]) => (drafts.has(key) ? null : this.whileAbsent(key, incident))),
+      ...readable.flatMap((watcher) => this.newLosses(watcher)),
+      ...(monitor.isBackfilling ? [] : this.newBudgetThresholds()),
+    ].filter((change) => change !== null);
+    if (changes.length > 0) monitor.store.write(() => changes.forEach((change) => change()));
+    for (const watcher of readable) this.checked.set(watcher, { version: watcher.ledger.version, at: monitor.now });
+  }
+
+  private whilePresent(key: string, draft: Draft, known: Incident | undefined): Change | null {
+    const { now } = this.monitor;
+    const { kind, recovered, boards, path, run } = draft;
+    // After the clock jumps back, a start in the future would put the alert off.
+    const since = Math.min(known?.since ?? now, now);
+    const isDue = !known?.isAnnounced && !draft.isAcknowledged && now - since >= SETTLE_SECONDS;
+    const incident: Incident = {
+      kind,
+      recovered,
+      boards,
+      path,
+      run,
+      since,
+      isAnnounced: isDue || Boolean(known?.isAnnounced),
+      goneSince: null,
+    };
+    if (JSON.stringify(incident) === JSON.stringify(known)) return null;
+    return () => {
+      this.state.saveIncident(key, incident);
+      if (isDue) this.announce({ incident: key, kind, state: 'firing', ...subjectOf(incident) }, draft);
+    };
+  }
+
+  private whileAbsent(key: string, incident: Incident): Change | null {
+    const { now } = this.monitor;
+    const watchers = this.monitor.boards.filter(({ location }) => incident.boards.includes(location.slug));
+    // A board that cannot be seen has not recovered.
+    if (watchers.some((watcher) => !watcher.canWork || watcher.isCopying)) return null;
+    const close =
+      (then?: Change): Change =>
+      () => {
+        this.state.saveIncident(key, null);
+        then?.();
+      };
+    if (!incident.isAnnounced) return close();
+
+    const [watcher] = watchers;
+    const run =
+      watcher &&
+      incident.run &&
+      runsOfCard(this.monitor.store, watcher.ledger.board, incident.run.cardId).findLast(
+        ({ runId }) => runId === incident.run?.runId,
+      );
+    if (watcher && run && isLost(run.ending)) return close(() => this.announceLoss(watcher, run));
+    if (!run?.ending && now - (incident.goneSince ?? now) < SETTLE_SECONDS) {
+      return incident.goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
+    }
+    const wording = watcher
+      ? { title: incident.recovered, text: 'Nothing more is needed.', path: incident.path }
+      : {
+          title: `Board ${incident.boards.join(', ')} is gone`,
+          text: 'It was archived or deleted, so its alert is closed.',
+          path: '/',
+        };
+    return close(() =>
+      this.announce({ incident: key, kind: incident.kind, state: 'resolved', ...subjectOf(incident) }, wording),
+    );
+  }
+
+  /** A board's losses count from when alerts first saw it, so its history is not replayed and downtime drops none. */
+  private newLosses(watcher: BoardWatcher): Change[] {
+    const { now } = this.monitor;
+    const startKey = `watching:${watcher.location.file}`;
+    const startedAt = this.state.markedAt(startKey);
+    if (startedAt === undefined) return [() => this.state.mark(startKey, now)];
+    const last = this.checked.get(watcher);
+    if (last?.version === watcher.ledger.version) return [];
+    const since = Math.max(startedAt, last ? Math.min(last.at, now) - LOSS_LOOKBACK_SECONDS : 0);
+    return watcher.figures
+      .runsIn({ since, until: Number.MAX_SAFE_INTEGER })
+      .filter((run) => isSilentReclaim(run.ending) && this.state.markedAt(lossKey(run)) === undefined)
+      .map((run) => () => this.announceLoss(watcher, run));
+  }
+
+  private announceLoss({ state }: BoardWatcher, run: LedgerRun): void {
+    if (this.state.markedAt(lossKey(run)) !== undefined) return;
+    this.state.mark(lossKey(run), this.monitor.now);
+    const subject = { incident: `${run.board}:run:${run.cardId}:${run.runId}`, board: run.board, cardId: run.cardId };
+    this.announce(
+      { ...subject, kind: 'lost', state: 'event' },
+      lossWording(state.snapshot, toReclaim(run, this.monitor.tariff())),
+    );
+  }
+
+  /** Several thresholds crossed at once are one message, for the highest. */
+  private newBudgetThresholds(): Change[] {
+    return this.monitor.budgets().flatMap((budget) => {
+      const threshold = BUDGET_THRESHOLDS.findLast((share) => budget.share >= share);
+      const key = `budget:${budget.month}:${budget.board ?? ''}:${budget.unit}:${budget.limit}:${threshold}`;
+      if (threshold === undefined || this.state.markedAt(key) !== undefined) return [];
+      return (): void => {
+        this.state.mark(key, this.monitor.now);
+        this.announce(
+          { incident: key, kind: 'budget', state: 'event', board: budget.board, cardId: null },
+          budgetWording(budget),
+        );
+      };
+    });
+  }
+
+  private announce(
+    about: Pick<Alert, 'incident' | 'kind' | 'state' | 'board' | 'cardId'>,
+    { title, text, path }: Wording,
+  ): void {
+    this.outbox.add({ id: randomUUID(), ...about, title, text, url: `${this.baseUrl}${path}`, at: this.monitor.now });
+  }
+}
+
+const lossKey = (run: LedgerRun): string => `lost:${run.key}`;
+
+function subjectOf({ boards, run }: Incident): Pick<Alert, 'board' | 'cardId'> {
+  return { board: boards.length === 1 ? (boards[0] ?? null) : null, cardId: run?.cardId ?? null };
+}

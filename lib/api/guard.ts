@@ -1,0 +1,139 @@
+import { StoreError, type Store } from '@/lib/store/store';
+import { findToken, hasTokens } from '@/lib/store/tokens';
+import { ApiError, isApiError } from '@/lib/util/api-error';
+import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { userInfo } from 'node:os';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { checkHost, checkWrite, isLoopback, securityHeaders, type AccessOptions } from './request-checks';
+import { encodeViewer, VIEWER_HEADER, type Viewer } from './viewer';
+
+const FAILURES_A_MINUTE = 10;
+/** The longest that browsers allow. Each visit renews it. */
+const COOKIE_SECONDS = 400 * 86400;
+const RECHECK_STREAMS_MS = 250;
+/** Nothing here says anything about a board. Escapes are left out, so that no path can climb out of the folder. */
+const PUBLIC_PATH = /^\/(?:api\/health|icons\/\w+\.svg|_next\/static\/[\w./~-]+)$/;
+const isPage = (path: string): boolean => !/^\/(?:api(?:\/|$)|metrics)/.test(path);
+
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user often has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** The one check that every page, route and stream passes before Next sees it. */
+export class Guard {
+  private readonly failures = new RateLimiterMemory({ points: FAILURES_A_MINUTE, duration: 60 });
+  private readonly streams = new Map<ServerResponse, string | undefined>();
+  private readonly localViewer: Viewer = { role: 'operator', actor: systemUser(), hasToken: false };
+  private readonly headers: Map<string, string>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: AccessOptions,
+  ) {
+    this.headers = securityHeaders(options);
+    setInterval(() => this.closeRevokedStreams(), RECHECK_STREAMS_MS).unref();
+  }
+
+  /** Returns whether Next should handle the request. If not, it has been answered. */
+  async admit(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
+    response.setHeaders(this.headers);
+    request.headers[VIEWER_HEADER] = '';
+    try {
+      checkHost(request, this.options);
+      if (!request.url?.startsWith('/'))
+        throw new ApiError(400, 'invalid_request', 'The path must start with a slash.');
+      const url = new URL(`http://lapsewatch${request.url}`);
+      if (PUBLIC_PATH.test(url.pathname) && url.pathname === request.url.split('?')[0]) return true;
+      return await this.authorise(request, response, url);
+    } catch (error) {
+      if (!isApiError(error)) throw error;
+      const { status, code, message } =
+        error instanceof StoreError ? new ApiError(503, error.code, 'Tokens cannot be checked just now.') : error;
+      response.writeHead(status, {
+        'Content-Type': 'application/json',
+        'Cache-Control': 'no-store',
+        Connection: 'close',
+      });
+      response.end(JSON.stringify({ error: { code, message } }));
+      return false;
+    }
+  }
+
+  private async authorise(request: IncomingMessage, response: ServerResponse, url: URL): Promise<boolean> {
+    const wantsPage = request.method === 'GET' && isPage(url.pathname);
+    const cookieName = `lapsewatch_${request.socket.localPort}`;
+    const linked = wantsPage ? url.searchParams.get('token')?.trim() : undefined;
+    const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
+    const token = linked || bearer || parseCookies(request.headers.cookie ?? '')[cookieName];
+
+    const viewer = this.viewerFor(token);
+    if (!viewer) {
+      if (token) await this.countFailure(request, response);
+      response.setHeader('WWW-Authenticate', 'Bearer realm="Lapsewatch"');
+      if (!wantsPage)
+        throw new ApiError(401, 'unauthorized', token ? 'This token is unknown or revoked.' : 'A token is required.');
+      response.statusCode = 401;
+      request.url = `/sign-in${token ? '?refused=1' : ''}`;
+      return true;
+    }
+    if (!viewer.hasToken && (request.headers['x-forwarded-for'] || request.headers.forwarded)) {
+      throw new ApiError(403, 'proxied', 'Behind a proxy, Lapsewatch needs public_url and a token.');
+    }
+    checkWrite(request, this.options);
+
+    if (wantsPage && viewer.hasToken && token && token !== bearer) {
+      const secure = this.options.publicUrl?.startsWith('https:') ?? false;
+      // A frame on another site gets only cookies that allow it, and browsers take those only over TLS.
+      const sameSite = secure && this.options.frameAncestors.length ? 'none' : 'lax';
+      response.setHeader(
+        'Set-Cookie',
+        serializeCookie(cookieName, token, { httpOnly: true, path: '/', maxAge: COOKIE_SECONDS, sameSite, secure }),
+      );
+    }
+    if (linked) {
+      url.searchParams.delete('token');
+      response
+        .writeHead(303, { Location: `${url.pathname.replace(/^\/+/, '/')}${url.search}`, 'Cache-Control': 'no-store' })
+        .end();
+      return false;
+    }
+    if (url.pathname.startsWith('/api/stream')) {
+      this.streams.set(response, token);
+      response.on('close', () => this.streams.delete(response));
+    }
+    request.headers[VIEWER_HEADER] = encodeViewer(viewer);
+    return true;
+  }
+
+  private viewerFor(token: string | undefined): Viewer | null {
+    if (isLoopback(this.options.host) && !this.options.publicUrl && !hasTokens(this.store)) return this.localViewer;
+    const found = token ? findToken(this.store, token) : undefined;
+    return found ? { role: found.role, actor: found.name, hasToken: true } : null;
+  }
+
+  /** Good tokens are never slowed: behind a proxy everyone shares one address, and one stale kiosk would lock all out. */
+  private async countFailure(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    await this.failures
+      .consume(request.socket.remoteAddress ?? '')
+      .catch(({ msBeforeNext }: { msBeforeNext: number }) => {
+        response.setHeader('Retry-After', Math.ceil(msBeforeNext / 1000));
+        throw new ApiError(429, 'too_many_attempts', 'Too many wrong tokens. Wait a minute.');
+      });
+  }
+
+  private closeRevokedStreams(): void {
+    try {
+      const refused = new Set([...new Set(this.streams.values())].filter((token) => !this.viewerFor(token)));
+      for (const [response, token] of this.streams) if (refused.has(token)) response.destroy();
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      for (const response of this.streams.keys()) response.destroy();
+    }
+  }
+}

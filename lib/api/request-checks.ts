@@ -1,0 +1,53 @@
+import { ApiError } from '@/lib/util/api-error';
+import { LIMITS } from '@/lib/util/limits';
+import type { IncomingMessage } from 'node:http';
+
+export interface AccessOptions {
+  host: string;
+  publicUrl: string | null;
+  frameAncestors: string[];
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i.test(host);
+}
+
+const urlOf = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
+
+/** A page on another site can reach a loopback server by pointing its own name at 127.0.0.1. */
+export function checkHost(request: IncomingMessage, { host, publicUrl }: AccessOptions): void {
+  if (!isLoopback(host)) return;
+  const asked = /^(\[[^\]]*\]|[^:]*)(?::\d+)?$/.exec(request.headers.host ?? '')?.[1]?.toLowerCase() ?? '';
+  if (isLoopback(asked) || asked === urlOf(publicUrl ?? '')?.hostname) return;
+  throw new ApiError(403, 'foreign_host', 'This host name is not Lapsewatch’s. Behind a proxy, set public_url.');
+}
+
+export function checkWrite(request: IncomingMessage, { publicUrl }: AccessOptions): void {
+  if (request.method === 'GET' || request.method === 'HEAD') return;
+  const { origin, host, 'content-type': type = '', 'content-length': length } = request.headers;
+  const from = urlOf(origin ?? '');
+  const isOwn = from !== null && (from.host === host?.toLowerCase() || from.origin === urlOf(publicUrl ?? '')?.origin);
+  if (origin !== undefined && !isOwn) throw new ApiError(403, 'foreign_origin', 'Writes from other sites are refused.');
+  if (Number(length) > LIMITS.requestBytes) throw new ApiError(413, 'too_large', 'A request may be at most 256 kB.');
+  if (!/^application\/json\s*(?:;|$)/i.test(type))
+    throw new ApiError(415, 'not_json', 'Send the body as application/json.');
+}
+
+export function securityHeaders({ frameAncestors }: AccessOptions): Map<string, string> {
+  const policy = [
+    `default-src 'self'`,
+    // Next starts its pages with inline scripts.
+    `script-src 'self' 'unsafe-inline'`,
+    `style-src 'self' 'unsafe-inline'`,
+    `img-src 'self' data:`,
+    `base-uri 'none'`,
+    `form-action 'self'`,
+    `frame-ancestors ${frameAncestors.join(' ') || `'none'`}`,
+  ];
+  const headers = new Map([
+    ['Content-Security-Policy', policy.join('; ')],
+    ['Referrer-Policy', 'same-origin'],
+    ['X-Content-Type-Options', 'nosniff'],
+  ]);
+  return frameAncestors.length ? headers : headers.set('X-Frame-Options', 'DENY');
+}

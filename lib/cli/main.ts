@@ -1,0 +1,96 @@
+import { VERDICTS } from '@/lib/rules/verdict';
+import { StoreError } from '@/lib/store/store';
+import { ROLES, type Role } from '@/lib/store/tokens';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { check, testAlerts, tokenCommands } from './commands';
+import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from './options';
+import { serve } from './serve';
+import { UsageError } from './usage-error';
+
+function wholeNumber(largest: number, hint: string): (value: string) => number {
+  return (value) => {
+    if (!/^\d+$/.test(value) || Number(value) > largest) throw new InvalidArgumentError(hint);
+    return Number(value);
+  };
+}
+
+function notEmpty(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It must not be empty.');
+  return value;
+}
+
+function buildProgram(packageRoot: string): Command {
+  const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')) as { version: string };
+  const program = new Command('lapsewatch')
+    .description('A dashboard for the health and spend of Hermes Agent Kanban boards.')
+    .version(version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .option('--home <dir>', 'the Hermes home (default: found as Hermes finds it)', notEmpty)
+    .option('--db <file>', 'watch only this board file', notEmpty)
+    .option('--host <address>', `where to listen; beyond loopback needs a token (default: ${DEFAULT_HOST})`, notEmpty)
+    .option(
+      '--port <number>',
+      `the port (default: ${DEFAULT_PORT})`,
+      wholeNumber(65535, 'A port is a number up to 65535.'),
+    )
+    .option('--data-dir <dir>', 'where Lapsewatch keeps its own database', notEmpty)
+    .option('--config <file>', 'the YAML settings file', notEmpty)
+    .option('--read-only', 'never write to a board')
+    .option('--demo', 'show simulated boards')
+    .option(
+      '--now <unix-seconds>',
+      'freeze the clock, for a copied board',
+      wholeNumber(1e11, 'Give a time in Unix seconds.'),
+    );
+  const options = (): Options => resolveOptions(program.opts<Flags>(), process.env);
+  program.action(() => serve(options(), packageRoot, version));
+
+  program
+    .command('check')
+    .description('print the verdict, and exit 0 (ok), 1 (watch), 2 (act) or 3 (unknown)')
+    .option('--json', 'print every board’s snapshot')
+    .action(async ({ json }: { json?: boolean }) => void (process.exitCode = await check(options(), Boolean(json))));
+
+  const token = program.command('token').description('manage access tokens');
+  token
+    .command('add <name>')
+    .description('make a token and print it')
+    .addOption(new Option('--role <role>', 'an operator can also unblock').choices(ROLES).default('viewer'))
+    .action((name: string, { role }: { role: Role }) => tokenCommands.add(options(), name, role));
+  token
+    .command('list')
+    .description('list tokens')
+    .action(() => tokenCommands.list(options()));
+  token
+    .command('revoke <name>')
+    .description('revoke a token, at once')
+    .action((name: string) => tokenCommands.revoke(options(), name));
+  token
+    .command('clear')
+    .description('forget every token, to go back to no login')
+    .action(() => tokenCommands.clear(options()));
+
+  program
+    .command('alerts')
+    .description('work with alert channels')
+    .command('test')
+    .description('send a test message to every channel')
+    .action(async () => void (process.exitCode = await testAlerts(options())));
+  return program;
+}
+
+export async function main(argv: string[], packageRoot: string): Promise<void> {
+  try {
+    await buildProgram(packageRoot).parseAsync(argv);
+  } catch (error) {
+    // Commander has already printed its own.
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    if (error instanceof UsageError || error instanceof StoreError) console.error(`lapsewatch: ${error.message}`);
+    else if (!(error instanceof CommanderError)) console.error(error);
+    // A check that could not run must not pass for "watch".
+    process.exit(argv.includes('check') ? VERDICTS.indexOf('unknown') : 1);
+  }
+}

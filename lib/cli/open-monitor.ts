@@ -1,0 +1,67 @@
+import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
+import { openBoard } from '@/lib/hermes/board-file';
+import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/home';
+import { toReadError } from '@/lib/hermes/read-error';
+import { nowOf, systemClock } from '@/lib/monitor/clock';
+import { Monitor } from '@/lib/monitor/monitor';
+import { Store } from '@/lib/store/store';
+import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Options } from './options';
+import { UsageError } from './usage-error';
+
+/** No home is named anywhere, there is no settings file, and Hermes's usual folder does not exist. */
+export function isNothingToWatch(options: Options): boolean {
+  const isNamed = options.home || options.db || options.settingsFile || isHomeNamedIn(process.env);
+  return !isNamed && !existsSync(resolveHome({}, process.env).root);
+}
+
+function assertUsable(home: Home, options: Options): void {
+  const { pinnedFile, kanbanRoot } = home;
+  try {
+    if (options.home || !pinnedFile) {
+      if (!isFolder(kanbanRoot)) {
+        const hint = existsSync(kanbanRoot)
+          ? 'That is a file; to watch one board’s file, use --db.'
+          : 'Name one with --home, or try --demo.';
+        throw new UsageError(`There is no Hermes home at ${kanbanRoot}. ${hint}`);
+      }
+      if (readdirSync(kanbanRoot).length > 0 && !pinnedFile && !looksLikeHome(kanbanRoot)) {
+        throw new UsageError(
+          `${kanbanRoot} is not a Hermes home: it has no kanban.db, config.yaml or profiles folder.`,
+        );
+      }
+    }
+    if (pinnedFile) openBoard(pinnedFile).close();
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    const failure = toReadError(error);
+    // These can clear by themselves, and the page names them until they do.
+    const isPassing = pinnedFile && ['locked', 'corrupt', 'unreadable'].includes(failure.code);
+    if (!isPassing) throw new UsageError(`${pinnedFile ?? kanbanRoot} ${failure.message}.`);
+  }
+}
+
+/** Checks what the user named, and returns a function that opens it. Opening takes a moment; checking does not. */
+export function prepareMonitor(options: Options, isDemo: boolean): { store: Store; open: () => Monitor } {
+  const clock = systemClock(options.now);
+  if (!isDemo) {
+    const home = resolveHome(options, process.env);
+    assertUsable(home, options);
+    const store = new Store(options.dataDir);
+    return { store, open: () => new Monitor(home, store, clock, options.policy, process.env) };
+  }
+
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-demo-')));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const store = new Store(join(folder, 'data'));
+  const open = (): Monitor => {
+    const root = join(folder, 'home');
+    const demo = createDemo(root, nowOf(clock));
+    if (!clock.isFrozen) setInterval(() => demo.step(nowOf(clock)), 2000).unref();
+    const budgets = options.policy.budgets.length ? options.policy.budgets : [DEMO_BUDGET];
+    return new Monitor(resolveHome({ home: root }, {}), store, clock, { ...options.policy, budgets }, {});
+  };
+  return { store, open };
+}

@@ -1,0 +1,106 @@
+import type { AlertOptions } from '@/lib/alerts/start';
+import type { AccessOptions } from '@/lib/api/request-checks';
+import { expandPath, type Environment } from '@/lib/hermes/home';
+import { DEFAULT_POLICY, type Policy } from '@/lib/monitor/policy';
+import type { BudgetLimit } from '@/lib/rules/budget';
+import envPaths from 'env-paths';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { readSettingsFile } from './settings-file';
+import type { SettingsFile } from './settings-schema';
+
+export const DEFAULT_HOST = '127.0.0.1';
+export const DEFAULT_PORT = 9120;
+
+export interface Flags {
+  home?: string;
+  db?: string;
+  host?: string;
+  port?: number;
+  dataDir?: string;
+  config?: string;
+  readOnly?: boolean;
+  demo?: boolean;
+  now?: number;
+}
+
+/** Flags over the settings file over defaults. */
+export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now'> {
+  settingsFile: string | null;
+  port: number;
+  dataDir: string;
+  access: AccessOptions;
+  policy: Policy;
+  alerts: AlertOptions;
+}
+
+function budgetsFrom({ budget = {} }: SettingsFile): BudgetLimit[] {
+  const scopes = [[null, budget] as const, ...Object.entries(budget.boards ?? {})];
+  return scopes.flatMap(([board, limits]) =>
+    (['usd', 'tokens'] as const).flatMap((unit) => {
+      const limit = limits[unit];
+      return limit === undefined ? [] : [{ board: board?.toLowerCase() ?? null, unit, limit }];
+    }),
+  );
+}
+
+function policyFrom(file: SettingsFile, flags: Flags): Policy {
+  const { thresholds = {}, dispatcher = {} } = file;
+  const usual = DEFAULT_POLICY.thresholds;
+  return {
+    thresholds: {
+      quietSeconds: thresholds.quiet_seconds ?? usual.quietSeconds,
+      atRiskSeconds: thresholds.at_risk_seconds ?? usual.atRiskSeconds,
+      rateLimitSeconds: thresholds.rate_limit_seconds ?? usual.rateLimitSeconds,
+      runawayFactor: thresholds.runaway_factor ?? usual.runawayFactor,
+    },
+    overrides: {
+      intervalSeconds: dispatcher.interval_seconds,
+      staleTimeoutSeconds: dispatcher.stale_timeout_seconds,
+      leaseSeconds: dispatcher.lease_seconds,
+      cooldownSeconds: dispatcher.cooldown_seconds,
+      crashGraceSeconds: dispatcher.crash_grace_seconds,
+      failureLimit: dispatcher.failure_limit,
+      maxSpawn: dispatcher.max_spawn,
+      maxInProgress: dispatcher.max_in_progress,
+      maxPerProfile: dispatcher.max_in_progress_per_profile,
+    },
+    chatTokens: file.chat_tokens ?? DEFAULT_POLICY.chatTokens,
+    prices: new Map(
+      Object.entries(file.prices ?? {}).map(([model, { input, output, cache_read, cache_write }]) => [
+        model,
+        { input, output, cacheRead: cache_read ?? input, cacheWrite: cache_write ?? input },
+      ]),
+    ),
+    budgets: budgetsFrom(file),
+    timeZone: file.time_zone ?? DEFAULT_POLICY.timeZone,
+    isReadOnly: flags.readOnly ?? file.read_only ?? false,
+  };
+}
+
+export function resolveOptions(flags: Flags, env: Environment): Options {
+  const folders = envPaths('lapsewatch', { suffix: '' });
+  const usualFile = join(folders.config, 'config.yaml');
+  const named = flags.config ?? (env.LAPSEWATCH_CONFIG || undefined);
+  const settingsFile = named ? expandPath(named) : existsSync(usualFile) ? usualFile : null;
+  const file = settingsFile ? readSettingsFile(settingsFile) : {};
+  const besideFile = (path: string | undefined): string | undefined =>
+    path && (path.startsWith('~') ? expandPath(path) : resolve(dirname(settingsFile ?? ''), path));
+  return {
+    settingsFile,
+    home: flags.home ?? besideFile(file.home),
+    // A home named by a flag should not be narrowed to the file's one board.
+    db: flags.db ?? (flags.home ? undefined : besideFile(file.db)),
+    demo: flags.demo,
+    now: flags.now,
+    port: flags.port ?? file.port ?? DEFAULT_PORT,
+    dataDir: expandPath(flags.dataDir ?? besideFile(file.data_dir) ?? folders.data),
+    access: {
+      host: flags.host ?? file.host ?? DEFAULT_HOST,
+      publicUrl: file.public_url ? new URL(file.public_url).origin : null,
+      frameAncestors: file.frame_ancestors?.map((url) => new URL(url).origin) ?? [],
+    },
+    policy: policyFrom(file, flags),
+    alerts: { channels: file.alerts?.channels ?? [], deadManUrl: file.alerts?.dead_man_url ?? null },
+  };
+}

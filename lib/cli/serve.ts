@@ -1,0 +1,107 @@
+import { startAlerts } from '@/lib/alerts/start';
+import { Guard } from '@/lib/api/guard';
+import { isLoopback } from '@/lib/api/request-checks';
+import { provideService } from '@/lib/api/runtime';
+import { Service } from '@/lib/service/service';
+import { hasTokens } from '@/lib/store/tokens';
+import { messageOf, plural } from '@/lib/util/format';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isNothingToWatch, prepareMonitor } from './open-monitor';
+import type { Options } from './options';
+import { UsageError } from './usage-error';
+
+/** An alert that is on its way gets this long to be crossed off, so that a restart does not repeat it. */
+const ALERT_GRACE_MS = 500;
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export function addressOf(host: string, port: number): string {
+  const name = host === '0.0.0.0' || host === '::' ? hostname() : isIPv6(host) ? `[${host}]` : host;
+  return `http://${name}:${port}`;
+}
+
+async function listen(server: Server, host: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const isBusy = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    throw new UsageError(
+      isBusy
+        ? `Port ${port} is already in use on ${host}. Choose another with --port.`
+        : `Cannot listen on ${host}:${port}: ${messageOf(error)}.`,
+    );
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+async function loadNext(dir: string, host: string, port: number): Promise<Handler> {
+  const { default: next } = await import('next');
+  const app = next({ dev: false, dir, hostname: host, port, quiet: true });
+  await app.prepare();
+  return app.getRequestHandler();
+}
+
+export async function serve(options: Options, packageRoot: string, version: string): Promise<void> {
+  const { host, publicUrl } = options.access;
+  const isFallback = !options.demo && isLoopback(host) && isNothingToWatch(options);
+  const isDemo = Boolean(options.demo) || isFallback;
+  const { store, open } = prepareMonitor(options, isDemo);
+  if (!isLoopback(host) && !hasTokens(store)) {
+    throw new UsageError(`Serving on ${host} needs a token. Make one with: lapsewatch token add NAME --role operator`);
+  }
+
+  const server = createServer();
+  const port = await listen(server, host, options.port);
+  const address = addressOf(host, port);
+  const monitor = open();
+  const build = readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
+  provideService(
+    new Service(monitor, {
+      version,
+      build,
+      isDemo,
+      isReadOnly: options.policy.isReadOnly,
+      frozenAt: options.now ?? null,
+    }),
+  );
+
+  const guard = new Guard(store, options.access);
+  const next = loadNext(packageRoot, host, port);
+  server.on('request', async (request, response) => {
+    try {
+      if (await guard.admit(request, response)) await (await next)(request, response);
+    } catch (error) {
+      console.error(error);
+      response.destroy();
+    }
+  });
+  const alertsSent =
+    isDemo || options.now !== undefined ? null : startAlerts(monitor, options.alerts, publicUrl ?? address);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.once(signal, async () => {
+      server.close().closeAllConnections();
+      await Promise.race([alertsSent?.(), sleep(ALERT_GRACE_MS)]);
+      monitor.stop();
+      process.exit(0);
+    });
+  }
+  await next;
+  monitor.start();
+
+  const watching = `${plural(monitor.boards.length, 'board')} in ${monitor.home.pinnedFile ?? monitor.home.kanbanRoot}`;
+  if (isFallback) console.log('No Hermes home was found, so this is the demo. Name a real one with --home.');
+  console.log(
+    `Lapsewatch is at ${address}, ${isDemo ? 'showing a demo with simulated boards' : `watching ${watching}`}.`,
+  );
+  if (options.now !== undefined)
+    console.log(`The clock is frozen at ${new Date(options.now * 1000).toISOString()}, and no alerts are sent.`);
+  if (store.failure) console.error(`Nothing can be saved in ${store.folder}: ${store.failure}.`);
+  if (publicUrl && !hasTokens(store))
+    console.error('public_url is set, so nobody can sign in until you run: lapsewatch token add NAME');
+}

@@ -1,0 +1,97 @@
+import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
+import { isTimeZone } from '@/lib/api/schemas';
+import { z } from 'zod';
+
+const NUMBER_HINT = 'must be a plain number, with no unit or separators';
+
+/** People quote numbers. */
+const number = (schema: z.ZodNumber): z.ZodType<number> =>
+  z.preprocess(
+    (value) => (typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    schema,
+  );
+const amount = number(z.number(NUMBER_HINT).min(0, 'must not be negative'));
+const positive = number(z.number(NUMBER_HINT).positive('must be more than 0'));
+const whole = (least: number): z.ZodType<number> =>
+  number(z.number(NUMBER_HINT).int('must be a whole number').min(least, `must be at least ${least}`));
+
+const text = z.string('must be text').trim().min(1, 'must not be empty');
+const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
+const url = z
+  .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true })
+  .refine((value) => !new URL(value).username, 'must not hold a user name or password');
+const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> =>
+  z.preprocess(
+    (value) => (typeof value === 'string' ? value.toLowerCase() : value),
+    z.enum(values, `must be one of ${values.join(', ')}`),
+  );
+const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
+  z.strictObject(shape, 'must be a set of keys');
+
+const portSchema = number(
+  z.number(NUMBER_HINT).int('must be a whole number').min(0).max(65535, 'must be at most 65535'),
+);
+const budget = { usd: positive, tokens: whole(1) };
+
+export const settingsSchema = section({
+  home: text,
+  db: text,
+  host: text,
+  port: portSchema,
+  data_dir: text,
+  read_only: flag,
+  public_url: url.refine(
+    (value) => new URL(value).pathname === '/',
+    'must have no path: give Lapsewatch a host name of its own',
+  ),
+  frame_ancestors: z.array(url, 'must be a list'),
+  time_zone: text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon'),
+  chat_tokens: whole(1),
+  thresholds: section({
+    quiet_seconds: whole(1),
+    at_risk_seconds: whole(1),
+    rate_limit_seconds: whole(1),
+    runaway_factor: positive,
+  }).partial(),
+  dispatcher: section({
+    interval_seconds: positive,
+    stale_timeout_seconds: whole(0),
+    lease_seconds: whole(1),
+    cooldown_seconds: whole(0),
+    crash_grace_seconds: whole(0),
+    failure_limit: whole(1),
+    max_spawn: whole(0),
+    max_in_progress: whole(1),
+    max_in_progress_per_profile: whole(1),
+  }).partial(),
+  prices: z.record(
+    z.string(),
+    section({ input: amount, output: amount, cache_read: amount.optional(), cache_write: amount.optional() }),
+  ),
+  budget: section({ ...budget, boards: z.record(z.string(), section(budget).partial()) }).partial(),
+  alerts: section({
+    channels: z.array(
+      section({
+        type: oneOf(CHANNEL_TYPES),
+        url,
+        token: text.optional(),
+        kinds: z.array(oneOf(ALERT_KINDS), 'must be a list').optional(),
+      }),
+      'must be a list, with a dash before each channel',
+    ),
+    dead_man_url: url,
+  }).partial(),
+}).partial();
+
+export type SettingsFile = z.infer<typeof settingsSchema>;
+
+/** The keys that are valid at a path in the file. */
+export function keysAt(path: PropertyKey[]): string[] {
+  type Node = { properties?: Record<string, Node>; items?: Node; additionalProperties?: Node };
+  const root = z.toJSONSchema(settingsSchema, { unrepresentable: 'any' }) as Node;
+  const node = path.reduce<Node | undefined>(
+    (at, key) => at?.properties?.[String(key)] ?? at?.items ?? at?.additionalProperties,
+    root,
+  );
+  return Object.keys(node?.properties ?? {});
+}

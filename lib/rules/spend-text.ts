@@ -1,0 +1,30 @@
+import { dollars, number, percent, plural, tokens } from '@/lib/util/format';
+import type { Baseline, Spend } from './run-cost';
+
+type Priced = Pick<Spend, 'usd' | 'pricing'>;
+
+/** Unpriced, included in a plan and unmeasured are each different from $0. */
+export function usdText({ usd, pricing }: Priced): string {
+  if (usd !== null) return pricing === 'partial' ? `≥ ${dollars(usd)}` : dollars(usd);
+  return pricing === 'included' ? 'in plan' : pricing === 'unpriced' ? 'unpriced' : 'not measured';
+}
+
+export function costText(spend: Priced & Pick<Spend, 'tokens'>): string {
+  return spend.tokens === null ? 'not measured' : `${tokens(spend.tokens)} tokens · ${usdText(spend)}`;
+}
+
+export function stakeText(spend: Priced & Pick<Spend, 'tokens'> & { estimatedTokens: number }): string {
+  return spend.tokens === null ? `about ${tokens(spend.estimatedTokens)} tokens (estimate)` : costText(spend);
+}
+
+export const budgetAmount = (unit: 'usd' | 'tokens', amount: number): string =>
+  unit === 'usd' ? dollars(amount) : `${tokens(amount)} tokens`;
+
+export function coverageText({ runs, measuredRuns }: Pick<Spend, 'runs' | 'measuredRuns'>): string {
+  return runs === 0 ? 'no runs' : `${percent(measuredRuns / runs)} of ${plural(runs, 'run')} measured`;
+}
+
+export function baselineText({ chatTokens, source, chats }: Baseline): string {
+  const origin = source === 'chats' ? `the median of your own ${number(chats)} chats` : 'from the chat_tokens setting';
+  return `One chat is ${number(chatTokens)} tokens, ${origin}.`;
+}

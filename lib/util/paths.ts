@@ -1,0 +1,11 @@
+export const boardPath = (slug: string): string => `/boards/${encodeURIComponent(slug)}`;
+export const cardPath = (slug: string, cardId: string): string =>
+  `${boardPath(slug)}/cards/${encodeURIComponent(cardId)}`;
+
+/** A path with its query. Empty values are left out, and a list repeats its key. */
+export function withQuery(path: string, query: Record<string, string | number | string[] | null | undefined>): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    [value ?? []].flat().flatMap((item) => (item === '' ? [] : [[key, String(item)]])),
+  );
+  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}

@@ -1,0 +1,56 @@
+import type { BudgetLimit } from '@/lib/rules/budget';
+import { Cast, MODELS } from './cast';
+import { writeCautionaryTales, writeChats, writePast } from './past';
+import * as scenes from './scenes';
+import { SimHome } from './sim-home';
+import { Workers, type Worker } from './workers';
+
+export const DEMO_BUDGET: BudgetLimit = { board: null, unit: 'usd', limit: 600 };
+const TICK_SECONDS = 6;
+
+/** Writes a simulated Hermes home. `step` moves it on to a later moment. */
+export function createDemo(root: string, now: number): { step: (now: number) => void; close: () => void } {
+  const home = new SimHome(root, Object.keys(MODELS));
+  home.configure({ dispatch_interval_seconds: 10, dispatch_stale_timeout_seconds: 14400, max_in_progress: 24 });
+  const platform = home.board('default', { name: 'Platform' });
+  const research = home.board('research', { name: 'Research' });
+  const docs = home.board('docs', { name: 'Docs', release: '0.20', journal: 'delete' });
+  const nightly = home.board('nightly', { name: 'Nightly jobs', release: '0.18' });
+  for (const profile of ['default', ...Object.keys(MODELS)]) home.state(profile);
+
+  const cast = new Cast(home);
+  const atWork: Worker[] = [];
+  home.together(() => {
+    writeChats(cast, now);
+    writePast(cast, platform, ['coder', 'coder', 'coder', 'analyst', 'reviewer'], 22, now);
+    writePast(cast, research, ['researcher', 'researcher', 'analyst'], 9, now);
+    writePast(cast, docs, ['writer', 'writer', 'reviewer'], 4, now);
+    writePast(cast, nightly, ['coder'], 2, now);
+    writeCautionaryTales(cast, platform, now);
+
+    const stage = { cast, now, board: platform };
+    scenes.stoppedCards(stage);
+    scenes.waitingCards(stage);
+    scenes.rejectedKey(stage, 3);
+    atWork.push(...scenes.troubledRuns(stage), ...scenes.healthyRuns(stage, ['coder', 'reviewer']));
+
+    scenes.rejectedKey({ ...stage, board: research }, 2);
+    scenes.gatewayHold({ ...stage, board: research });
+    atWork.push(...scenes.healthyRuns({ ...stage, board: research }, ['researcher']));
+    scenes.rateLimit({ ...stage, board: research });
+
+    atWork.push(...scenes.healthyRuns({ ...stage, board: docs }, ['writer', 'reviewer']));
+    scenes.stalledDispatcher({ ...stage, board: nightly });
+  });
+
+  const workers = new Workers(cast, atWork);
+  let lastTickAt = now;
+  const step = (at: number): void =>
+    home.together(() => {
+      workers.work(at);
+      if (at - lastTickAt < TICK_SECONDS) return;
+      lastTickAt = at;
+      workers.dispatch([platform, research, docs], at);
+    });
+  return { step, close: () => home.close() };
+}

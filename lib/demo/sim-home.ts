@@ -1,0 +1,56 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { SimBoard, type BoardOptions } from './sim-board';
+import type { Cells, Journal, SimFile } from './sim-file';
+import { SimState } from './sim-state';
+
+/** A Hermes home in real files, for the demo, the tests and the benchmark. */
+export class SimHome {
+  private readonly files: SimFile[] = [];
+  private readonly states = new Map<string, SimState>();
+
+  constructor(
+    readonly root: string,
+    profiles: string[],
+  ) {
+    for (const profile of profiles) mkdirSync(join(root, 'profiles', profile), { recursive: true });
+  }
+
+  /** Writes the `kanban` section of Hermes's settings. */
+  configure(kanban: Cells): void {
+    writeFileSync(join(this.root, 'config.yaml'), stringify({ kanban }));
+  }
+
+  board(slug: string = 'default', { name, ...options }: BoardOptions & { name?: string } = {}): SimBoard {
+    const folder = join(this.root, 'kanban', 'boards', slug);
+    const isDefault = slug === 'default';
+    const logs = join(isDefault ? join(this.root, 'kanban') : folder, 'logs');
+    const board = new SimBoard(join(isDefault ? this.root : folder, 'kanban.db'), logs, slug, options);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, 'board.json'), JSON.stringify({ slug, name }));
+    this.files.push(board);
+    return board;
+  }
+
+  state(profile: string, journal: Journal = 'wal'): SimState {
+    const known = this.states.get(profile);
+    if (known) return known;
+    const state = new SimState(
+      join(this.root, profile === 'default' ? '' : `profiles/${profile}`, 'state.db'),
+      journal,
+    );
+    this.states.set(profile, state);
+    this.files.push(state);
+    return state;
+  }
+
+  /** One transaction in every file that is open so far. */
+  together(write: () => void): void {
+    this.files.reduce<() => void>((inner, { db }) => db.transaction(inner), write)();
+  }
+
+  close(): void {
+    for (const { db } of this.files) db.close();
+  }
+}

@@ -1,0 +1,54 @@
+import { STATE_SCHEMA } from './schema';
+import { SimFile, type Cells, type Journal } from './sim-file';
+
+export interface SimModel {
+  name: string;
+  /** Dollars per million tokens; null for a model whose price Hermes does not know. */
+  price: number | null;
+  isInPlan?: boolean;
+}
+
+const USUAL_MODEL: SimModel = { name: 'model-large', price: 4 };
+
+/** A profile's `state.db`. */
+export class SimState extends SimFile {
+  private sessionsMade = 0;
+
+  constructor(file: string, journal: Journal) {
+    super(file, STATE_SCHEMA, journal);
+  }
+
+  /** Returns the new session's id. */
+  session(at: number, firstMessage: string, cells: Cells = {}): string {
+    const id = `s_${at}_${this.sessionsMade++}`;
+    this.insert('sessions', { id, source: 'kanban', started_at: at, ...cells });
+    this.insert('messages', { session_id: id, role: 'user', content: firstMessage, timestamp: at });
+    return id;
+  }
+
+  worker(cardId: string, at: number, cells: Cells = {}): string {
+    return this.session(at, `work kanban task ${cardId}`, cells);
+  }
+
+  subagent(parent: string, at: number): string {
+    const model_config = JSON.stringify({ _delegate_from: parent });
+    return this.session(at, 'Look into one part.', { parent_session_id: parent, model_config });
+  }
+
+  /** Books one model call of this many tokens, split among the four kinds as an agent's usually are. */
+  spend(sessionId: string, tokens: number, model: SimModel = USUAL_MODEL): void {
+    const [output, cacheRead, cacheWrite] = [0.05, 0.6, 0.08].map((share) => Math.floor(tokens * share));
+    this.run(
+      `UPDATE sessions SET model = @name, api_call_count = api_call_count + 1, cost_status = @status,
+        input_tokens = input_tokens + @tokens - @output - @cacheRead - @cacheWrite,
+        output_tokens = output_tokens + @output, cache_read_tokens = cache_read_tokens + @cacheRead,
+        cache_write_tokens = cache_write_tokens + @cacheWrite,
+        estimated_cost_usd = coalesce(estimated_cost_usd, 0) + @usd WHERE id = @sessionId`,
+      {
+        ...{ sessionId, tokens, output, cacheRead, cacheWrite, name: model.name },
+        status: model.isInPlan ? 'included' : model.price === null ? 'unknown' : 'estimated',
+        usd: (tokens * (model.price ?? 0)) / 1e6,
+      },
+    );
+  }
+}

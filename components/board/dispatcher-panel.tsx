@@ -1,0 +1,86 @@
+import type { ReactNode } from 'react';
+import { Badge, Tag } from '@/components/ui/badge';
+import { Panel, Remark, Table } from '@/components/ui/panel';
+import { VERDICT_LOOKS } from '@/components/ui/states';
+import { Ago } from '@/components/ui/time';
+import { dateAndTime } from '@/lib/client/dates';
+import type { SettingName, SettingSource } from '@/lib/rules/dispatcher-settings';
+import type { DispatcherState, DispatcherStatus } from '@/lib/rules/dispatcher-state';
+import type { Snapshot } from '@/lib/rules/snapshot';
+import { number } from '@/lib/util/format';
+
+const STATES: Record<DispatcherStatus, string> = {
+  working: 'Working',
+  at_capacity: 'At capacity',
+  idle: 'Idle, unproven',
+  paused: 'Paused',
+  stalled: 'Stalled',
+};
+
+const SETTINGS: Record<SettingName, string> = {
+  intervalSeconds: 'Tick interval',
+  leaseSeconds: 'Claim lease',
+  staleTimeoutSeconds: 'Stale timeout',
+  cooldownSeconds: 'Rate-limit cooldown',
+  crashGraceSeconds: 'Crash grace',
+  failureLimit: 'Failure limit',
+  maxInProgress: 'Worker cap',
+  maxSpawn: 'Cap per board',
+  maxPerProfile: 'Cap per profile',
+};
+
+const SOURCES: Record<SettingSource, string> = {
+  override: 'your settings',
+  config: 'config.yaml',
+  board: 'seen on the board',
+  environment: 'environment',
+  default: 'Hermes’s default',
+  era: 'this Hermes version',
+  memory: 'host memory',
+};
+
+export function DispatcherTag({ dispatcher: { state, since } }: { dispatcher: DispatcherState }): ReactNode {
+  return since === null ? (
+    <Tag>{STATES[state]}</Tag>
+  ) : (
+    <Badge look={{ ...VERDICT_LOOKS.act, word: `${STATES[state]} since ${dateAndTime(since)}` }} />
+  );
+}
+
+function valueText(name: SettingName, value: number | null): string {
+  if (value === null || (name === 'staleTimeoutSeconds' && value === 0)) return 'none';
+  return name.endsWith('Seconds') ? `${number(value)} s` : number(value);
+}
+
+export function DispatcherPanel({ snapshot: { dispatcher, hermes } }: { snapshot: Snapshot }): ReactNode {
+  if (!dispatcher || !hermes) return null;
+  return (
+    <Panel title="Dispatcher" aside={<DispatcherTag dispatcher={dispatcher} />}>
+      <Remark>
+        {dispatcher.sentence}{' '}
+        {dispatcher.lastTickAt !== null && (
+          <>
+            The last sign of a tick was <Ago at={dispatcher.lastTickAt} />.
+          </>
+        )}
+      </Remark>
+      <details className="border-t">
+        <summary className="px-4 py-2.5 font-medium -outline-offset-2">Settings behind the forecast</summary>
+        <Table label="Dispatcher settings" columns={['Setting', 'Value', 'Source']}>
+          {(Object.keys(SETTINGS) as SettingName[]).map((name) => (
+            <tr key={name}>
+              <th scope="row">{SETTINGS[name]}</th>
+              <td>{valueText(name, hermes.values[name])}</td>
+              <td className="text-muted">{SOURCES[hermes.sources[name]]}</td>
+            </tr>
+          ))}
+        </Table>
+        <Remark>
+          Hermes {hermes.era}, judging by the board’s columns. {hermes.journalMode} journal
+          {hermes.fileSystem && ` on ${hermes.fileSystem}`}. Hermes reads {hermes.configFile ?? 'its settings'} only
+          when its gateway starts.
+        </Remark>
+      </details>
+    </Panel>
+  );
+}

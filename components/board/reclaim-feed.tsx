@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { CardLink } from '@/components/ui/card-link';
+import { Panel, Remark } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import { Ago } from '@/components/ui/time';
+import { endingText } from '@/lib/rules/endings';
+import type { History } from '@/lib/rules/history';
+import { costText } from '@/lib/rules/spend-text';
+import { duration } from '@/lib/util/format';
+
+export function ReclaimFeed({ board, history }: { board: string; history: History }): ReactNode {
+  return (
+    <Panel title="Silent reclaims" count={history.counts.silentReclaims}>
+      {history.reclaims.length === 0 && <Remark>No run was taken back in this window.</Remark>}
+      <Rows items={history.reclaims} limit={4}>
+        {({ cardId, runId, title, at, cause, exitCode, lostSeconds, counted, spend }) => (
+          <li key={`${cardId} ${runId} ${at}`}>
+            <div className="flex items-baseline justify-between gap-3">
+              <CardLink board={board} id={cardId} title={title} />
+              <span className="note shrink-0">
+                <Ago at={at} />
+              </span>
+            </div>
+            <p className="text-[13px]">
+              Threw away {duration(lostSeconds)}
+              {spend.tokens !== null && ` and ${costText(spend)}`}
+            </p>
+            <p className="note">
+              {endingText(cause, exitCode)} · {counted ? 'counted as a failure' : 'not counted by Hermes'}
+            </p>
+          </li>
+        )}
+      </Rows>
+    </Panel>
+  );
+}

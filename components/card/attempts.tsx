@@ -1,0 +1,109 @@
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
+import { Evidence } from '@/components/triage/stopped-row';
+import { Panel, Remark } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import { useNow } from '@/lib/client/clock';
+import { dateAndTime } from '@/lib/client/dates';
+import type { LinkMethod } from '@/lib/hermes/facts';
+import { endingText, isLost } from '@/lib/rules/endings';
+import { baselineText, costText, coverageText, stakeText } from '@/lib/rules/spend-text';
+import { stretchesOf } from '@/lib/rules/timeline';
+import type { Attempt, CardView } from '@/lib/service/cards';
+import { duration, number, plural } from '@/lib/util/format';
+
+const LINKS: Record<LinkMethod, string> = {
+  event: 'session named by the gateway',
+  metadata: 'session named by the worker',
+  prompt: 'session matched by prompt and time',
+  guess: 'session guessed',
+};
+
+function Timeline({ run, longest, now }: { run: Attempt; longest: number; now: number }): ReactNode {
+  const endedAt = run.endedAt ?? now;
+  const stretches = stretchesOf(run.startedAt, run.beats, endedAt);
+  const longestGap = Math.max(0, ...stretches.map(({ isGap, from, to }) => (isGap ? to - from : 0)));
+  // Hermes's gc removes heartbeat events and keeps the run.
+  const isKnown = run.beats.length > 0 || run.lastHeartbeatAt === null;
+  const beats = isKnown
+    ? `${plural(run.beats.length, 'heartbeat')}${longestGap ? `, longest silence ${duration(longestGap)}` : ''}`
+    : 'its heartbeats are no longer on the board';
+  return (
+    <>
+      <div aria-hidden className="bg-sunken flex h-3 overflow-hidden rounded-sm">
+        {stretches.map(({ isGap, from, to }) => (
+          <div
+            key={from}
+            className={clsx(
+              'min-w-0.5',
+              isGap && isKnown
+                ? 'bg-[repeating-linear-gradient(135deg,var(--watch-fill)_0_3px,transparent_3px_6px)]'
+                : 'bg-bar-good',
+            )}
+            style={{ width: `${(100 * (to - from)) / longest}%` }}
+          />
+        ))}
+        {run.ending && <div className={clsx('w-1 shrink-0', isLost(run.ending) ? 'bg-act-fill' : 'bg-ink')} />}
+      </div>
+      <p className="note">
+        {[dateAndTime(run.startedAt), run.profile, `ran ${duration(endedAt - run.startedAt)}`, beats]
+          .filter(Boolean)
+          .join(' · ')}
+      </p>
+    </>
+  );
+}
+
+function spendNotes({ spend }: Attempt): string {
+  const { multiplier, measuredMultiplier, wave, subagents, method } = spend;
+  const notes = [
+    `${multiplier}× class${measuredMultiplier === null ? '' : `, measured ${measuredMultiplier.toFixed(1)}×`}`,
+    wave && `part of a ${wave.kind}, which counts once`,
+    subagents > 0 && plural(subagents, 'subagent'),
+    method ? LINKS[method] : 'no session found',
+    spend.isAmbiguous && 'several sessions fitted',
+    spend.hasUncountedReasoning && 'its provider counts reasoning apart, so this is too low',
+  ];
+  return notes.filter(Boolean).join(' · ');
+}
+
+export function Attempts({ card }: { card: CardView }): ReactNode {
+  const now = useNow();
+  const { runs, runCount, spend } = card;
+  const longest = Math.max(1, ...runs.map(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt));
+  const numbered = runs.map((run, index) => ({ run, position: runCount - runs.length + index + 1 })).reverse();
+  return (
+    <Panel
+      title="Attempts"
+      count={runCount}
+      aside={spend.runs > 0 && `In all: ${costText(spend)}, ${coverageText(spend)}`}
+    >
+      <Rows items={numbered} limit={12}>
+        {({ run, position }) => (
+          <li key={run.id} className="grid gap-1.5">
+            <div className="flex flex-wrap items-baseline gap-x-2">
+              <span className="text-muted tabular-nums">#{number(position)}</span>
+              <span className={clsx('font-medium', isLost(run.ending) && 'text-act')}>
+                {run.ending ? endingText(run.ending, run.exitCode) : 'Running'}
+              </span>
+              {isLost(run.ending) && run.counted !== null && (
+                <span className="note">{run.counted ? 'counted as a failure' : 'not counted by Hermes'}</span>
+              )}
+              <span className="ml-auto tabular-nums">{run.hadWorker ? stakeText(run.spend) : 'no worker ran'}</span>
+            </div>
+            {run.hadWorker && <Timeline run={run} longest={longest} now={now} />}
+            {run.hadWorker && <p className="note -mt-1">{spendNotes(run)}</p>}
+            {run.summary && <p className="wrap-anywhere whitespace-pre-line">{run.summary}</p>}
+            <Evidence lines={run.errorLines} />
+          </li>
+        )}
+      </Rows>
+      <Remark>
+        {runs.length === 0
+          ? 'No worker has taken this card yet.'
+          : `Solid is steady heartbeats; hatched is silence. Dollars are Hermes’s estimate. ${baselineText(card.baseline)}`}{' '}
+        {card.usageProblems.join(' ')}
+      </Remark>
+    </Panel>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import { Tag } from '@/components/ui/badge';
+import { CardLink } from '@/components/ui/card-link';
+import { Panel, Remark } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import { Ago } from '@/components/ui/time';
+import { dateAndTime } from '@/lib/client/dates';
+import type { CardView } from '@/lib/service/cards';
+import { duration, number } from '@/lib/util/format';
+
+export function Relatives({
+  title,
+  board,
+  cards,
+}: {
+  title: string;
+  board: string;
+  cards: CardView['parents'];
+}): ReactNode {
+  if (cards.length === 0) return null;
+  return (
+    <Panel title={title} count={cards.length}>
+      <Rows items={cards} limit={8}>
+        {(card) => (
+          <li key={card.id} className="flex items-center justify-between gap-2">
+            <CardLink board={board} id={card.id} title={card.title} />
+            <Tag>{card.status}</Tag>
+          </li>
+        )}
+      </Rows>
+    </Panel>
+  );
+}
+
+export function Comments({ comments }: Pick<CardView, 'comments'>): ReactNode {
+  return (
+    <Panel title="Comments" count={comments.length}>
+      {comments.length === 0 && <Remark>Nobody has commented.</Remark>}
+      <Rows items={comments.toReversed()} limit={10}>
+        {({ id, author, body, at }) => (
+          <li key={id}>
+            <p className="note">
+              <span className="text-ink font-medium">{author}</span> · <Ago at={at} />
+            </p>
+            <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+              {body}
+            </p>
+          </li>
+        )}
+      </Rows>
+    </Panel>
+  );
+}
+
+export function Events({ events }: Pick<CardView, 'events'>): ReactNode {
+  return (
+    <Rows items={events} limit={20}>
+      {({ id, kind, detail, count, firstAt, at }) => (
+        <li key={id} className="py-1.5 text-[13px]">
+          <div className="flex items-baseline gap-2">
+            <span className="min-w-0 font-medium">{kind.replaceAll('_', ' ')}</span>
+            {count > 1 && (
+              <span className="note">
+                {number(count)} times in {duration((at ?? 0) - (firstAt ?? at ?? 0))}
+              </span>
+            )}
+            <time className="note ml-auto shrink-0">{at === null ? 'time unknown' : dateAndTime(at)}</time>
+          </div>
+          {detail && <p className="note wrap-anywhere">{detail}</p>}
+        </li>
+      )}
+    </Rows>
+  );
+}

@@ -1,0 +1,72 @@
+'use client';
+
+import { clsx } from 'clsx';
+import { Activity } from 'lucide-react';
+import Link from 'next/link';
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { useSession } from '@/lib/client/session';
+import { Notices } from './notices';
+import { Shortcuts } from './shortcuts';
+
+const SECTIONS = { '/': 'Boards', '/triage': 'Triage', '/spend': 'Spend', '/audit': 'Audit', '/wall': 'Wall' };
+
+function Strip({ children }: { children: ReactNode }): ReactNode {
+  return <p className="bg-accent text-on-accent px-4 py-1 text-center text-xs font-medium">{children}</p>;
+}
+
+/** What surrounds every page but the wall. */
+export function Desk({ children }: { children: ReactNode }): ReactNode {
+  const { info, viewer } = useSession();
+  const path = usePathname();
+  const section = path.startsWith('/boards') ? '/' : path;
+  return (
+    <Notices>
+      <header className="bg-surface border-b">
+        <a href="#content" className="button sr-only focus:not-sr-only">
+          Skip to the content
+        </a>
+        {info.isDemo && (
+          <Strip>Demo: these boards are simulated. Start Lapsewatch with --home to watch your own.</Strip>
+        )}
+        {info.frozenAt !== null && (
+          <Strip>The clock is frozen at {new Date(info.frozenAt * 1000).toUTCString()}.</Strip>
+        )}
+        <div className="mx-auto flex max-w-[90rem] flex-wrap items-center gap-x-6 px-4">
+          <span className="flex h-11 items-center gap-1.5 text-base font-semibold tracking-tight">
+            <Activity size={18} className="text-accent" />
+            Lapsewatch
+          </span>
+          <nav aria-label="Sections" className="flex max-sm:order-last max-sm:w-full max-sm:justify-between">
+            {Object.entries(SECTIONS).map(([href, name]) => (
+              <Link
+                key={href}
+                href={href}
+                prefetch={false}
+                aria-current={href === section ? 'page' : undefined}
+                className={clsx(
+                  'hover:text-ink flex h-11 items-center border-b-2 px-2.5 font-medium -outline-offset-2',
+                  href === section ? 'border-accent' : 'text-muted border-transparent',
+                )}
+              >
+                {name}
+              </Link>
+            ))}
+          </nav>
+          <div className="note ml-auto flex items-center gap-3">
+            {info.isReadOnly && <span>Read-only</span>}
+            {viewer.hasToken && (
+              <span>
+                {viewer.actor} · {viewer.role}
+              </span>
+            )}
+            <Shortcuts />
+          </div>
+        </div>
+      </header>
+      <main id="content" className="mx-auto flex max-w-[90rem] flex-col gap-4 p-4 pb-20">
+        {children}
+      </main>
+    </Notices>
+  );
+}

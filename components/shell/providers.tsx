@@ -1,0 +1,20 @@
+'use client';
+
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import { useState, type ReactNode } from 'react';
+import { SessionContext, type Session } from '@/lib/client/session';
+
+// Queries ask again on their own timers. The server is usually on this machine, so being offline means nothing.
+const OPTIONS = { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } } as const;
+
+export function Providers({ session, children }: { session: Session; children: ReactNode }): ReactNode {
+  const [client] = useState(() => new QueryClient({ defaultOptions: OPTIONS }));
+  return (
+    <SessionContext value={session}>
+      <QueryClientProvider client={client}>
+        <NuqsAdapter>{children}</NuqsAdapter>
+      </QueryClientProvider>
+    </SessionContext>
+  );
+}

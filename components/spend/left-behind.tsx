@@ -1,0 +1,58 @@
+import { Fragment, type ReactNode } from 'react';
+import { HANDOFF_QUESTIONS } from '@/components/card/handoff-panel';
+import { CardLink } from '@/components/ui/card-link';
+import { CopyCommand } from '@/components/ui/copy-command';
+import { Panel, Table } from '@/components/ui/panel';
+import type { Overlap } from '@/lib/rules/overlaps';
+import type { HandoffRate } from '@/lib/rules/spend-breakdown';
+import { number, percent } from '@/lib/util/format';
+
+export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
+  if (rates.length === 0) return null;
+  return (
+    <Panel title="What handoffs answer" aside="The keys are a convention, so a low rate is no fault">
+      <Table
+        label="Handoffs by profile"
+        columns={['Profile', 'Finished', ...HANDOFF_QUESTIONS.map(([, question]) => question)]}
+      >
+        {rates.map(({ profile, cards, answered }) => (
+          <tr key={profile}>
+            <th scope="row">{profile ?? 'no profile'}</th>
+            <td>{number(cards)}</td>
+            {HANDOFF_QUESTIONS.map(([key]) => (
+              <td key={key}>{percent(answered[key] / cards)}</td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+    </Panel>
+  );
+}
+
+export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode {
+  if (overlaps.length === 0) return null;
+  return (
+    <Panel title="Changes that may need reconciling" count={overlaps.length}>
+      <ul className="rows">
+        {overlaps.map(({ board, cards, files, command }, position) => (
+          <li key={position} className="grid gap-2">
+            <p className="wrap-anywhere">
+              {cards.map(({ id, title }, index) => (
+                <Fragment key={id}>
+                  {index > 0 && ' and '}
+                  <CardLink board={board} id={id} title={title} />
+                </Fragment>
+              ))}{' '}
+              ran at the same time, share no child, and both changed <code className="text-xs">{files.join(', ')}</code>
+              .{' '}
+              {command
+                ? 'This adds a card that waits for both:'
+                : 'A third profile could reconcile them, but this home has none.'}
+            </p>
+            {command && <CopyCommand command={command} />}
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

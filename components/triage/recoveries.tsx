@@ -1,0 +1,50 @@
+import { Activity, ArrowRight, CircleCheck, CirclePause, Clock, OctagonAlert, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Reason } from '@/components/board/waiting-panel';
+import { Badge } from '@/components/ui/badge';
+import { CardLink } from '@/components/ui/card-link';
+import { Panel } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import type { Look } from '@/components/ui/states';
+import type { Progress } from '@/lib/rules/follow-up';
+import type { Recovery } from '@/lib/service/triage';
+
+const LOOKS: Record<Progress, Look> = {
+  queued: { word: 'Ready', icon: Clock, tone: 'ok' },
+  held: { word: 'Held', icon: CirclePause, tone: 'watch' },
+  claimed: { word: 'Claimed', icon: Activity, tone: 'ok' },
+  proven: { word: 'It works', icon: CircleCheck, tone: 'ok' },
+  failed_again: { word: 'Failed again', icon: TriangleAlert, tone: 'watch' },
+  blocked_again: { word: 'Blocked again', icon: OctagonAlert, tone: 'act' },
+  moved_on: { word: 'Moved on', icon: ArrowRight, tone: 'ok' },
+};
+
+export function RecoveryLine({
+  recovery: { board, cardId, title, progress, sentence, until },
+}: {
+  recovery: Recovery;
+}): ReactNode {
+  return (
+    <div className="flex flex-wrap items-center gap-x-2">
+      <Badge look={LOOKS[progress]} />
+      <CardLink board={board} id={cardId} title={title} />
+      <span className="text-muted text-[13px]">
+        <Reason text={sentence} until={until} />
+      </span>
+    </div>
+  );
+}
+
+export function Recoveries({ recoveries }: { recoveries: Recovery[] }): ReactNode {
+  return (
+    <Panel title="Unblocked in the last hour" count={recoveries.length}>
+      <Rows items={recoveries} limit={12}>
+        {(recovery) => (
+          <li key={`${recovery.board} ${recovery.cardId}`}>
+            <RecoveryLine recovery={recovery} />
+          </li>
+        )}
+      </Rows>
+    </Panel>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { Callout, Panel, Remark } from '@/components/ui/panel';
+import { Countdown, Elapsed } from '@/components/ui/time';
+import { dateAndTime } from '@/lib/client/dates';
+import { useUnblockBar } from '@/lib/client/session';
+import type { RateLimitIncident } from '@/lib/rules/rate-limits';
+import type { Triage } from '@/lib/service/triage';
+import { sumOf } from '@/lib/util/collections';
+import { plural } from '@/lib/util/format';
+import { Recoveries } from './recoveries';
+import { StopGroup } from './stop-group';
+
+function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
+  const { since, attempts, cards, profiles, nextRetryAt, inferred, isLong } = incident;
+  return (
+    <Callout tone="watch">
+      <p className="font-semibold">
+        Rate limited for <Elapsed since={since} />, since {dateAndTime(since)}{' '}
+        {inferred && '(inferred from worker logs)'}
+      </p>
+      <p>
+        {plural(cards, 'card')} of {profiles.join(', ')} made {plural(attempts, 'attempt')}.{' '}
+        {nextRetryAt !== null && (
+          <>
+            Next retry <Countdown to={nextRetryAt} prefix="in " />.{' '}
+          </>
+        )}
+        {isLong ? 'Check the provider’s quota and status.' : 'There is nothing to do yet.'}
+      </p>
+    </Callout>
+  );
+}
+
+export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoards: boolean }): ReactNode {
+  const { groups, recoveries, rateLimit, unreadableBoards } = triage;
+  const bar = useUnblockBar();
+  return (
+    <>
+      {rateLimit && <RateLimit incident={rateLimit} />}
+      <Panel
+        title="Stopped"
+        count={sumOf(groups, ({ total }) => total)}
+        aside={groups.length > 0 && (bar ?? 'By cause, with the most work behind them first')}
+      >
+        {groups.length === 0 && (
+          <Remark>No card {unreadableBoards.length > 0 && 'that can be seen'} is waiting for a person.</Remark>
+        )}
+        {groups.map((group) => (
+          <StopGroup key={group.key} group={group} showsBoards={showsBoards} />
+        ))}
+      </Panel>
+      {recoveries.length > 0 && <Recoveries recoveries={recoveries} />}
+    </>
+  );
+}

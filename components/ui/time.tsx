@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { serverNow, useTicking } from '@/lib/client/clock';
+import { fullTime } from '@/lib/client/dates';
+import { countdown, duration } from '@/lib/util/format';
+
+function Moment({ at, text }: { at: number; text: () => string }): ReactNode {
+  return (
+    <time dateTime={new Date(at * 1000).toISOString()} title={fullTime(at)}>
+      {useTicking(text)}
+    </time>
+  );
+}
+
+export function Elapsed({ since }: { since: number }): ReactNode {
+  return <Moment at={since} text={() => duration(serverNow() - since)} />;
+}
+
+export function Ago({ at }: { at: number | null }): ReactNode {
+  return at === null ? 'at an unknown time' : <Moment at={at} text={() => `${duration(serverNow() - at)} ago`} />;
+}
+
+export function Countdown({ to, prefix = '' }: { to: number; prefix?: string }): ReactNode {
+  return <Moment at={to} text={() => (to > serverNow() ? `${prefix}${countdown(to - serverNow())}` : 'any moment')} />;
+}

@@ -1,0 +1,65 @@
+import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
+import type { AcknowledgeBody } from '@/lib/api/schemas';
+import type { UnblockResult } from '@/lib/service/actions';
+import { isApiError } from '@/lib/util/api-error';
+import { groupBy } from '@/lib/util/collections';
+import { messageOf, plural } from '@/lib/util/format';
+import { boardPath } from '@/lib/util/paths';
+import { call } from './api';
+import { useNotify } from './notices';
+import { FOLLOWS_BOARD } from './queries';
+import { recallName } from './remembered';
+
+export interface UnblockOrder {
+  cards: { board: string; id: string; blockId: string }[];
+  note?: string;
+}
+
+/** One board's failure must not hide what happened on the others. */
+async function unblockOn(board: string, { cards, note }: UnblockOrder): Promise<UnblockResult[]> {
+  try {
+    const body = { cards: cards.map(({ id, blockId }) => ({ id, blockId })), note, name: recallName() };
+    return (await call<{ results: UnblockResult[] }>(`/api${boardPath(board)}/unblock`, body)).results;
+  } catch (error) {
+    const failure = { code: isApiError(error) ? error.code : 'failed', message: messageOf(error) };
+    return cards.map(({ id }) => ({ id, ok: false, error: failure }));
+  }
+}
+
+export function describeResults(results: UnblockResult[]): string[] {
+  const freed = results.filter(({ ok }) => ok).length;
+  const refusals = groupBy(
+    results.filter(({ ok }) => !ok),
+    ({ error }) => error?.message,
+  );
+  return [
+    ...(freed ? [`Unblocked ${plural(freed, 'card')}.`] : []),
+    ...[...refusals].map(
+      ([message, same]) => `${same.length === 1 ? same[0].id : plural(same.length, 'card')}: ${message}`,
+    ),
+  ];
+}
+
+export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockOrder> {
+  const client = useQueryClient();
+  const notify = useNotify();
+  return useMutation({
+    mutationFn: async ({ cards, note }) => {
+      const boards = [...groupBy(cards, (card) => card.board)];
+      return (await Promise.all(boards.map(([board, own]) => unblockOn(board, { cards: own, note })))).flat();
+    },
+    // The button stays disabled until the lists have caught up.
+    onSuccess: (results) => {
+      notify({ isFailure: results.some(({ ok }) => !ok), lines: describeResults(results) });
+      return client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] });
+    },
+  });
+}
+
+export function useAcknowledge(board: string): UseMutationResult<unknown, Error, AcknowledgeBody> {
+  const notify = useNotify();
+  return useMutation({
+    mutationFn: (body) => call(`/api${boardPath(board)}/acknowledge`, body),
+    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+  });
+}

@@ -16,7 +16,9 @@ import { HeartbeatStrip } from './heartbeat-strip';
 function forecastSentence({ risk: { cause, earliestAt, latestAt, countsAsFailure } }: RunningCard): string | null {
   if (cause === null || earliestAt === null || latestAt === null) return null;
   const counted = countsAsFailure ? 'will count a failure' : 'will count no failure';
-  return `Lost to ${CAUSE_NAMES[cause]} between ${clockTime(earliestAt)} and ${clockTime(latestAt)}${cause === 'max_runtime' ? '' : ' if it stays silent'}. Hermes ${counted}.`;
+  const [from, to] = [clockTime(earliestAt), clockTime(latestAt)];
+  const when = from === to ? `at ${from}` : `between ${from} and ${to}`;
+  return `Lost to ${CAUSE_NAMES[cause]} ${when}${cause === 'max_runtime' ? '' : ' if it stays silent'}. Hermes ${counted}.`;
 }
 
 function Deadline({ card: { risk } }: { card: RunningCard }): ReactNode {

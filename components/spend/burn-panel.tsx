@@ -7,7 +7,7 @@ import { dollars, tokens } from '@/lib/util/format';
 import { tokensText } from './spend-cells';
 
 export function BurnPanel({ report }: { report: SpendReport }): ReactNode {
-  const { burn, runaways, byDay, until } = report;
+  const { burn, byDay, until } = report;
   const hours = (until - Math.max(report.since, byDay[0]?.since ?? until)) / 3600;
   return (
     <Panel title="Burn rate" aside="The last hour, whatever the window">
@@ -31,10 +31,17 @@ export function BurnPanel({ report }: { report: SpendReport }): ReactNode {
           ))}
         </Table>
       )}
+    </Panel>
+  );
+}
+
+export function RunawayPanel({ runaways }: Pick<SpendReport, 'runaways'>): ReactNode {
+  return (
+    <Panel title="Far above their profile’s norm" aside="A looping worker keeps a healthy heartbeat">
       {runaways.length === 0 ? (
         <Remark>No run is far above its profile’s norm.</Remark>
       ) : (
-        <Table label="Far above the norm" columns={['Far above its profile’s norm', 'Times', 'Dollars']}>
+        <Table label="Far above the norm" columns={['Run', 'Times the median', 'Dollars']}>
           {runaways.map(({ board, cardId, runId, title, ending, timesNorm, spend }) => (
             <tr key={`${board} ${cardId} ${runId}`}>
               <th scope="row">

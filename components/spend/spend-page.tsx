@@ -12,7 +12,7 @@ import { useSpend } from '@/lib/client/queries';
 import { useWindowChoice, type WindowChoice } from '@/lib/client/windows';
 import { withQuery } from '@/lib/util/paths';
 import { BudgetPanel } from './budget-panel';
-import { BurnPanel } from './burn-panel';
+import { BurnPanel, RunawayPanel } from './burn-panel';
 import { HandoffRates, OverlapsPanel } from './left-behind';
 import { SizingPanel } from './sizing-panel';
 import { SlicePanel } from './slice-panel';
@@ -49,8 +49,11 @@ function Report({ board, choice }: { board: string | null; choice: WindowChoice 
             }
           />
           <div className="grid gap-4 lg:grid-cols-2">
-            <BudgetPanel budgets={report.budgets} />
-            <BurnPanel report={report} />
+            <div className="grid min-w-0 gap-4">
+              <BudgetPanel budgets={report.budgets} />
+              <BurnPanel report={report} />
+            </div>
+            <RunawayPanel runaways={report.runaways} />
             <SlicePanel by="Profile" slices={report.byProfile} unnamed="no profile" />
             <SlicePanel by="Model" slices={report.byModel} unnamed="not measured" />
             <SlicePanel by="Tenant" slices={report.byTenant} unnamed="no tenant" />

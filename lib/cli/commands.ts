@@ -1,5 +1,5 @@
 import { channelName, send } from '@/lib/alerts/send';
-import { VERDICTS, worstFirst, worstVerdict } from '@/lib/rules/verdict';
+import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict';
 import { soon } from '@/lib/service/lookup';
 import { Store } from '@/lib/store/store';
 import { addToken, clearTokens, listTokens, revokeToken, type Role } from '@/lib/store/tokens';
@@ -27,9 +27,7 @@ export async function check(options: Options, asJson: boolean): Promise<number> 
       )
     );
   });
-  const boards = monitor.boards
-    .map((watcher) => watcher.rebuild().snapshot)
-    .sort((a, b) => worstFirst(a.verdict, b.verdict));
+  const boards = monitor.boards.map((watcher) => watcher.rebuild().snapshot).sort(worstBoardFirst);
   monitor.stop();
 
   const verdict = worstVerdict(boards.map((board) => board.verdict));

@@ -2,7 +2,7 @@ import { skipToken, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { worstFirst, worstVerdict, type Verdict } from '@/lib/rules/verdict';
+import { worstBoardFirst, worstVerdict, type Verdict } from '@/lib/rules/verdict';
 import { mark, secondsSince, setServerTime, useTicking, type Mark } from './clock';
 import { connect } from './connection';
 import { refresherFor } from './queries';
@@ -73,7 +73,7 @@ export function useLive(boards: string[], alwaysStreams: boolean = false): Live 
     const isPolling = typeof document !== 'undefined' && document.hidden && !alwaysStreams;
     return secondsSince(heard?.at ?? openedAt) >= (isPolling ? HIDDEN_STALE_SECONDS : STALE_DATA_SECONDS);
   });
-  const snapshots = heard ? feed.snapshots.toSorted((a, b) => worstFirst(a.verdict, b.verdict)) : [];
+  const snapshots = heard ? feed.snapshots.toSorted(worstBoardFirst) : [];
   const missing = heard ? boards.filter((slug) => !heard.boards.some((board) => board.slug === slug)) : [];
   const ages = heard?.boards.filter(({ slug }) => !scope || boards.includes(slug)).map((board) => board.ageSeconds);
   return {

@@ -39,6 +39,8 @@ export class Cast {
   readonly random = randomLcg(0.42);
   private readonly spread = randomLogNormal.source(this.random)(0, 0.45);
 
+  private cardsMade = 0;
+
   constructor(readonly home: SimHome) {}
 
   pick<Item>(items: Item[]): Item {
@@ -50,7 +52,7 @@ export class Cast {
   }
 
   card(board: SimBoard, profile: string, at: number, cells: Cells = {}): string {
-    const title = this.pick(TITLES[profile] ?? []).replace('%', this.pick(AREAS));
+    const title = this.pick(TITLES[profile] ?? []).replace('%', AREAS[this.cardsMade++ % AREAS.length] ?? '');
     return board.card(title, at, { assignee: profile, tenant: this.pick(TENANTS), ...cells });
   }
 

@@ -23,9 +23,9 @@ function running({ cast, board, now }: Stage, id: string, age: number, silent: n
 
 export function healthyRuns(stage: Stage, profiles: string[]): Worker[] {
   return profiles.map((profile, index) => {
-    const age = 3 + 5 * index;
+    const age = 6 * (profiles.length - index) - 4;
     const id = stage.cast.card(stage.board, profile, stage.now - HOUR);
-    return { ...running(stage, id, age, 0, age * 4100), finishAt: stage.now + (7 - 2 * index) * MINUTE };
+    return { ...running(stage, id, age, 0, age * 4100), finishAt: stage.now + (2 + 3 * index) * MINUTE };
   });
 }
 

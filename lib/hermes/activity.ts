@@ -5,6 +5,8 @@ import type { Activity } from './facts';
 /** How far back to look when there is no cursor to continue from. */
 export const EVENT_LOOKBACK = 5000;
 
+const RUN_ENDS_KEPT = 100;
+
 const TICK_KINDS = ['spawned', 'claim_extended', 'respawn_guarded', 'reclaim_deferred', 'reconciled', 'spawn_failed'];
 const TICK_ENDING_KINDS = ['stale', 'crashed', 'rate_limited', 'protocol_violation'];
 const OTHER_ENDING_KINDS = [
@@ -28,7 +30,7 @@ export const NO_ACTIVITY: Activity = {
   lastEventId: 0,
   lastEventAt: null,
   lastTickAt: null,
-  lastRunEndAt: null,
+  runEnds: [],
   leaseSeconds: null,
   staleTimeoutSeconds: null,
 };
@@ -59,7 +61,7 @@ function withEvent(activity: Activity, event: Row): Activity {
     lastEventId: activity.lastEventId,
     lastEventAt: at ?? activity.lastEventAt,
     lastTickAt: (provesTick ? at : null) ?? activity.lastTickAt,
-    lastRunEndAt: (ENDS_RUN.has(kind) ? at : null) ?? activity.lastRunEndAt,
+    runEnds: ENDS_RUN.has(kind) && at !== null ? [...activity.runEnds.slice(1 - RUN_ENDS_KEPT), at] : activity.runEnds,
     leaseSeconds:
       (kind === 'claim_extended' ? leaseFrom(payload.claim_expires_now, at) : null) ?? activity.leaseSeconds,
     staleTimeoutSeconds: (kind === 'stale' ? integer(payload.timeout_seconds) : null) ?? activity.staleTimeoutSeconds,

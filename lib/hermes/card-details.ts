@@ -8,6 +8,8 @@ import { readRuns, runEvent } from './runs';
 
 const RUNS_KEPT = 50;
 const BEATS_KEPT = 240;
+/** A guard that has just ended still explains why its card has not started. */
+const LAPSED_GUARD_SECONDS = 86400;
 
 const NO_DETAILS: CardDetails = {
   runs: [],
@@ -69,7 +71,7 @@ function readPullRequestAt(board: Connection, era: Era, cardId: string, now: num
   const comments = board.all(
     'SELECT body, created_at FROM {task_comments} WHERE task_id = ? AND created_at >= ? ORDER BY created_at DESC',
     cardId,
-    now - PULL_REQUEST_HOLD_SECONDS,
+    now - PULL_REQUEST_HOLD_SECONDS - LAPSED_GUARD_SECONDS,
   );
   const linkedAt = time(comments.find((comment) => PULL_REQUEST_URL.test(text(comment.body) ?? ''))?.created_at);
   if (linkedAt === null || !era.isLate) return linkedAt;
@@ -89,7 +91,7 @@ function readPullRequestAt(board: Connection, era: Era, cardId: string, now: num
 
 function readUnliftedSuccessAt(board: Connection, cardId: string, runs: Run[], now: number): number | null {
   const completedAt = runs.find((run) => run.outcome === 'completed')?.endedAt ?? null;
-  if (completedAt === null || completedAt < now - RECENT_SUCCESS_SECONDS) return null;
+  if (completedAt === null || completedAt < now - RECENT_SUCCESS_SECONDS - LAPSED_GUARD_SECONDS) return null;
   const requeued = board.get(
     `SELECT 1 FROM {task_events} WHERE task_id = ? AND created_at >= ?
      AND kind IN ('status', 'promoted', 'unblocked', 'reclaimed') LIMIT 1`,

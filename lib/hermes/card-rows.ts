@@ -8,11 +8,13 @@ const TITLE_LENGTH = 160;
 export const titleColumn = (table: string): string => `substr(${table}.title, 1, ${TITLE_LENGTH + 1})`;
 export const titleOf = (cell: unknown): string => cut(text(cell) ?? '', TITLE_LENGTH).trim() || '(untitled)';
 
+export const statusOf = (cell: unknown): string => cut(text(cell) ?? '', 64);
+
 export const SELECT_CARDS = `SELECT t.id, ${titleColumn('t')} AS title, t.status, substr(t.assignee, 1, 100) AS assignee,
   t.priority, t.created_at, t.started_at, t.claim_lock, t.claim_expires, t.worker_pid, t.worker_started_at,
   t.last_heartbeat_at, t.max_runtime_seconds, t.consecutive_failures, t.max_retries,
   substr(t.last_failure_error, 1, 2000) AS last_error, t.block_kind, t.block_recurrences,
-  r.id AS run_id, r.profile AS run_profile, r.started_at AS run_started_at, r.last_heartbeat_at AS run_heartbeat_at
+  r.id AS run_id, substr(r.profile, 1, 100) AS run_profile, r.started_at AS run_started_at, r.last_heartbeat_at AS run_heartbeat_at
   FROM {tasks} t LEFT JOIN {task_runs} r ON r.id = t.current_run_id`;
 
 const isUnreadableToHermes = (cell: unknown): boolean => cell !== null && typeof cell !== 'number';
@@ -23,7 +25,7 @@ export function decodeCard(row: Row): CardRow {
   return {
     id: text(row.id) ?? '',
     title: titleOf(row.title),
-    status: text(row.status) ?? '',
+    status: statusOf(row.status),
     assignee: profileOf(row.assignee),
     priority: integer(row.priority) ?? 0,
     createdAt: time(row.created_at),

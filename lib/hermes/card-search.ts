@@ -1,4 +1,4 @@
-import { titleColumn, titleOf } from './card-rows';
+import { statusOf, titleColumn, titleOf } from './card-rows';
 import { text, time } from './cells';
 import type { Connection } from './connection';
 
@@ -34,7 +34,7 @@ export function readCardSummaries(
     position: Number(row.position),
     id: text(row.id) ?? '',
     title: titleOf(row.title),
-    status: text(row.status) ?? '',
+    status: statusOf(row.status),
     profile: text(row.assignee),
     tenant: text(row.tenant),
     createdAt: time(row.created_at),

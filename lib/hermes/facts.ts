@@ -143,7 +143,8 @@ export interface Activity {
   lastEventAt: number | null;
   /** The newest event that only a dispatcher tick writes. */
   lastTickAt: number | null;
-  lastRunEndAt: number | null;
+  /** When the latest runs ended. */
+  runEnds: number[];
   leaseSeconds: number | null;
   staleTimeoutSeconds: number | null;
 }

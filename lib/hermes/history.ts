@@ -111,7 +111,7 @@ export function revisitRuns<Open extends Pick<Run, 'id' | 'cardId' | 'startedAt'
   open: Open[],
 ): { closed: HistoryRun[]; gone: Open[] } {
   const rows = board.all(
-    `SELECT id, task_id, started_at, ended_at IS NULL AND outcome IS NULL AS is_open FROM {task_runs}
+    `SELECT id, substr(task_id, 1, 200) AS task_id, started_at, ended_at IS NULL AND outcome IS NULL AS is_open FROM {task_runs}
      WHERE id IN (SELECT value FROM json_each(?))`,
     JSON.stringify(open.map((run) => run.id)),
   );

@@ -1,9 +1,9 @@
 import { sumOf } from '@/lib/util/collections';
-import { cut } from '@/lib/util/format';
+
 import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
 import { eraOf } from './board-schema';
 import { readCardDetails } from './card-details';
-import { decodeCard, SELECT_CARDS, titleColumn, titleOf } from './card-rows';
+import { decodeCard, SELECT_CARDS, statusOf, titleColumn, titleOf } from './card-rows';
 import { integer, text, type Row } from './cells';
 import type { Connection } from './connection';
 import type { Activity, CardRow, LiveBoard, LiveCard, OpenLink } from './facts';
@@ -21,7 +21,7 @@ function readCounts(board: Connection): Record<string, number> {
   const done = Number(board.value('SELECT count(*) FROM {tasks}')) - sumOf(rows, (row) => Number(row.cards));
   const counts = new Map<string, number>(done > 0 ? [['done', done]] : []);
   for (const row of rows) {
-    const status = cut(String(row.status), 64);
+    const status = statusOf(row.status);
     counts.set(status, (counts.get(status) ?? 0) + Number(row.cards));
   }
   return Object.fromEntries(counts);
@@ -36,7 +36,7 @@ function readOpenLinks(board: Connection): OpenLink[] {
   return rows.map((row) => ({
     parentId: text(row.parent_id) ?? '',
     parentTitle: titleOf(row.title),
-    parentStatus: text(row.status) ?? '',
+    parentStatus: statusOf(row.status),
     childId: text(row.child_id) ?? '',
   }));
 }

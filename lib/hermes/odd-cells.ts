@@ -1,3 +1,4 @@
+import { cut } from '@/lib/util/format';
 import { integer, LATEST_SECONDS, text } from './cells';
 import type { Connection } from './connection';
 
@@ -99,7 +100,7 @@ export class OddCellSurvey {
       for (const [column] of tests.filter(([name]) => row[name])) {
         this.found.count += 1;
         if (this.found.count <= 3)
-          this.found.examples.push({ cardId: text(row.card) ?? '', column: `${table}.${column}` });
+          this.found.examples.push({ cardId: cut(text(row.card) ?? '', 64), column: `${table}.${column}` });
       }
     }
     this.after = end ?? 0;

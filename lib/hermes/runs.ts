@@ -3,7 +3,8 @@ import type { Connection } from './connection';
 import type { Ending, Era, Run } from './facts';
 import { HEARTBEAT_LIMIT_SECONDS } from './pure/constants';
 
-export const RUN_COLUMNS = `r.id, r.task_id, r.profile, r.claim_lock, r.last_heartbeat_at, r.started_at, r.ended_at,
+export const RUN_COLUMNS = `r.id, substr(r.task_id, 1, 200) AS task_id, substr(r.profile, 1, 100) AS profile, r.claim_lock,
+  r.last_heartbeat_at, r.started_at, r.ended_at,
   r.outcome, substr(r.summary, 1, 4000) AS summary, substr(r.error, 1, 2000) AS error,
   substr(r.metadata, 1, 100000) AS metadata`;
 

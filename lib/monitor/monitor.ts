@@ -153,10 +153,10 @@ export class Monitor implements World {
 
   elsewhere(watcher: BoardWatcher): Elsewhere {
     const others = this.boards.flatMap((other) => (other === watcher ? [] : (other.source.live ?? [])));
-    const ends = others.flatMap(({ activity }) => activity.lastRunEndAt ?? []);
+
     return {
       running: sumOf(others, ({ counts }) => counts.running ?? 0),
-      lastRunEndAt: ends.length ? Math.max(...ends) : null,
+      runEnds: others.flatMap(({ activity }) => activity.runEnds),
     };
   }
 

@@ -22,16 +22,19 @@ export function baselineFrom(chats: Chat[], settingTokens: number): Baseline {
 
 export const measuredTokens = (run: LedgerRun): number => sumOf(run.parts ?? [], tokensOf);
 
+/** A run with subagents is meant to cost more, so runs are compared agent for agent. */
+const tokensPerAgent = (run: LedgerRun): number => measuredTokens(run) / (1 + run.subagents);
+
 /** The median tokens of each profile's finished runs, where there are enough to say. */
 export function normsFrom(runs: LedgerRun[]): Map<string | null, number> {
   const finished = runs.filter((run) => run.ending === 'completed' && run.parts?.length);
   const profiles = [...groupBy(finished, (run) => run.profile)].filter(([, own]) => own.length >= ENOUGH_RUNS);
-  return new Map(profiles.map(([profile, own]) => [profile, median(own.map(measuredTokens)) ?? 0]));
+  return new Map(profiles.map(([profile, own]) => [profile, median(own.map(tokensPerAgent)) ?? 0]));
 }
 
 /** How many times its profile's norm a run has used, if that is far above it. A looping worker beats like any other. */
 export function timesNorm(run: LedgerRun, norms: Map<string | null, number>, factor: number): number | null {
   const norm = norms.get(run.profile);
-  const times = norm ? measuredTokens(run) / norm : 0;
+  const times = norm ? tokensPerAgent(run) / norm : 0;
   return times >= factor ? Math.round(times * 10) / 10 : null;
 }

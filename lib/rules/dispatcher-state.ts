@@ -19,7 +19,7 @@ export interface DispatcherState {
 /** The home's other boards, which share a late Hermes's worker cap. */
 export interface Elsewhere {
   running: number;
-  lastRunEndAt: number | null;
+  runEnds: number[];
 }
 
 export interface DispatcherEvidence {
@@ -36,38 +36,64 @@ export interface DispatcherEvidence {
 /** A slow tick on a busy host is not a stall. */
 const SHORTEST_STALL_SECONDS = 300;
 
+interface Cap {
+  limit: number;
+  used: number;
+  isShared: boolean;
+  whenFull: string;
+}
+
+function capsOn(card: LiveCard | null, { running, elsewhere }: DispatcherEvidence, context: RuleContext): Cap[] {
+  const { era, settings } = context;
+  const { maxSpawn, maxInProgress, maxPerProfile } = settings;
+  const profile = card && profileFor(card, context);
+  const cap = (whose: string, limit: number, used: number = running.length): Cap => ({
+    limit,
+    used,
+    isShared: false,
+    whenFull: `${whose} cap of ${plural(limit, 'worker')} is full`,
+  });
+  return [
+    maxInProgress !== null && {
+      ...cap('the', maxInProgress, running.length + (era.isLate ? elsewhere.running : 0)),
+      isShared: era.isLate,
+    },
+    maxSpawn !== null && cap('the board’s', maxSpawn),
+    // With both caps set, 0.19 subtracts the running cards twice.
+    !era.hasOrphanRule &&
+      maxSpawn !== null &&
+      maxInProgress !== null && {
+        ...cap('the', Math.ceil(maxInProgress / 2)),
+        whenFull: 'max_spawn and max_in_progress together leave no room',
+      },
+    profile !== null &&
+      maxPerProfile !== null &&
+      cap(`${profile}’s`, maxPerProfile, running.filter(({ assignee }) => assignee === profile).length),
+  ].filter(isPresent);
+}
+
 /** The cap that leaves no room for this card, in words, or null if there is room. */
 export function fullCapFor(card: LiveCard | null, evidence: DispatcherEvidence, context: RuleContext): string | null {
-  const { maxSpawn, maxInProgress, maxPerProfile } = context.settings;
-  const here = evidence.running.length;
-  const shared = here + (context.era.isLate ? evidence.elsewhere.running : 0);
-  if (maxInProgress !== null && shared >= maxInProgress) return `the cap of ${plural(maxInProgress, 'worker')} is full`;
-  if (maxSpawn !== null && here >= maxSpawn) return `the board’s cap of ${plural(maxSpawn, 'worker')} is full`;
-  // With both caps set, 0.19 subtracts the running cards twice.
-  if (!context.era.hasOrphanRule && maxSpawn !== null && maxInProgress !== null && here >= maxInProgress - here) {
-    return 'max_spawn and max_in_progress together leave no room';
-  }
-  const profile = card && profileFor(card, context);
-  const isProfileFull =
-    profile &&
-    maxPerProfile !== null &&
-    evidence.running.filter((other) => other.assignee === profile).length >= maxPerProfile;
-  return isProfileFull ? `${profile}’s cap of ${plural(maxPerProfile, 'worker')} is full` : null;
+  return capsOn(card, evidence, context).find(({ limit, used }) => used >= limit)?.whenFull ?? null;
+}
+
+/** A cap with three free places cannot have been full since the third-last run ended. */
+function lastFullAt({ limit, used, isShared }: Cap, { activity, elsewhere }: DispatcherEvidence): number | undefined {
+  const ends = isShared ? [...activity.runEnds, ...elsewhere.runEnds] : activity.runEnds;
+  return ends.toSorted((a, b) => b - a)[limit - used - 1];
 }
 
 /** The moment from which any tick should have started this card. */
-function startableSince(card: LiveCard, evidence: DispatcherEvidence, { settings, era, now }: RuleContext): number {
+function startableSince(card: LiveCard, evidence: DispatcherEvidence, context: RuleContext): number {
   const { runs, lastMovedAt, pullRequestAt, unliftedSuccessAt } = card.details;
   const [latest] = runs;
   const hadCooldown = latest?.outcome === 'rate_limited' || latest?.hostRefusedLaunch;
-  const isCapped = [settings.maxSpawn, settings.maxInProgress, settings.maxPerProfile].some(isPresent);
   const moments = [
-    lastMovedAt ?? card.createdAt ?? now,
-    latest?.endedAt && latest.endedAt + (hadCooldown ? settings.cooldownSeconds : 0),
+    lastMovedAt ?? card.createdAt ?? context.now,
+    latest?.endedAt && latest.endedAt + (hadCooldown ? context.settings.cooldownSeconds : 0),
     pullRequestAt && pullRequestAt + PULL_REQUEST_HOLD_SECONDS,
     unliftedSuccessAt && unliftedSuccessAt + RECENT_SUCCESS_SECONDS,
-    isCapped && evidence.activity.lastRunEndAt,
-    isCapped && era.isLate && evidence.elsewhere.lastRunEndAt,
+    ...capsOn(card, evidence, context).map((cap) => lastFullAt(cap, evidence)),
   ];
   return Math.max(...moments.filter(isPresent));
 }

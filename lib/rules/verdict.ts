@@ -6,7 +6,7 @@ export function worstVerdict(verdicts: Verdict[]): Verdict {
   return VERDICTS.findLast((verdict) => verdicts.includes(verdict)) ?? 'unknown';
 }
 
-export function worstFirst(a: Verdict, b: Verdict): number {
+function worstFirst(a: Verdict, b: Verdict): number {
   return VERDICTS.indexOf(b) - VERDICTS.indexOf(a);
 }
 
@@ -41,6 +41,12 @@ export interface Condition {
   since?: number;
   deadline?: number;
   acknowledged?: Acknowledgement;
+}
+
+/** Orders boards by their worst condition. */
+export function worstBoardFirst(a: { conditions: Condition[] }, b: { conditions: Condition[] }): number {
+  const [[first], [second]] = [a.conditions, b.conditions];
+  return first && second ? bySeverity(first, second) : Number(!first) - Number(!second);
 }
 
 export function bySeverity(a: Condition, b: Condition): number {

@@ -4,7 +4,7 @@ import type { BoardWatcher } from '@/lib/monitor/board-watcher';
 import type { Monitor } from '@/lib/monitor/monitor';
 import type { History } from '@/lib/rules/history';
 import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { worstFirst } from '@/lib/rules/verdict';
+import { worstBoardFirst } from '@/lib/rules/verdict';
 import { tzOffset } from '@date-fns/tz';
 import { acknowledge, unblock } from './actions';
 import { listCards, viewCard, type CardPage, type CardView } from './cards';
@@ -43,14 +43,9 @@ export class Service {
 
   boards(): BoardSummary[] {
     return boardsFor(this.monitor, undefined)
-      .map(
-        ({
-          state: {
-            snapshot: { slug, name, verdict, headline },
-          },
-        }) => ({ slug, name, verdict, headline }),
-      )
-      .sort((a, b) => worstFirst(a.verdict, b.verdict));
+      .map(({ state }) => state.snapshot)
+      .sort(worstBoardFirst)
+      .map(({ slug, name, verdict, headline }) => ({ slug, name, verdict, headline }));
   }
 
   hasBoard(slug: string): boolean {

@@ -1,0 +1,154 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { ending } from '@/lib/demo/sim-endings';
+import { unixNow } from '@/test/support/site';
+import { asking, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { expect, expectAccessible, panel, test } from './fixtures';
+
+test('a commit from another process reaches an open page, which counts down and then calms', async ({ page, site }) => {
+  await page.goto((await site.serve()).url);
+  await expect(panel(page, 'Verdict')).toContainText('All clear');
+  await expect(page).toHaveTitle(/^OK/);
+  await expectAccessible(page);
+  await page.evaluate(() => (window.isFirstLoad = true));
+
+  running(site.board, unixNow(), { title: 'Steady' });
+  const id = running(site.board, unixNow(), { title: 'Slipping away', age: 3000, silent: 2400 });
+  const first = panel(page, 'Running').getByRole('listitem').first();
+  await expect(first).toContainText(
+    /At risk\s*Slipping away.*last heartbeat 40m ago.*until reclaim.*Hermes will count a failure/,
+  );
+  await expect(first).toContainText(`reclaim '--reason=worker went silent' -- ${id}`);
+  const countdown = first.getByText(/^\d+m \d\ds$/);
+  await expect(countdown).not.toHaveText(await countdown.innerText());
+  await expect(page).toHaveTitle(/^ACT/);
+  await expect(page.locator('link[rel=icon]')).toHaveAttribute('href', '/icons/act.svg');
+
+  site.board.beat(id, unixNow());
+  await expect(panel(page, 'Verdict')).toContainText('All clear: 2 runs are healthy');
+  expect(await page.evaluate(() => window.isFirstLoad)).toBe(true);
+});
+
+test('search and filters live in the URL, and a count opens its cards', async ({ page, site }) => {
+  site.board.card('Paint the fence', unixNow(), { assignee: 'writer', tenant: 'garden' });
+  ended(site.board, unixNow() - 100, ending.stale, { title: 'Mow the lawn' });
+  await page.goto(`${(await site.serve()).url}/boards/default`);
+  await expect(panel(page, 'Silent reclaims')).toContainText(/Mow the lawn.*Threw away 30s.*not counted by Hermes/);
+
+  await page.keyboard.press('/');
+  await page.keyboard.type('fence');
+  await page.getByLabel('Tenant').selectOption('garden');
+  await expect(page).toHaveURL(/q=fence&tenant=garden/);
+  await page.reload();
+  await expect(panel(page, 'Matching cards').getByRole('link')).toHaveText(['Paint the fence']);
+  await page.getByLabel('Profile').selectOption('coder');
+  await expect(panel(page, 'Matching cards')).toContainText('No card matches');
+
+  await page.getByRole('button', { name: '1 Silent reclaims' }).click();
+  await expect(panel(page, 'Cards silently reclaimed in this window').getByRole('link')).toHaveText(['Mow the lawn']);
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Mow the lawn');
+});
+
+test('"since my last visit" counts only what happened after it', async ({ page, context, site }) => {
+  ended(site.board, unixNow() - 600, ending.stale, { title: 'Before' });
+  const address = `${(await site.serve()).url}/boards/default?window=visit`;
+  await page.goto(address);
+  await expect(panel(page, 'How runs ended')).toContainText('first visit');
+  await page.goto('about:blank');
+  ended(site.board, unixNow(), ending.stale, { title: 'After' });
+  const next = await context.newPage();
+  await next.goto(address);
+  await expect(panel(next, 'Silent reclaims').getByRole('link')).toHaveText(['After']);
+});
+
+test('a card page shows attempts, gaps, cost, relatives and folded heartbeats, and its text stays text', async ({
+  page,
+  site,
+}) => {
+  const { board } = site;
+  const [now, markup] = [unixNow(), '<img src=x onerror="throw 1"> & **bold**'];
+  const id = board.card(markup, now - 9000, {
+    body: markup,
+    parents: [board.card('The parent', now, { status: 'done' })],
+  });
+  board.claim(id, now - 9000);
+  board.beat(id, now - 8940, now - 8400);
+  board.end(id, now - 4740, ending.wedged);
+  paidRun(site, now - 100, ending.completed({ changed_files: ['a.ts'] }), 250_000, { id });
+  board.comment(id, now, 'lead', markup);
+  await page.goto(`${(await site.serve()).url}/boards/default/cards/${id}`);
+
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText(markup);
+  await expect(panel(page, 'Attempts').getByRole('listitem')).toHaveText([
+    /Finished250K tokens · \$1\.00/,
+    /Reclaimed after an hour of silence.*about 60K tokens \(estimate\).*10 heartbeats, longest silence 1h 1m/,
+  ]);
+  await expect(panel(page, 'Events')).toContainText('heartbeat10 times in 9m');
+  await expect(panel(page, 'Parents')).toContainText('The parent');
+  await expect(panel(page, 'Comments')).toContainText(markup);
+  await expect(panel(page, 'Handoff')).toContainText('Answers 1 of 4');
+  await expect(page.locator('main img')).toHaveCount(0);
+  await expectAccessible(page);
+});
+
+test('a double click unblocks one card once', async ({ page, site }) => {
+  const ids = [rejectedKey(site.board, unixNow() - 60), rejectedKey(site.board, unixNow() - 30)];
+  await page.goto((await site.serve()).url);
+  await page.getByRole('button', { name: 'Unblock', exact: true }).first().dblclick({ delay: 100 });
+  await expect(panel(page, 'Unblocked in the last hour').getByRole('listitem')).toHaveCount(1);
+  expect(ids.map((id) => site.board.row(id).status)).toEqual(['ready', 'blocked']);
+});
+
+test('an unreadable board says so, and recovers by itself', async ({ page, site }) => {
+  asking(site.board, unixNow());
+  site.board.db.pragma('journal_mode = delete');
+  const good = readFileSync(site.board.file);
+  await page.goto((await site.serve()).url);
+  await expect(page).toHaveTitle(/^ACT/);
+  writeFileSync(site.board.file, 'x'.repeat(good.length));
+  await expect(panel(page, 'Verdict')).toContainText(/Unknown.*not a SQLite database/);
+  await expectAccessible(page);
+  writeFileSync(site.board.file, good);
+  await expect(page).toHaveTitle(/^ACT/);
+});
+
+test('a stream whose packets stop, with its socket still open, goes stale and then recovers', async ({
+  page,
+  site,
+}) => {
+  const { port } = await site.serve();
+  let isDropping = false;
+  const relay = createServer((near) => {
+    const far = connect(Number(port), '127.0.0.1');
+    near.pipe(far);
+    far.on('data', (bytes) => isDropping || near.write(bytes));
+    for (const socket of [near, far])
+      socket.on('error', () => undefined).on('close', () => [near, far].forEach((end) => end.destroy()));
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  await page.goto(`http://127.0.0.1:${relay.address().port}`);
+  await expect(page.getByTestId('freshness')).toContainText('Live');
+
+  isDropping = true;
+  await expect(page.getByText('This page is stale')).toBeVisible({ timeout: 30_000 });
+  await expect(page.getByText('All clear')).toBeHidden();
+  isDropping = false;
+  await expect(panel(page, 'Verdict')).toContainText('All clear', { timeout: 40_000 });
+  relay.close();
+});
+
+test('a hidden tab gives its stream up and keeps its verdict by polling', async ({ page, site }) => {
+  await page.goto((await site.serve()).url);
+  await expect(page).toHaveTitle(/^OK/);
+  const closed = page.waitForEvent('requestfailed', (request) => request.url().includes('/api/stream'));
+  await page.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  });
+  await closed;
+  asking(site.board, unixNow());
+  await expect(page).toHaveTitle(/^ACT/);
+});

@@ -1,0 +1,45 @@
+import { running } from '@/test/support/stories';
+import { expect, expectAccessible, test } from './fixtures';
+
+const SCREENS = {
+  desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
+  'desk-dark': { viewport: { width: 1440, height: 900 }, colorScheme: 'dark' },
+  phone: { viewport: { width: 360, height: 740 }, colorScheme: 'light' },
+};
+
+for (const [screen, options] of Object.entries(SCREENS)) {
+  test.describe(screen, () => {
+    test.use(options);
+
+    test('every page of the demo is labelled, fits, and passes axe', async ({ page, site }, testInfo) => {
+      const { url, get } = await site.serve(['--demo']);
+      const [{ id }] = (await get('/api/boards/default')).running;
+      const pages = {
+        home: ['/', 'Nightly jobs'],
+        board: ['/boards/default', 'Token estimates'],
+        card: [`/boards/default/cards/${id}`, 'Attempts'],
+        triage: ['/triage', 'Stopped'],
+        spend: ['/spend', 'All spend'],
+        audit: ['/audit', 'Unblocks'],
+      };
+      for (const [name, [path, heading]] of Object.entries(pages)) {
+        await page.goto(url + path);
+        await expect(page.getByRole('heading', { name: heading }).first()).toBeVisible();
+        if (name === 'board' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
+        await expect(page.getByText('Demo: these boards are simulated')).toBeVisible();
+        await page.screenshot({ path: testInfo.outputPath(`${screen}-${name}.png`), fullPage: true });
+        await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
+        expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(options.viewport.width);
+        await expectAccessible(page);
+      }
+    });
+  });
+}
+
+test('a frozen clock is labelled and does not count down', async ({ page, site }) => {
+  running(site.board, 1_800_000_000, { age: 3000, silent: 2400 });
+  await page.goto((await site.serve(['--now', '1800000000'])).url);
+  await expect(page.getByText('The clock is frozen at Fri, 15 Jan 2027 08:00:00 GMT')).toBeVisible();
+  await expect(page.getByTestId('freshness')).toContainText(/read [2-9]s ago/);
+  await expect(page.getByText('20m 01s')).toBeVisible();
+});

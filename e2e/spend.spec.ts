@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { ending } from '@/lib/demo/sim-endings';
+import { sumOf } from '@/lib/util/collections';
+import { unixNow } from '@/test/support/site';
+import { ended, paidRun } from '@/test/support/stories';
+import { expect, expectAccessible, panel, test } from './fixtures';
+
+test('the page, the API and the CSV agree', async ({ page, site }) => {
+  const now = unixNow();
+  paidRun(site, now - 3600, ending.wedged, 310_000, { title: 'Thrown away' });
+  paidRun(site, now - 3 * 86400, ending.completed(), 2_500_000);
+  paidRun(site, now - 3600, ending.completed(), 40_000, { assignee: 'writer', model: { name: 'local', price: null } });
+  ended(site.board, now - 3600, ending.completed());
+  const { url, get } = await site.serve();
+  await page.goto(`${url}/spend`);
+
+  expect(await get('/api/spend')).toMatchObject({ tokens: 2_850_000, usd: 11.24, lostUsd: 1.24 });
+  await expect(panel(page, 'Spend that bought nothing')).toContainText(/\$1\.24.*310K.*Thrown away/);
+  await expect(panel(page, 'All spend')).toContainText(
+    /≥ \$11\.24.*2\.85M75% of 4 runs measured; the rest are estimated at 60K/,
+  );
+  await expect(panel(page, 'By profile').getByRole('row', { name: /writer/ })).toContainText('unpriced');
+
+  const exported = async () => {
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'Export CSV' }).click(),
+    ]);
+    const rows = parse(readFileSync(await download.path()), { bom: true, columns: true });
+    return ['tokens', 'usd'].map((column) => sumOf(rows, (row) => Number(row[column])));
+  };
+  expect(await exported()).toEqual([2_850_000, expect.closeTo(11.24)]);
+  await page.getByLabel('Time window').selectOption('Last 24 hours');
+  await expect(panel(page, 'All spend')).toContainText('≥ $1.24');
+  expect(await exported()).toEqual([350_000, expect.closeTo(1.24)]);
+});
+
+test('with no usage on record it shows no dollar figure for what was spent', async ({ page, site }) => {
+  ended(site.board, unixNow() - 600, ending.wedged);
+  await page.goto(`${(await site.serve()).url}/spend`);
+  await expect(page.getByText('its state.db does not exist')).toBeVisible();
+  await expect(panel(page, 'Spend that bought nothing')).toContainText('not measured');
+  await expect(page.getByRole('main')).not.toContainText('$0');
+  await expectAccessible(page);
+});

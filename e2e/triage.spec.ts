@@ -1,0 +1,97 @@
+import { unixNow } from '@/test/support/site';
+import { asking, heldBy, rejectedKey } from '@/test/support/stories';
+import { expect, expectAccessible, panel, test } from './fixtures';
+
+test('an operator frees twelve cards that one key stopped in three clicks, and a viewer cannot', async ({
+  page,
+  site,
+}) => {
+  const boards = [site.board, site.home.board('second')];
+  for (let card = 0; card < 11; card += 1) rejectedKey(boards[card % 2], unixNow() - 60);
+  heldBy(site.board, unixNow() - 60, 'HTTP 401 Unauthorized');
+  const question = asking(site.board, unixNow() - 60);
+  const ready = () =>
+    boards.flatMap((board) => board.all(`SELECT 1 FROM tasks WHERE status = 'ready' AND last_failure_error IS NULL`));
+  const [viewer, operator] = [site.token('wall', 'viewer'), site.token('lead', 'operator')];
+  const { url } = await site.serve();
+
+  await page.goto(`${url}/triage`);
+  await expectAccessible(page);
+  await page.getByLabel('Token').fill(viewer);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await expect(page.getByRole('heading', { name: '12 cards stopped: coder’s key was rejected' })).toBeVisible();
+  await expect(page.getByRole('button', { name: /Unblock|Try one/ })).toHaveCount(0);
+  await expect(page.getByText('HTTP 401')).toHaveCount(0);
+  expect(
+    (await page.request.post(`${url}/api/boards/default/unblock`, { data: { cards: [{ id: question }] } })).status(),
+  ).toBe(403);
+
+  await page.goto(`${url}/?token=${operator}`);
+  await page.getByRole('link', { name: 'Triage' }).click();
+  await page.getByRole('button', { name: 'Unblock all 12' }).click();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Unblock 12 cards' }).click();
+  await expect(panel(page, 'Unblocked in the last hour').getByText('Ready', { exact: true })).toHaveCount(12);
+  expect([ready().length, site.board.row(question).status]).toEqual([12, 'blocked']);
+
+  await page.getByRole('link', { name: 'Audit' }).click();
+  await expect(page.getByText('lead unblocked it')).toHaveCount(12);
+  await expectAccessible(page);
+});
+
+test('the rest are offered once the trial card has completed a model call', async ({ page, site }) => {
+  const [id] = [90, 60, 30].map((ago) => rejectedKey(site.board, unixNow() - ago));
+  const state = site.home.state('coder');
+  await page.goto(`${(await site.serve()).url}/triage`);
+  await page.getByRole('button', { name: 'Try one first' }).click();
+  const trial = page.getByRole('status', { name: 'Trial' });
+  await expect(trial).toContainText('Ready');
+
+  site.board.claim(id, unixNow());
+  const session = state.worker(id, unixNow());
+  await expect(trial).toContainText('Claimed');
+  await expect(page.getByRole('button', { name: 'Unblock the other' })).toBeHidden();
+  state.spend(session, 5000);
+  await page.getByRole('button', { name: 'Unblock the other 2' }).click();
+  await page.getByRole('button', { name: 'Unblock 2 cards' }).click();
+  await expect(panel(page, 'Stopped')).toContainText('No card is waiting for a person');
+});
+
+test('an answer survives a locked board and is saved with the unblock, after a warning about a pull request', async ({
+  page,
+  site,
+}) => {
+  const id = asking(site.board, unixNow(), 'MIT or Apache?');
+  await page.goto((await site.serve()).url);
+  await expect(panel(page, 'Stopped')).toContainText('MIT or Apache?');
+  await page.getByLabel('Your answer').fill('See https://github.com/example/shop/pull/7');
+  await expect(page.getByText('hold the card for 24 hours')).toBeVisible();
+  await page.getByLabel('Your answer').fill('MIT.');
+
+  site.board.db.exec('BEGIN IMMEDIATE');
+  await page.getByRole('button', { name: 'Answer and unblock' }).click();
+  await expect(page.getByRole('status', { name: 'Result' })).toContainText('Nothing was changed; try again');
+  site.board.db.exec('ROLLBACK');
+  await page.getByRole('button', { name: 'Answer and unblock' }).click();
+  await expect(page.getByRole('status', { name: 'Result' })).toContainText('Unblocked 1 card');
+  expect(site.board.all('SELECT task_id, body FROM task_comments')).toEqual([{ task_id: id, body: 'UNBLOCK: MIT.' }]);
+});
+
+test('an acknowledgement from the desk turns the wall amber', async ({ page, context, site }) => {
+  asking(site.board, unixNow() - 86400);
+  const { url } = await site.serve();
+  const wall = await context.newPage();
+  await wall.goto(`${url}/wall`);
+  await expect(wall.getByRole('heading')).toContainText('ACT');
+
+  await page.goto(url);
+  await page.getByText('1 reason for this verdict').click();
+  await page.getByRole('button', { name: 'Acknowledge' }).click();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('button', { name: 'Acknowledge' })).toBeFocused();
+  await page.keyboard.press('Enter');
+  await page.getByLabel('Your name').fill('on call');
+  await page.keyboard.press('Enter');
+  await expect(wall.getByRole('heading')).toContainText('WATCH');
+  await expect(wall.getByRole('listitem')).toContainText('Seen by on call');
+});

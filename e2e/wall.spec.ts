@@ -1,0 +1,139 @@
+import { rmSync } from 'node:fs';
+import { ending } from '@/lib/demo/sim-endings';
+import { unixNow } from '@/test/support/site';
+import { paidRun, rejectedKey, running } from '@/test/support/stories';
+import { expect, expectAccessible, test } from './fixtures';
+
+const SCREENS = { '720p': [1280, 720], '1080p': [1920, 1080], '4k': [3840, 2160], portrait: [1080, 1920] };
+
+/** Runs in the page. Names whatever scrolls, leaves the screen or its row, or is too small to read from 4 m. */
+function faultsOnScreen() {
+  const faults = [];
+  const wall = document.querySelector('main');
+  const smallest = 0.04 * Math.min(innerWidth, innerHeight);
+  for (const element of [document.documentElement, wall, ...wall.querySelectorAll('li')]) {
+    if (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1)
+      faults.push(`overflows: ${element.tagName}`);
+  }
+  for (const element of wall.querySelectorAll('*')) {
+    if (![...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE)) continue;
+    const { right, bottom } = element.getBoundingClientRect();
+    if (right > innerWidth || bottom > innerHeight) faults.push(`off screen: ${element.textContent}`);
+    if (parseFloat(getComputedStyle(element).fontSize) < smallest - 0.01)
+      faults.push(`too small: ${element.textContent}`);
+    if (element.matches('dd, dt') && element.scrollWidth > element.clientWidth)
+      faults.push(`cut: ${element.textContent}`);
+  }
+  return faults;
+}
+
+async function expectReadable(page, state) {
+  for (const [screen, [width, height]] of Object.entries(SCREENS)) {
+    await page.setViewportSize({ width, height });
+    await page.screenshot({ path: test.info().outputPath(`wall-${state}-${screen}.png`) });
+    expect(await page.evaluate(faultsOnScreen), screen).toEqual([]);
+  }
+  await expectAccessible(page);
+}
+
+function calm(site) {
+  running(site.board, unixNow(), { title: 'Add retries to checkout' });
+  running(site.board, unixNow(), { title: 'Draft the release notes', age: 1500 });
+  paidRun(site, unixNow(), ending.completed(), 4_600_000);
+}
+
+test('calm: what is running, finished and spent, with nothing fetched from elsewhere', async ({ page, site }) => {
+  calm(site);
+  const { url } = await site.serve();
+  const origins = new Set();
+  page.on('request', (request) => origins.add(new URL(request.url()).origin));
+  await page.goto(`${url}/wall`);
+  await expect(page.getByRole('heading')).toHaveText('All clear');
+  await expect(page.getByRole('definition')).toHaveText(['2', '1', '0', '≥$18.40']);
+  await expectReadable(page, 'calm');
+  expect([...origins]).toEqual([url]);
+});
+
+test('crowded: the five worst, counted down by the server’s clock, with titles and money optional', async ({
+  page,
+  site,
+}) => {
+  calm(site);
+  const second = site.home.board('second', { name: 'A second board with a long name' });
+  for (let card = 0; card < 40; card += 1)
+    rejectedKey(site.board, unixNow() - 600, { assignee: card % 2 ? 'coder' : 'writer' });
+  for (let card = 0; card < 26; card += 1) {
+    running(second, unixNow(), {
+      title: `Secret ${'and very long '.repeat(card % 3 ? 1 : 20)}title`,
+      age: 3000,
+      silent: 2370 - card * 10,
+    });
+  }
+  const { url } = await site.serve();
+  await page.clock.install({ time: Date.now() + 5 * 3_600_000 });
+  await page.goto(`${url}/wall`);
+  await expect(page.getByRole('heading')).toHaveText('ACT: 28 problems need you');
+  await expect(page.getByRole('listitem')).toHaveCount(5);
+  await expect(page.getByRole('listitem').first()).toContainText(/At risk: Secret.*in (20|19)m \d\ds/);
+  await expect(page.getByText('+23 more')).toBeVisible();
+  await expectReadable(page, 'crowded');
+
+  await page.goto(`${url}/wall?hide=titles&hide=money`);
+  await expect(page.getByText('Tokens today')).toBeVisible();
+  await expect(page.getByRole('heading')).toContainText('ACT');
+  await expect(page.getByRole('main')).not.toContainText(/Secret|\$/);
+  await page.goto(`${url}/wall?board=default`);
+  await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
+});
+
+test('empty', async ({ page, site }) => {
+  await page.goto(`${(await site.serve()).url}/wall`);
+  await expect(page.getByText('Nothing is running')).toBeVisible();
+  await expectReadable(page, 'empty');
+});
+
+test('failed: an unreadable or missing board is never an all clear', async ({ page, site }) => {
+  calm(site);
+  const { url } = await site.serve();
+  await page.goto(`${url}/wall`);
+  await expect(page.getByRole('heading')).toHaveText('All clear');
+  rmSync(site.board.file);
+  await expect(page.getByRole('heading')).toHaveText('1 board cannot be read');
+  await expect(page.getByRole('definition')).toHaveText(Array(4).fill('not reported'));
+  await expectReadable(page, 'failed');
+
+  site.home.board('healthy');
+  await page.goto(`${url}/wall?board=healthy&board=misspelt`);
+  await expect(page.getByRole('listitem')).toHaveText(/There is no such boardmisspelt/);
+});
+
+test('stale: it outlives a killed server, and is still signed in when the server is back', async ({ page, site }) => {
+  calm(site);
+  const token = site.token('wall', 'viewer');
+  const first = await site.serve();
+  await page.goto(`${first.url}/wall?token=${token}`);
+  await expect(page.getByRole('heading')).toHaveText('All clear');
+
+  await first.stop('SIGKILL');
+  await expect(page.getByRole('heading')).toContainText('STALE', { timeout: 30_000 });
+  await expectReadable(page, 'stale');
+
+  rejectedKey(site.board, unixNow());
+  await site.serve(['--port', first.port]);
+  await expect(page.getByRole('heading')).toHaveText('ACT: 1 problem needs you');
+});
+
+test('it asks to keep the screen awake, and reloads when the server has a new build', async ({ page, site }) => {
+  await page.addInitScript(() => (navigator.wakeLock.request = async (type) => void (window.lockType = type)));
+  await page.goto(`${(await site.serve()).url}/wall`);
+  await expect.poll(() => page.evaluate(() => window.lockType)).toBe('screen');
+
+  const body = `event: pulse\ndata: ${JSON.stringify({ build: 'newer', nowMs: Date.now(), boards: [] })}\n\n`;
+  await page.route('**/api/stream*', (route) => route.fulfill({ contentType: 'text/event-stream', body }), {
+    times: 1,
+  });
+  const reloaded = page.waitForEvent('load');
+  await page.evaluate(() => void setTimeout(() => document.dispatchEvent(new Event('visibilitychange'))));
+  await reloaded;
+  await expect(page.getByRole('heading')).toHaveText('All clear');
+});

@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { formatAlert } from './formats';
+
+const format = (type, text) =>
+  formatAlert(
+    { type, url: 'https://chat.example/topic' },
+    { title: text, text, url: 'https://watch.example/triage', state: 'firing' },
+  );
+const HOSTILE = '@everyone <!channel> <@U1> **bold** [x](https://evil.example)\r\nX-Header: 1';
+
+it('keeps card text from becoming a mention or markup', () => {
+  const slack = JSON.parse(format('slack', HOSTILE).body);
+  expect(slack.blocks[0].text.type).toBe('plain_text');
+  expect(slack.text).not.toMatch(/<|@everyone|https:\/\/evil/);
+
+  const discord = JSON.parse(format('discord', HOSTILE).body);
+  expect(discord.allowed_mentions).toEqual({ parse: [] });
+  expect(discord.content).not.toMatch(/@everyone|\*\*bold|[^\\]\[x|<@U1>/);
+  expect(discord.content).toContain('<https://watch.example/triage>');
+
+  expect(new URL(format('ntfy', HOSTILE).url).searchParams.get('title')).not.toMatch(/[\r\n]/);
+});
+
+it('stays within each service’s size limit, whatever the text', () => {
+  const texts = fc.tuple(
+    fc.string({ unit: fc.constantFrom('&', '*', '@', '😀', '語', 'a'), minLength: 1 }),
+    fc.integer({ min: 1, max: 3000 }),
+  );
+  fc.assert(
+    fc.property(texts, ([unit, times]) => {
+      const text = unit.repeat(times);
+      expect(JSON.parse(format('slack', text).body).blocks[0].text.text.length).toBeLessThanOrEqual(3000);
+      expect(JSON.parse(format('discord', text).body).content.length).toBeLessThanOrEqual(2000);
+      expect(Buffer.byteLength(format('ntfy', text).body)).toBeLessThan(4096);
+    }),
+    { seed: 5, numRuns: 60 },
+  );
+});

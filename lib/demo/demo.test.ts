@@ -1,0 +1,28 @@
+import { expect, it, onTestFinished } from 'vitest';
+import { RISK_LEVELS } from '@/lib/rules/forecast';
+import { HOUR, NOW, OPERATOR, world } from '@/test/support/world';
+import { createDemo } from './demo';
+
+it('opens on every risk level, frees what is unblocked, and is still alive hours later', async () => {
+  const w = world();
+  w.home.root += '-demo';
+  const demo = createDemo(w.home.root, NOW);
+  onTestFinished(demo.close);
+  const play = (seconds, step) => {
+    for (const end = w.now + seconds; w.now < end; w.pass(step)) demo.step(w.now + step);
+    return w.look();
+  };
+  const snapshots = ['default', 'research', 'docs', 'nightly'].map((slug) => w.look(slug));
+  expect(new Set(snapshots.flatMap(({ running }) => running.map(({ risk }) => risk.level)))).toEqual(
+    new Set(RISK_LEVELS),
+  );
+  expect(snapshots.flatMap(({ problems }) => problems)).toEqual([]);
+
+  await w.unblock([snapshots[0].blocked.find(({ cause }) => cause === 'credentials')]);
+  play(20, 2);
+  expect(w.service.triage(undefined, OPERATOR).recoveries).toMatchObject([{ progress: 'proven' }]);
+
+  const later = play(2 * HOUR, 60);
+  expect(later.dispatcher.state).not.toBe('stalled');
+  expect(later.counts.done).toBeGreaterThan(snapshots[0].counts.done + 10);
+});

@@ -24,6 +24,7 @@ import { BoardSource } from './board-source';
 import { buildSnapshot } from './build-snapshot';
 import { cached, nowOf, pace, type Clock } from './clock';
 import { HistoryCopier } from './history-copier';
+import { Lull } from './lull';
 import type { Policy } from './policy';
 import { UsageMeter } from './usage-meter';
 import { WorkerObserver } from './worker-observer';
@@ -55,12 +56,14 @@ export interface BoardState {
 /** Keeps one board's state current. */
 export class BoardWatcher {
   readonly source: BoardSource;
+  readonly lull: Lull;
   readonly ledger: Ledger;
   readonly figures: BoardFigures;
   readonly meter: UsageMeter;
   private readonly copier: HistoryCopier;
   private readonly observer: WorkerObserver;
   readonly dependencies: () => Dependencies;
+  private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
   private readonly isFreshenDue: () => boolean;
   private needsMeasuring = true;
@@ -72,6 +75,7 @@ export class BoardWatcher {
   ) {
     const { home, clock } = world;
     this.source = new BoardSource(location, clock);
+    this.lull = new Lull(location.file);
     this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: home.kanbanRoot });
     this.copier = new HistoryCopier(this.ledger);
     this.figures = new BoardFigures(this.ledger, world, () => this.isBackfilling);
@@ -85,6 +89,7 @@ export class BoardWatcher {
       () => this.source.live,
       () => new Dependencies(this.source.live?.links ?? []),
     );
+    this.isUpkeepDue = pace(clock, 1000);
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
     this.isFreshenDue = pace(clock, 1000);
   }
@@ -130,6 +135,7 @@ export class BoardWatcher {
 
   /** The steady work of a board that is up to date, once a second. */
   maintain(): void {
+    if (!this.isUpkeepDue()) return;
     this.copier.hasWork ||= this.copier.isForAnotherStore;
     this.attempt(() => {
       if (!this.isCopying && this.isMeasureDue()) this.measure();

@@ -19,6 +19,7 @@ import type { Policy } from './policy';
 import { SessionCensus } from './session-census';
 
 const POLL_MS = 50;
+const LULL_POLL_MS = 5;
 const WORK_SLICE_MS = 8;
 /** Enough for a board of ordinary size to be whole in its first snapshot. */
 const FIRST_WORK_MS = 300;
@@ -90,7 +91,9 @@ export class Monitor implements World {
 
   start(): void {
     const loop = (): void => {
-      this.timer = setTimeout(loop, this.tick() ? 1 : POLL_MS);
+      for (const { lull } of this.boards) lull.check(this.clock.elapsedMs());
+      const restMs = this.boards.some(({ lull }) => lull.isAwaited) ? LULL_POLL_MS : POLL_MS;
+      this.timer = setTimeout(loop, this.tick() ? 1 : restMs);
     };
     loop();
   }
@@ -121,9 +124,9 @@ export class Monitor implements World {
       this.store.checkHealth();
       this.watchClock();
     }
-    const changed = this.boards.filter((watcher) => watcher.poll());
+    const changed = this.quietBoards.filter((watcher) => watcher.poll());
     changed.forEach((watcher) => this.publish(watcher));
-    if (isSecond) this.boards.forEach((watcher) => watcher.maintain());
+    this.quietBoards.forEach((watcher) => watcher.maintain());
     const hasWork = this.work(WORK_SLICE_MS);
     // A deadline that passes writes nothing.
     if (isSecond) this.boards.forEach((watcher) => this.publish(watcher));
@@ -133,7 +136,10 @@ export class Monitor implements World {
   /** Does background work for about this long, and returns whether some is left. */
   work(budgetMs: number): boolean {
     const deadline = performance.now() + budgetMs;
-    while (this.boards.filter((watcher) => watcher.work()).length > 0 || (!this.isBackfilling && this.census.step())) {
+    while (
+      this.quietBoards.filter((watcher) => watcher.work()).length > 0 ||
+      (!this.isBackfilling && this.census.step())
+    ) {
       if (performance.now() >= deadline) return true;
     }
     return false;
@@ -220,6 +226,10 @@ export class Monitor implements World {
     this.work(FIRST_WORK_MS);
     added.forEach((watcher) => this.publish(watcher));
     for (const listener of this.listeners) listener.onBoardsChanged();
+  }
+
+  private get quietBoards(): BoardWatcher[] {
+    return this.boards.filter(({ lull }) => !lull.isAwaited);
   }
 
   private retireAbsentBoards(): void {

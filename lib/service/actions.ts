@@ -93,7 +93,7 @@ export async function unblock(
   const name = body.name?.toWellFormed() || null;
 
   const outcomes = await despiteLocks(() => {
-    monitor.board(watcher.location.slug);
+    if (source.failure) monitor.board(watcher.location.slug);
     const { context } = watcher.state;
     // Never write to a file that cannot be read properly.
     if (source.failure || source.damage || !context) throw source.failure ?? source.damage;

@@ -31,8 +31,13 @@ export interface Launched {
 }
 
 /** Starts the real command on a free loopback port, unless `args` names one. */
-export async function launch(folder: string, args: string[], nodeArgs: string[] = []): Promise<Launched> {
-  const child = spawn(process.execPath, [...nodeArgs, BIN, '--port', '0', ...args], {
+export async function launch(
+  folder: string,
+  args: string[],
+  nodeArgs: string[] = [],
+  bin: string = BIN,
+): Promise<Launched> {
+  const child = spawn(process.execPath, [...nodeArgs, bin, '--port', '0', ...args], {
     env: envIn(folder),
     cwd: folder,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

@@ -18,9 +18,9 @@ export class Site {
   board;
   private servers = [];
 
-  constructor({ kanban = {}, ...options } = {}) {
+  constructor({ kanban = {}, hasBoard = true, ...options } = {}) {
     this.home.configure({ max_in_progress: 1000, ...kanban });
-    this.board = this.home.board('default', options);
+    if (hasBoard) this.board = this.home.board('default', options);
   }
 
   settings(settings) {

@@ -1,0 +1,19 @@
+// Puts the pinned Hermes in .venv, for the conformance tests and the benchmark.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const ROOT = dirname(import.meta.dirname);
+const VENV = join(ROOT, '.venv');
+
+/**
+ * Returns the path of the Python that has it.
+ * @type {() => string}
+ */
+export function installHermes() {
+  const python = join(VENV, 'bin/python');
+  if (!existsSync(python)) execFileSync(process.env.PYTHON ?? 'python3', ['-m', 'venv', VENV], { stdio: 'inherit' });
+  const requirements = join(ROOT, 'test/hermes/requirements.txt');
+  execFileSync(python, ['-m', 'pip', 'install', '--quiet', '-r', requirements], { stdio: ['ignore', 2, 2] });
+  return python;
+}

@@ -1,0 +1,73 @@
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { ending } from '@/lib/demo/sim-endings';
+import { freePort } from '@/test/support/network';
+import { unixNow } from '@/test/support/site';
+import { paidRun, rejectedKey, running } from '@/test/support/stories';
+import { site } from '@/test/support/world';
+import { runUntilTestEnds, shipped } from './programs';
+
+function promtool(args, input = '') {
+  const { status, stdout, stderr } = spawnSync('promtool', args, { encoding: 'utf8', input });
+  return { status, output: stdout + stderr };
+}
+
+it('the shipped alert rules pass their promtool tests', () => {
+  const result = promtool(['test', 'rules', join(import.meta.dirname, 'prometheus-rules.test.yml')]);
+  expect(result).toEqual({ status: 0, output: expect.stringContaining('SUCCESS') });
+});
+
+it('every series that the rules name is really exported, in a form that promtool accepts', async () => {
+  const { url } = await site().serve(['--demo']);
+  const metrics = async () => (await fetch(`${url}/metrics`)).text();
+  await expect.poll(metrics).toContain('lapsewatch_runs_total');
+  const text = await metrics();
+
+  expect(promtool(['check', 'metrics'], text)).toEqual({ status: 0, output: '' });
+  const expressions = parse(shipped('prometheus-rules.yml')).groups[0].rules.map(({ expr }) => expr);
+  const selectors = [...expressions.join().matchAll(/(lapsewatch_\w+)(?:\{(\w+)\W+"(.*?)"\})?/g)];
+  expect(selectors).toHaveLength(expressions.length - 1);
+  for (const [, name, label, values = ''] of selectors) {
+    for (const value of values.split('|'))
+      expect(text).toMatch(new RegExp(`^${name}\\{.*${label ? `${label}="${value}"` : ''}`, 'm'));
+  }
+});
+
+it('a real Prometheus scrapes two instances with viewer tokens, and notices one being revoked', async () => {
+  const [one, two] = [site(), site()];
+  running(one.board, unixNow(), { age: 3000, silent: 2400 });
+  rejectedKey(two.board, unixNow() - 60);
+  paidRun(two, unixNow() - 600, ending.wedged, 250_000);
+  const write = (name, text) => writeFileSync(join(one.folder, name), text);
+  write('one.token', one.token('prometheus', 'viewer'));
+  write('two.token', two.token('prometheus', 'viewer'));
+  const [first, second] = [await one.serve(), await two.serve()].map(({ port }) => `127.0.0.1:${port}`);
+  write('prometheus-rules.yml', shipped('prometheus-rules.yml'));
+  write(
+    'prometheus.yml',
+    shipped('prometheus.yml', { '15s': '1s', 'one.example.com:9120': first, 'two.example.com:9120': second }),
+  );
+  const address = `127.0.0.1:${await freePort()}`;
+  await runUntilTestEnds('prometheus', [
+    `--config.file=${one.folder}/prometheus.yml`,
+    `--storage.tsdb.path=${one.folder}/tsdb`,
+    `--web.listen-address=${address}`,
+    '--log.level=error',
+  ]);
+
+  const byInstance = async (query) => {
+    const { data } = await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json();
+    return Object.fromEntries(data.result.map(({ metric, value }) => [metric.instance, Number(value[1])]));
+  };
+  const answerTo = (query) => expect.poll(() => byInstance(query), { timeout: 60_000, interval: 250 });
+  await answerTo('up{job="lapsewatch"}').toEqual({ [first]: 1, [second]: 1 });
+  await answerTo('lapsewatch_lost_tokens_total').toEqual({ [second]: 250_000 });
+  await answerTo('ALERTS{alertname="HermesRunAtRisk"}').toEqual({ [first]: 1 });
+  await answerTo('ALERTS{alertname="HermesCredentialsRejected"}').toEqual({ [second]: 1 });
+
+  two.run('token', 'revoke', 'prometheus');
+  await answerTo('ALERTS{alertname="LapsewatchDown"}').toEqual({ [second]: 1 });
+});

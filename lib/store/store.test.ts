@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { expect, it } from 'vitest';
+import { ROOT } from '@/test/support/launch';
+import { DAY, NOW, OPERATOR, site, world } from '@/test/support/world';
+import { MIGRATIONS } from './migrations';
+import { Store } from './store';
+import { findToken } from './tokens';
+
+/** Writes a store as the release with this format version left it. */
+function restore(ours, version) {
+  const dump = readFileSync(join(ROOT, `test/stores/format-${version}.sql`), 'utf8');
+  mkdirSync(ours.dataDir);
+  const db = new Database(join(ours.dataDir, 'lapsewatch.db'));
+  db.exec(dump.replaceAll('/hermes-home', ours.home.root));
+  db.close();
+}
+
+it.each(MIGRATIONS.map((_, index) => index + 1))('opens a store of format %i whole', async (version) => {
+  const ours = world();
+  restore(ours, version);
+  ours.look();
+
+  expect(await ours.service.spend({ since: NOW - DAY })).toMatchObject({ tokens: 350_000, usd: 1.4, lostUsd: 1 });
+  expect(ours.glance().recent).toMatchObject({ silentReclaims: 1, blocks: 1, finished: 1 });
+  expect(ours.service.audit('default', OPERATOR).entries).toMatchObject([
+    { actor: 'lead', note: 'New key.', result: 'unblocked' },
+  ]);
+  expect(findToken(ours.monitor.store, 'a-token-for-this-test')).toMatchObject({ name: 'wall', role: 'viewer' });
+});
+
+it('migrates in one transaction, and refuses a newer format without touching it', () => {
+  const ours = site();
+  restore(ours, 1);
+  const fingerprint = () =>
+    createHash('sha1')
+      .update(readFileSync(join(ours.dataDir, 'lapsewatch.db')))
+      .digest('hex');
+  const addColumn = `ALTER TABLE tokens ADD COLUMN colour TEXT DEFAULT 'blue'`;
+
+  expect(() => new Store(ours.dataDir, [...MIGRATIONS, addColumn, 'not SQL'])).toThrow('cannot be opened');
+  const newer = new Store(ours.dataDir, [...MIGRATIONS, addColumn]);
+  expect(newer.all('SELECT name, colour FROM tokens')).toEqual([{ name: 'wall', colour: 'blue' }]);
+  newer.close();
+
+  const before = fingerprint();
+  expect(() => new Store(ours.dataDir)).toThrow('a newer Lapsewatch wrote it');
+  expect(fingerprint()).toBe(before);
+});
+
+it('is readable by its owner alone', () => {
+  const store = new Store(site().dataDir);
+  store.close();
+  expect([store.folder, store.file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+});

@@ -14,7 +14,7 @@ export function SlicePanel({ by, slices, unnamed }: { by: string; slices: Slice[
         <Table label={title} columns={[by, ...SPEND_COLUMNS, 'Lost']}>
           {slices.map((slice) => (
             <tr key={JSON.stringify(slice.name)}>
-              <th scope="row" className="min-w-28 wrap-anywhere">
+              <th scope="row" className="min-w-24 wrap-anywhere">
                 {slice.name ?? <span className="text-muted">{unnamed}</span>}
               </th>
               <SpendCells spend={slice} />

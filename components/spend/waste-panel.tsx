@@ -13,7 +13,7 @@ function CardTable({ heading, cards }: { heading: string; cards: WastefulCard[] 
     <Table label={heading} columns={[heading, ...SPEND_COLUMNS]}>
       {cards.map((card) => (
         <tr key={`${card.board} ${card.cardId}`}>
-          <th scope="row" className="w-1/2 min-w-40">
+          <th scope="row" className="w-1/2 min-w-24">
             <CardLink board={card.board} id={card.cardId} title={card.title} />
           </th>
           <SpendCells spend={card} />
@@ -45,7 +45,7 @@ export function WastePanel({ report: { waste, tokens, lostTokens } }: { report: 
               <Table label="Lost runs by ending" columns={['How the run ended', ...SPEND_COLUMNS]}>
                 {waste.byEnding.map((spend) => (
                   <tr key={spend.ending}>
-                    <th scope="row" className="w-1/2 min-w-40">
+                    <th scope="row" className="w-1/2 min-w-24">
                       {endingText(spend.ending)}
                     </th>
                     <SpendCells spend={spend} />

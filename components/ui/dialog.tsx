@@ -22,6 +22,7 @@ export function Dialog({
   return (
     <dialog
       ref={dialog}
+      onCancel={onClose}
       onClose={onClose}
       aria-labelledby={id}
       className="bg-surface text-ink m-auto w-[32rem] max-w-[calc(100vw-2rem)] rounded-xl border p-5 text-left text-sm font-normal shadow-2xl backdrop:bg-black/50"

@@ -20,7 +20,7 @@ export function Panel({ title, count, aside, children }: PanelProps): ReactNode 
           {title}
         </h2>
         {count !== undefined && <span className="text-muted tabular-nums">{number(count)}</span>}
-        <div className="text-muted ml-auto max-w-full text-xs">{aside}</div>
+        <div className="text-muted max-w-full text-xs sm:ml-auto">{aside}</div>
       </div>
       {children}
     </section>

@@ -1,6 +1,8 @@
 /** @type {import('next').NextConfig} */
 const config = {
   poweredByHeader: false,
+  // Loading every route at once only delays the first page.
+  experimental: { preloadEntriesOnStart: false },
   images: { unoptimized: true },
 };
 

@@ -1,5 +1,9 @@
 #!/usr/bin/env node
 import { dirname } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+
+// On a large machine V8 would let garbage grow to several times the live heap.
+setFlagsFromString('--heap-growing-percent=25');
 
 process.env.NODE_ENV = 'production';
 process.env.NEXT_TELEMETRY_DISABLED = '1';

@@ -1,5 +1,5 @@
 import { LIMITS } from '@/lib/util/limits';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The year 5138. Anything later is a time in milliseconds. */
 const LATEST_TIME = 1e11;

@@ -1,6 +1,6 @@
 import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/api/schemas';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';
 

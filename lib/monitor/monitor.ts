@@ -8,7 +8,7 @@ import { Tally, type Tariff } from '@/lib/rules/run-cost';
 import type { Snapshot } from '@/lib/rules/snapshot';
 import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
 import { Ledger } from '@/lib/store/ledger';
-import { runsIn } from '@/lib/store/ledger-queries';
+import { RunCache } from '@/lib/store/run-cache';
 import { StoreError, type Store } from '@/lib/store/store';
 import { isPresent, sumOf } from '@/lib/util/collections';
 import { duration, messageOf } from '@/lib/util/format';
@@ -21,8 +21,10 @@ import { SessionCensus } from './session-census';
 const POLL_MS = 50;
 const LULL_POLL_MS = 5;
 const WORK_SLICE_MS = 8;
-/** Enough for a board of ordinary size to be whole in its first snapshot. */
-const FIRST_WORK_MS = 300;
+/** Enough for a small board to be whole in its first snapshot. A larger one would only be delayed. */
+const FIRST_WORK = { ms: 300, events: 50_000 };
+/** The requests of one page load follow each other more closely than this. */
+const STAND_ASIDE_MS = 600;
 const CLOCK_JUMP_MS = 30_000;
 const CLOCK_JUMP_NOTICE_MS = 60_000;
 
@@ -36,6 +38,7 @@ export class Monitor implements World {
   config: DispatcherConfig;
   lastPausedAt: number | null = null;
   readonly census: SessionCensus;
+  readonly runCache: RunCache;
   readonly budgets: () => BudgetStatus[];
   /** Other parts of the process add to the problems that every board shows. */
   readonly problemSources: (() => RatedProblem[])[] = [];
@@ -47,6 +50,7 @@ export class Monitor implements World {
   private homeFailure: string | null = null;
   private clockOffsetMs: number;
   private clockJump: { atMs: number; seconds: number } | null = null;
+  private standsAsideUntilMs = 0;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -58,6 +62,7 @@ export class Monitor implements World {
   ) {
     this.config = readDispatcherConfig(home, env);
     this.census = new SessionCensus(home, store, clock, policy.chatTokens);
+    this.runCache = new RunCache(store);
     this.budgets = cached(
       clock,
       10_000,
@@ -103,6 +108,11 @@ export class Monitor implements World {
     for (const watcher of this.boards) watcher.source.file.close();
   }
 
+  /** Slows background work for a moment, so that a page can load. */
+  standAside(): void {
+    this.standsAsideUntilMs = this.clock.elapsedMs() + STAND_ASIDE_MS;
+  }
+
   subscribe(listener: Listener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -127,7 +137,8 @@ export class Monitor implements World {
     const changed = this.quietBoards.filter((watcher) => watcher.poll());
     changed.forEach((watcher) => this.publish(watcher));
     this.quietBoards.forEach((watcher) => watcher.maintain());
-    const hasWork = this.work(WORK_SLICE_MS);
+    const isStandingAside = !isSecond && this.clock.elapsedMs() < this.standsAsideUntilMs;
+    const hasWork = !isStandingAside && this.work(WORK_SLICE_MS);
     // A deadline that passes writes nothing.
     if (isSecond) this.boards.forEach((watcher) => this.publish(watcher));
     return hasWork;
@@ -223,7 +234,7 @@ export class Monitor implements World {
     removed.forEach((watcher) => watcher.source.file.close());
     this.retireAbsentBoards();
     added.forEach((watcher) => watcher.poll());
-    this.work(FIRST_WORK_MS);
+    if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events)) this.work(FIRST_WORK.ms);
     added.forEach((watcher) => this.publish(watcher));
     for (const listener of this.listeners) listener.onBoardsChanged();
   }
@@ -257,7 +268,7 @@ export class Monitor implements World {
     if (this.policy.budgets.length === 0) return [];
     const { now } = this;
     const month = monthAround(now, this.policy.timeZone);
-    const runs = runsIn(this.store, this.storedBoards, month, now);
+    const runs = this.runCache.runsIn(this.storedBoards, month, now);
     return this.policy.budgets.map((budget) => {
       const own = budget.board === null ? runs : runs.filter((run) => run.board === budget.board);
       return judgeBudget(budget, Tally.of(own, this.tariff()).total, month, now);

@@ -31,8 +31,20 @@ export function monthAround(at: number, timeZone: string): Period {
   };
 }
 
-/** Names the local day of each moment. Moments mostly come in order, so the last day is remembered. */
+let lastNamer: { timeZone: string; dayOf: (at: number) => Period } | undefined;
+
+/** Names the local day of each moment. Time-zone arithmetic is slow, so the last zone's days are remembered. */
 export function dayNamer(timeZone: string): (at: number) => Period {
-  let day: Period = { since: 0, until: 0, label: '' };
-  return (at) => (at >= day.since && at < day.until ? day : (day = dayAround(at, timeZone)));
+  if (lastNamer?.timeZone === timeZone) return lastNamer.dayOf;
+  const days: Period[] = [];
+  let latest: Period = { since: 0, until: 0, label: '' };
+  const lookUp = (at: number): Period => {
+    const known = days.find(({ since, until }) => at >= since && at < until);
+    const day = known ?? dayAround(at, timeZone);
+    if (!known) days.push(day);
+    return day;
+  };
+  const dayOf = (at: number): Period => (at >= latest.since && at < latest.until ? latest : (latest = lookUp(at)));
+  lastNamer = { timeZone, dayOf };
+  return dayOf;
 }

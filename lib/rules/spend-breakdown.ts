@@ -92,11 +92,8 @@ export function breakDown(
     boards.add(run.board, run, isWaste);
     profiles.add(run.profile, run, isWaste);
     tenants.add(run.tenant, run, isWaste);
-    if (!run.parts) models.add(null, run, isWaste);
-    else if (run.parts.every((part, _, [first]) => part.model === first?.model)) {
-      if (run.parts[0]) models.add(run.parts[0].model, run, isWaste);
-    } else
-      for (const [model, parts] of groupBy(run.parts, (part) => part.model)) models.add(model, run, isWaste, parts);
+    if (!run.parts || run.parts.length === 1) models.add(run.parts?.[0]?.model ?? null, run, isWaste);
+    else for (const [model, parts] of groupBy(run.parts, (part) => part.model)) models.add(model, run, isWaste, parts);
   }
   const withBounds = (day: Slice): Slice & Window => {
     const { since, until } = dayBounds.get(day.name) ?? window;
@@ -160,7 +157,9 @@ export function costPerFinishedCard(
   const measured = new Tally(tariff);
   let cards = 0;
   let measuredCards = 0;
-  for (const own of groupBy(runs, cardKey).values()) {
+  // Most cards ran once, and a run is a cheaper key than a text.
+  const retried = new Set(runs.filter((run) => run.isRetry).map((run) => run.cardId));
+  for (const own of groupBy(runs, (run) => (retried.has(run.cardId) ? cardKey(run) : run)).values()) {
     if (!own.some((run) => run.ending === 'completed' && run.hadWorker)) continue;
     const attempts = own.every((run) => run.isRetry) ? [...earlierRuns(own[0]), ...own] : own;
     cards += 1;
@@ -181,13 +180,12 @@ export function costPerFinishedCard(
 }
 
 export function handoffRates(runs: LedgerRun[]): HandoffRate[] {
-  const rates = new Map<string | null, HandoffRate>();
-  for (const { profile, answered } of runs) {
-    if (!answered) continue;
-    const rate = rates.get(profile) ?? { profile, cards: 0, answered: { changed: 0, verified: 0, retry: 0, risk: 0 } };
-    rates.set(profile, rate);
-    rate.cards += 1;
-    for (const question of answered) rate.answered[question] += 1;
-  }
-  return [...rates.values()].sort((a, b) => b.cards - a.cards);
+  const finished = runs.filter((run) => run.answered);
+  const rates = [...groupBy(finished, (run) => run.profile)].map(([profile, own]) => {
+    const answered = { changed: 0, verified: 0, retry: 0, risk: 0 };
+    for (const [questions, same] of groupBy(own, (run) => run.answered))
+      for (const question of questions ?? []) answered[question] += same.length;
+    return { profile, cards: own.length, answered };
+  });
+  return rates.sort((a, b) => b.cards - a.cards);
 }

@@ -35,14 +35,13 @@ export interface Sizing {
 interface Job {
   runs: [LedgerRun, ...LedgerRun[]];
   subagents: number;
-  tokens: number;
 }
 
 function finishedJobs(runs: LedgerRun[]): Job[] {
   const jobs: Job[] = [];
   for (const run of runs) {
     if (run.wave || run.ending !== 'completed' || !run.parts) continue;
-    jobs.push({ runs: [run], subagents: run.subagents, tokens: measuredTokens(run) });
+    jobs.push({ runs: [run], subagents: run.subagents });
   }
   const members = runs.filter((run) => run.wave && run.hadWorker);
   for (const own of groupBy(members, (run) => `${run.board} ${run.wave?.id}`).values()) {
@@ -53,10 +52,17 @@ function finishedJobs(runs: LedgerRun[]): Job[] {
       jobs.push({
         runs: own,
         subagents: cards + sumOf(own, (run) => run.subagents),
-        tokens: sumOf(own, measuredTokens),
       });
   }
   return jobs;
+}
+
+/** At most this many jobs, evenly spread over the window, stand for the rest in a median. */
+const MEDIAN_SAMPLE = 1000;
+
+function sampleOf(jobs: Job[]): Job[] {
+  const step = Math.ceil(jobs.length / MEDIAN_SAMPLE);
+  return jobs.filter((_, index) => index % step === 0);
 }
 
 export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff): Sizing {
@@ -64,7 +70,7 @@ export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff)
   const pricedTokens = (total.tokens ?? 0) - total.unpricedTokens - total.includedTokens;
   const usdPerToken = total.usd !== null && pricedTokens > 0 ? total.usd / pricedTokens : null;
   const jobs = finishedJobs(runs);
-  const medianTokens = (some: Job[]): number | null => median(some.map((job) => job.tokens));
+  const medianTokens = (some: Job[]): number | null => median(sampleOf(some).map((job) => sumOf(job.runs, measuredTokens)));
   const ended = runs.filter((run) => run.hadWorker && run.ending !== null);
   return {
     usdPerMillionTokens: usdPerToken === null ? null : usdPerToken * 1e6,
@@ -72,7 +78,7 @@ export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff)
     sizes: SIZES.map(({ size, multiplier, fits }) => {
       const past = jobs.filter((job) => fits(job.subagents));
       const tokens = chatTokens * multiplier;
-      const pastUsd = median(past.flatMap((job) => Tally.of(job.runs, tariff).total.usd ?? []));
+      const pastUsd = median(sampleOf(past).flatMap((job) => Tally.of(job.runs, tariff).total.usd ?? []));
       return {
         size,
         multiplier,

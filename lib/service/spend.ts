@@ -75,7 +75,7 @@ export async function spendScope(monitor: Monitor, query: SpendQuery): Promise<S
     boards,
     window,
     timeZone: query.tz ?? monitor.policy.timeZone,
-    runs: runsIn(monitor.store, boards, window, monitor.now),
+    runs: monitor.runCache.runsIn(boards, window, monitor.now),
   };
 }
 

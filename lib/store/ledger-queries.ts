@@ -3,6 +3,7 @@ import type { HandoffQuestion } from '@/lib/hermes/handoff';
 import type { Window } from '@/lib/rules/calendar';
 import type { FileChange } from '@/lib/rules/overlaps';
 import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/run-cost';
+import { memoised } from '@/lib/util/collections';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
 
@@ -66,11 +67,8 @@ function readRuns(store: Store, board: StoredBoard, rest: string, values: object
     { board: board.id, ...values },
   );
   const parts = JSON.parse(row?.parts ?? '[]') as (PackedPart[] | null)[];
-  const waves = new Map<string, WaveRef | null>();
-  const waveOf = (id: string): WaveRef | null => {
-    if (!waves.has(id)) waves.set(id, readWave(store, board.id, id));
-    return waves.get(id) ?? null;
-  };
+  const waveOf = memoised((id: string) => readWave(store, board.id, id));
+  const questionsIn = memoised((list: string) => list.split(' ').filter(Boolean) as HandoffQuestion[]);
   return (JSON.parse(row?.runs ?? '[]') as PackedRun[]).map((run, index) => ({
     key: run[0],
     board: board.slug,
@@ -86,7 +84,7 @@ function readRuns(store: Store, board: StoredBoard, rest: string, values: object
     exitCode: run[10],
     hadWorker: run[11] === 1,
     isRetry: run[12] === 1,
-    answered: run[13] === null ? null : (run[13].split(' ').filter(Boolean) as HandoffQuestion[]),
+    answered: run[13] === null ? null : questionsIn(run[13]),
     wave: run[14] === null ? null : waveOf(run[14]),
     subagents: run[15],
     parts: parts[index]?.map(unpackPart) ?? null,

@@ -74,8 +74,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const guard = new Guard(store, options.access);
   const next = loadNext(packageRoot, host, port);
   server.on('request', async (request, response) => {
-    if (/^\/(?:_next\/|api\/stream)/.test(request.url ?? '') || request.headers.accept?.includes('text/html'))
-      monitor.standAside();
+    if (request.headers.accept?.includes('text/html')) monitor.standAside();
     try {
       if (await guard.admit(request, response)) await (await next)(request, response);
     } catch (error) {

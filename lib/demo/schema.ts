@@ -23,7 +23,7 @@ export function boardSchema(release: Release): string {
     CREATE TABLE tasks (id TEXT PRIMARY KEY, title TEXT NOT NULL, body TEXT, assignee TEXT, status TEXT NOT NULL,
       priority INTEGER DEFAULT 0, created_by TEXT, created_at INTEGER NOT NULL, started_at INTEGER,
       completed_at INTEGER, result TEXT, tenant TEXT, workspace_kind TEXT NOT NULL DEFAULT 'scratch', ${CLAIM},
-      current_run_id INTEGER, consecutive_failures INTEGER NOT NULL DEFAULT 0, last_failure_error TEXT,
+      workspace_path TEXT, current_run_id INTEGER, consecutive_failures INTEGER NOT NULL DEFAULT 0, last_failure_error TEXT,
       ${['max_retries INTEGER', ...added].join(', ')});
     CREATE TABLE task_runs (${SERIAL}, profile TEXT, status TEXT NOT NULL, ${CLAIM}, started_at INTEGER NOT NULL,
       ended_at INTEGER, outcome TEXT, summary TEXT, metadata TEXT, error TEXT);

@@ -23,8 +23,7 @@ const LULL_POLL_MS = 5;
 const WORK_SLICE_MS = 8;
 /** Enough for a small board to be whole in its first snapshot. A larger one would only be delayed. */
 const FIRST_WORK = { ms: 300, events: 50_000 };
-/** The requests of one page load follow each other more closely than this. */
-const STAND_ASIDE_MS = 600;
+const STAND_ASIDE_MS = 1500;
 const CLOCK_JUMP_MS = 30_000;
 const CLOCK_JUMP_NOTICE_MS = 60_000;
 
@@ -50,7 +49,7 @@ export class Monitor implements World {
   private homeFailure: string | null = null;
   private clockOffsetMs: number;
   private clockJump: { atMs: number; seconds: number } | null = null;
-  private standsAsideUntilMs = 0;
+  private standsAsideUntilMs = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -108,9 +107,10 @@ export class Monitor implements World {
     for (const watcher of this.boards) watcher.source.file.close();
   }
 
-  /** Slows background work for a moment, so that a page can load. */
+  /** Puts background work off so that a page can load. Work gets as long again before it is put off once more. */
   standAside(): void {
-    this.standsAsideUntilMs = this.clock.elapsedMs() + STAND_ASIDE_MS;
+    const nowMs = this.clock.elapsedMs();
+    if (nowMs >= this.standsAsideUntilMs + STAND_ASIDE_MS) this.standsAsideUntilMs = nowMs + STAND_ASIDE_MS;
   }
 
   subscribe(listener: Listener): () => void {
@@ -137,8 +137,7 @@ export class Monitor implements World {
     const changed = this.quietBoards.filter((watcher) => watcher.poll());
     changed.forEach((watcher) => this.publish(watcher));
     this.quietBoards.forEach((watcher) => watcher.maintain());
-    const isStandingAside = !isSecond && this.clock.elapsedMs() < this.standsAsideUntilMs;
-    const hasWork = !isStandingAside && this.work(WORK_SLICE_MS);
+    const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
     // A deadline that passes writes nothing.
     if (isSecond) this.boards.forEach((watcher) => this.publish(watcher));
     return hasWork;
@@ -234,7 +233,8 @@ export class Monitor implements World {
     removed.forEach((watcher) => watcher.source.file.close());
     this.retireAbsentBoards();
     added.forEach((watcher) => watcher.poll());
-    if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events)) this.work(FIRST_WORK.ms);
+    if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events))
+      this.work(FIRST_WORK.ms);
     added.forEach((watcher) => this.publish(watcher));
     for (const listener of this.listeners) listener.onBoardsChanged();
   }

@@ -32,11 +32,11 @@ export interface RunningCard {
 
 function beatStrip(card: LiveCard, lastBeatAt: number | null): string {
   if (lastBeatAt === null) return '';
-  const minutes = new Set([lastBeatAt, ...card.details.beats].map((at) => Math.floor(at / 60)));
   const firstMinute = Math.floor(lastBeatAt / 60) - STRIP_MINUTES + 1;
-  let strip = '';
-  for (let index = 0; index < STRIP_MINUTES; index += 1) strip += minutes.has(firstMinute + index) ? '1' : '0';
-  return strip.replace(/^0+/, '');
+  const strip = new Uint8Array(STRIP_MINUTES).fill(1, -1);
+  // A typed array ignores the minutes that lie outside it.
+  for (const at of card.details.beats) strip[Math.floor(at / 60) - firstMinute] = 1;
+  return strip.subarray(strip.indexOf(1)).join('');
 }
 
 function wouldBlock(card: LiveCard, risk: Risk, context: RuleContext): boolean {

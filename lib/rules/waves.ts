@@ -70,7 +70,8 @@ export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff)
   const pricedTokens = (total.tokens ?? 0) - total.unpricedTokens - total.includedTokens;
   const usdPerToken = total.usd !== null && pricedTokens > 0 ? total.usd / pricedTokens : null;
   const jobs = finishedJobs(runs);
-  const medianTokens = (some: Job[]): number | null => median(sampleOf(some).map((job) => sumOf(job.runs, measuredTokens)));
+  const medianTokens = (some: Job[]): number | null =>
+    median(sampleOf(some).map((job) => sumOf(job.runs, measuredTokens)));
   const ended = runs.filter((run) => run.hadWorker && run.ending !== null);
   return {
     usdPerMillionTokens: usdPerToken === null ? null : usdPerToken * 1e6,

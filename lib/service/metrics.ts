@@ -10,7 +10,7 @@ import { STOP_CAUSES } from '@/lib/rules/stop-cause';
 import { VERDICTS } from '@/lib/rules/verdict';
 import { lifetimeTotals, type EndingTotal } from '@/lib/store/ledger-queries';
 import { sumOf } from '@/lib/util/collections';
-import { Counter, Gauge, Registry } from 'prom-client';
+import type { Gauge as Series } from 'prom-client';
 
 /** Name, help, and labels beside `board`. Names that end in `_total` are counters. */
 const METRICS = {
@@ -89,6 +89,8 @@ export function metricsRenderer(monitor: Monitor): () => Promise<{ text: string;
   };
 
   return async () => {
+    // Most servers are never scraped, so it is kept out of the start.
+    const { Counter, Gauge, Registry } = await import('prom-client');
     const registry = new Registry();
     const putFor =
       (board: string): Put =>
@@ -99,7 +101,7 @@ export function metricsRenderer(monitor: Monitor): () => Promise<{ text: string;
         const options = { name, help, labelNames: labelName ? ['board', labelName] : ['board'], registers: [registry] };
         const series =
           registry.getSingleMetric(name) ?? (metric.endsWith('_total') ? new Counter(options) : new Gauge(options));
-        (series as Gauge).inc({ board, ...(labelName && { [labelName]: label }) }, value);
+        (series as Series).inc({ board, ...(labelName && { [labelName]: label }) }, value);
       };
     for (const { location } of monitor.boards) {
       const watcher = monitor.board(location.slug);

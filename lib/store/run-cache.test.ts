@@ -16,7 +16,9 @@ it('gives what the ledger gives, for any window, while old runs arrive and are m
   });
   const expectSame = ([since, until]) => {
     const { store, storedBoards, runCache, now } = ours.monitor;
-    expect(runCache.runsIn(storedBoards, { since, until }, now)).toEqual(runsIn(store, storedBoards, { since, until }, now));
+    expect(runCache.runsIn(storedBoards, { since, until }, now)).toEqual(
+      runsIn(store, storedBoards, { since, until }, now),
+    );
   };
 
   let lastCard = ended(ours.board, NOW - 2 * HOUR, ending.stale);

@@ -1,0 +1,50 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { envIn, launch, ROOT } from '@/test/support/launch';
+import { unixNow } from '@/test/support/site';
+import { rejectedKey } from '@/test/support/stories';
+import { site } from '@/test/support/world';
+
+// The outer `npm run` passes its own project and prefix on in these.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(?:npm_|NODE_ENV$|INIT_CWD$)/.test(name)),
+);
+const npm = (cwd, ...args) =>
+  execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+
+async function expectToWork(ours, command) {
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect(execFileSync(command, ['--version'], { env: envIn(ours.folder), encoding: 'utf8' })).toBe(`${version}\n`);
+
+  const id = rejectedKey(ours.board, unixNow());
+  const server = await launch(ours.folder, ours.flags, [], command);
+  onTestFinished(async () => void (await server.stop()));
+  const get = (path) => fetch(server.url + path);
+  expect(await (await get('/api/boards/default')).json()).toMatchObject({ blocked: [{ id, cause: 'credentials' }] });
+  for (const path of ['/boards/default', '/spend', '/wall']) {
+    const page = await get(path);
+    const assets = [...(await page.text()).matchAll(/(?:src|href)="(\/(?:_next|icons)\/[^"]+)"/g)].map(
+      ([, asset]) => asset,
+    );
+    expect(assets.length).toBeGreaterThan(2);
+    const answers = [page, ...(await Promise.all(assets.map(get)))];
+    expect(answers.filter(({ ok }) => !ok).map(({ url }) => url)).toEqual([]);
+  }
+  expect(await server.stop('SIGTERM')).toBe(0);
+}
+
+it('the tarball, installed globally, reads a board', async () => {
+  const ours = site();
+  const tarball = npm(ROOT, 'pack', '--silent', '--pack-destination', ours.folder).trim();
+  npm(ours.folder, 'install', '--global', '--prefix', join(ours.folder, 'prefix'), `./${tarball}`);
+  await expectToWork(ours, join(ours.folder, 'prefix/bin/lapsewatch'));
+});
+
+it('the last commit, installed from a git URL, reads a board', async () => {
+  const ours = site();
+  writeFileSync(join(ours.folder, 'package.json'), '{}');
+  npm(ours.folder, 'install', `git+file://${ROOT}`);
+  await expectToWork(ours, join(ours.folder, 'node_modules/.bin/lapsewatch'));
+});

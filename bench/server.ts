@@ -9,7 +9,7 @@ import { launch, type Launched } from '@/test/support/launch';
 import { unixNow, type BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 
-const IDLE_SECONDS = 30;
+const IDLE_SECONDS = 60;
 const CLOCK_TICKS_PER_SECOND = 100;
 let changes = 0;
 
@@ -94,7 +94,8 @@ export async function idleCpuPercent(server: Launched): Promise<number> {
     return (Number(fields[11]) + Number(fields[12])) / CLOCK_TICKS_PER_SECOND;
   };
   const stream = await openStream(server);
-  await sleep(10_000);
+  // V8 tidies its heap for a while after a burst of work.
+  await sleep(30_000);
   const before = cpuSeconds();
   await sleep(IDLE_SECONDS * 1000);
   const percent = (100 * (cpuSeconds() - before)) / IDLE_SECONDS;

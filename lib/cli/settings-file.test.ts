@@ -68,5 +68,5 @@ it('has every setting in the manual', () => {
     ['alerts'],
     ['alerts', 'channels', 0],
   ];
-  expect(paths.flatMap(keysAt).filter((key) => !new RegExp(`\`[\\w.]*\\b${key}\``).test(manual))).toEqual([]);
+  expect(paths.flatMap(keysAt).filter((key) => !new RegExp(`\`[\\w.[\\]]*\\b${key}[\`.[]`).test(manual))).toEqual([]);
 });

@@ -35,6 +35,23 @@ export class Connection {
     return this.prepare(sql).all(...parameters);
   }
 
+  /** As `all`, but the rows are built only when asked for. Building takes longer than fetching, and needs no lock. */
+  fetch(sql: string): () => Row[] {
+    const statement = this.prepare(sql);
+    const lists = statement.raw().all() as unknown as unknown[][];
+    const names = statement
+      .raw(false)
+      .columns()
+      .map(({ name }) => name);
+    const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
+    return () =>
+      lists.map((cells) => {
+        const row = { ...blank };
+        names.forEach((name, index) => (row[name] = cells[index]));
+        return row;
+      });
+  }
+
   get(sql: string, ...parameters: unknown[]): Row | undefined {
     return this.prepare(sql).get(...parameters);
   }

@@ -43,7 +43,7 @@ function readOpenLinks(board: Connection): OpenLink[] {
 
 interface Head {
   counts: Record<string, number>;
-  rows: Row[];
+  rows: () => Row[];
   links: OpenLink[];
   newest: { event: number; run: number; comment: number };
 }
@@ -54,7 +54,7 @@ function readHead(board: Connection): Head {
     const newestId = (table: string): number => integer(board.value(`SELECT max(id) FROM {${table}}`)) ?? 0;
     return {
       counts: readCounts(board),
-      rows: board.all(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
+      rows: board.fetch(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
       links: readOpenLinks(board),
       newest: { event: newestId('task_events'), run: newestId('task_runs'), comment: newestId('task_comments') },
     };
@@ -85,15 +85,18 @@ export class LiveBoardReader {
     const { counts, rows, links, newest } = readHead(board);
     this.dropChangedCards(board, newest);
 
-    const cards = rows.map(decodeCard).map((row): LiveCard => {
-      const known = this.cards.get(row.id);
-      if (known && keepsDetails(known, row)) return { ...row, details: known.details, logFinding: known.logFinding };
-      const details = readCardDetails(board, era, row, now);
-      const logFinding = row.status === 'running' ? null : findFaultInLog(this.logFolder, details.runs[0]);
-      const card = { ...row, details, logFinding };
-      this.cards.set(row.id, card);
-      return card;
-    });
+    const cards = rows()
+      .map(decodeCard)
+      .map((row): LiveCard => {
+        const known = this.cards.get(row.id);
+        if (known && keepsDetails(known, row))
+          return Object.assign(row, { details: known.details, logFinding: known.logFinding });
+        const details = readCardDetails(board, era, row, now);
+        const logFinding = row.status === 'running' ? null : findFaultInLog(this.logFolder, details.runs[0]);
+        const card = Object.assign(row, { details, logFinding });
+        this.cards.set(row.id, card);
+        return card;
+      });
     this.cards = new Map(cards.map((card) => [card.id, card]));
     return { era, counts, cards, links, activity: this.activity };
   }

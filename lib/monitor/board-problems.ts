@@ -21,6 +21,13 @@ export function problem(
   return { code, severity, brief, message: `${brief}. ${more}`.trim() };
 }
 
+export const READING_HISTORY = problem(
+  'reading_history',
+  'watch',
+  'The board’s history is still being read',
+  'Counts may be too low for a moment.',
+);
+
 function readProblem(source: BoardSource): RatedProblem | null {
   const failure = source.damage ?? source.failure;
   const age = source.ageSeconds ?? Infinity;

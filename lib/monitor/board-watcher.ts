@@ -1,5 +1,4 @@
-import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
-import type { BoardLocation, Home } from '@/lib/hermes/home';
+import type { BoardLocation } from '@/lib/hermes/home';
 import { toReadError } from '@/lib/hermes/read-error';
 import { assess, type Assessment } from '@/lib/rules/assess';
 import type { BudgetStatus } from '@/lib/rules/budget';
@@ -12,38 +11,23 @@ import {
 import type { RuleContext } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dependencies';
 import { resolveSettings } from '@/lib/rules/dispatcher-settings';
-import type { Elsewhere } from '@/lib/rules/dispatcher-state';
-import type { Tariff } from '@/lib/rules/run-cost';
 import type { Snapshot } from '@/lib/rules/snapshot';
 import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { Ledger } from '@/lib/store/ledger';
-import { StoreError, type Store } from '@/lib/store/store';
+import { StoreError } from '@/lib/store/store';
 import { BoardFigures, type RecentFigures } from './board-figures';
-import { boardProblems, problem } from './board-problems';
+import { boardProblems, READING_HISTORY } from './board-problems';
 import { BoardSource } from './board-source';
 import { buildSnapshot } from './build-snapshot';
-import { cached, nowOf, pace, type Clock } from './clock';
+import { cached, nowOf, pace } from './clock';
 import { HistoryCopier } from './history-copier';
 import { Lull } from './lull';
-import type { Policy } from './policy';
 import { UsageMeter } from './usage-meter';
 import { WorkerObserver } from './worker-observer';
+import type { World } from './world';
 
 const MEASURE_LIVE_MS = 5000;
-
-/** What a watcher needs from the monitor that holds it. */
-export interface World {
-  home: Home;
-  store: Store;
-  clock: Clock;
-  policy: Policy;
-  config: DispatcherConfig;
-  lastPausedAt: number | null;
-  tariff: () => Tariff;
-  budgets: () => BudgetStatus[];
-  elsewhere: (watcher: BoardWatcher) => Elsewhere;
-  problems: () => RatedProblem[];
-}
+const UNSETTLED_MS = 500;
 
 export interface BoardState {
   snapshot: Snapshot;
@@ -68,6 +52,7 @@ export class BoardWatcher {
   private readonly isFreshenDue: () => boolean;
   private needsMeasuring = true;
   private current: BoardState | null = null;
+  private built = { atMs: -Infinity, isUnsettled: true };
 
   constructor(
     public location: BoardLocation,
@@ -109,6 +94,12 @@ export class BoardWatcher {
   get canWork(): boolean {
     const { store } = this.world;
     return !this.source.failure && !this.source.damage && !(store.failure && store.isDurable);
+  }
+
+  /** A board that is failing or catching up changes with no commit, and is never left for more than a moment. */
+  isOlderThan(ms: number): boolean {
+    const isUnsettled = this.built.isUnsettled || !this.canWork;
+    return this.world.clock.elapsedMs() - this.built.atMs >= (isUnsettled ? UNSETTLED_MS : ms);
   }
 
   /** Returns whether the board has changed. */
@@ -183,7 +174,7 @@ export class BoardWatcher {
         live,
         {
           dependencies: this.dependencies(),
-          elsewhere: world.elsewhere(this),
+          elsewhere: world.elsewhere(this.location.slug),
           lastPausedAt: world.lastPausedAt,
           observe: (card) => this.observer.observe(card),
           costOf: (card) => this.figures.costOf(card, recent),
@@ -217,7 +208,12 @@ export class BoardWatcher {
       backfill: { isCopying: live !== null && this.isCopying, ...this.meter.progress },
       usageProblems: this.meter.problems,
     });
+    this.built = { atMs: world.clock.elapsedMs(), isUnsettled: this.isReadingHistory || this.isBackfilling };
     return (this.current = { snapshot, assessment, context, conditions });
+  }
+
+  private get isReadingHistory(): boolean {
+    return this.canWork && (this.isCopying || !this.source.oddCells);
   }
 
   private copy(): boolean {
@@ -254,16 +250,7 @@ export class BoardWatcher {
     return [
       ...boardProblems(source, this.dependencies(), now, world.policy.isReadOnly || world.clock.isFrozen),
       ...world.problems(),
-      ...(this.canWork && (this.isCopying || !source.oddCells)
-        ? [
-            problem(
-              'reading_history',
-              'watch',
-              'The board’s history is still being read',
-              'Counts may be too low for a moment.',
-            ),
-          ]
-        : []),
+      ...(this.isReadingHistory ? [READING_HISTORY] : []),
       // A profile with no state.db has simply never been measured; any other fault is worth a notice.
       ...this.meter.problems
         .filter(({ code }) => code !== 'usage_missing')

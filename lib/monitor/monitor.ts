@@ -10,13 +10,14 @@ import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
 import { Ledger } from '@/lib/store/ledger';
 import { RunCache } from '@/lib/store/run-cache';
 import { StoreError, type Store } from '@/lib/store/store';
-import { isPresent, sumOf } from '@/lib/util/collections';
-import { duration, messageOf } from '@/lib/util/format';
-import { problem } from './board-problems';
-import { BoardWatcher, type World } from './board-watcher';
+import { sumOf } from '@/lib/util/collections';
+import { messageOf } from '@/lib/util/format';
+import { BoardWatcher } from './board-watcher';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { Policy } from './policy';
+import { ServerHealth } from './server-health';
 import { SessionCensus } from './session-census';
+import type { World } from './world';
 
 const POLL_MS = 50;
 const LULL_POLL_MS = 5;
@@ -24,8 +25,8 @@ const WORK_SLICE_MS = 8;
 /** Enough for a small board to be whole in its first snapshot. A larger one would only be delayed. */
 const FIRST_WORK = { ms: 300, events: 50_000 };
 const STAND_ASIDE_MS = 1500;
-const CLOCK_JUMP_MS = 30_000;
-const CLOCK_JUMP_NOTICE_MS = 60_000;
+/** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
+const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
 
 export interface Listener {
   onSnapshot: (snapshot: Snapshot) => void;
@@ -44,11 +45,8 @@ export class Monitor implements World {
   private readonly watchers = new Map<string, BoardWatcher>();
   private readonly published = new WeakMap<BoardWatcher, string>();
   private readonly listeners = new Set<Listener>();
-  private readonly isSecondDue: () => boolean;
   private readonly isDiscoveryDue: () => boolean;
-  private homeFailure: string | null = null;
-  private clockOffsetMs: number;
-  private clockJump: { atMs: number; seconds: number } | null = null;
+  private readonly health: ServerHealth;
   private standsAsideUntilMs = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
@@ -68,9 +66,8 @@ export class Monitor implements World {
       () => this.isBackfilling,
       () => this.judgeBudgets(),
     );
-    this.isSecondDue = pace(clock, 1000);
     this.isDiscoveryDue = pace(clock, 2000);
-    this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
+    this.health = new ServerHealth(store, clock);
     this.discover();
   }
 
@@ -122,24 +119,19 @@ export class Monitor implements World {
   board(slug: string): BoardWatcher | undefined {
     if (!this.watchers.has(slug)) this.discover();
     const watcher = this.watchers.get(slug);
-    if (watcher?.poll()) this.publish(watcher);
+    if (watcher?.poll() || watcher?.isOlderThan(OLDEST_SNAPSHOT_MS.askedFor)) this.publish(watcher);
     return watcher;
   }
 
   /** One turn of the loop. Returns whether background work is waiting. */
   tick(): boolean {
     if (this.isDiscoveryDue()) this.discover();
-    const isSecond = this.isSecondDue();
-    if (isSecond) {
-      this.store.checkHealth();
-      this.watchClock();
-    }
+    this.health.check();
     const changed = this.quietBoards.filter((watcher) => watcher.poll());
     changed.forEach((watcher) => this.publish(watcher));
     this.quietBoards.forEach((watcher) => watcher.maintain());
     const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
-    // A deadline that passes writes nothing.
-    if (isSecond) this.boards.forEach((watcher) => this.publish(watcher));
+    for (const watcher of this.boards) if (watcher.isOlderThan(OLDEST_SNAPSHOT_MS.idle)) this.publish(watcher);
     return hasWork;
   }
 
@@ -167,8 +159,8 @@ export class Monitor implements World {
     return { prices: this.policy.prices, baseline: this.census.baseline };
   }
 
-  elsewhere(watcher: BoardWatcher): Elsewhere {
-    const others = this.boards.flatMap((other) => (other === watcher ? [] : (other.source.live ?? [])));
+  elsewhere(slug: string): Elsewhere {
+    const others = this.boards.flatMap((other) => (other.location.slug === slug ? [] : (other.source.live ?? [])));
 
     return {
       running: sumOf(others, ({ counts }) => counts.running ?? 0),
@@ -177,34 +169,7 @@ export class Monitor implements World {
   }
 
   problems(): RatedProblem[] {
-    const { store, config, clockJump } = this;
-    return [
-      this.homeFailure !== null &&
-        problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
-      store.failure !== null &&
-        problem(
-          'store_unwritable',
-          'watch',
-          'Lapsewatch cannot save its own data',
-          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`,
-        ),
-      config.isUnparseable &&
-        problem(
-          'hermes_config',
-          null,
-          'Hermes’s config.yaml is not valid YAML',
-          'Hermes then uses its defaults, and so does this forecast.',
-        ),
-      clockJump &&
-        this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
-        problem(
-          'clock_jump',
-          'watch',
-          'The server’s clock has just jumped',
-          `It moved ${duration(Math.abs(clockJump.seconds))} ${clockJump.seconds > 0 ? 'forward' : 'back'}, and Hermes’s deadlines moved with it.`,
-        ),
-      ...this.problemSources.flatMap((source) => source()),
-    ].filter(isPresent);
+    return [...this.health.problems(this.config), ...this.problemSources.flatMap((source) => source())];
   }
 
   /** Notices boards that have appeared or gone, and changes to Hermes's settings. */
@@ -213,9 +178,9 @@ export class Monitor implements World {
     try {
       this.config = readDispatcherConfig(this.home, this.env);
       locations = listBoards(this.home, new Set(this.watchers.keys()));
-      this.homeFailure = null;
+      this.health.homeFailure = null;
     } catch (error) {
-      this.homeFailure = messageOf(error);
+      this.health.homeFailure = messageOf(error);
       return;
     }
     if (this.config.isPaused) this.lastPausedAt = this.now;
@@ -253,15 +218,6 @@ export class Monitor implements World {
       // The store shows its own problem.
       if (!(error instanceof StoreError)) throw error;
     }
-  }
-
-  private watchClock(): void {
-    const offsetMs = this.clock.nowMs() - this.clock.elapsedMs();
-    const jumpMs = offsetMs - this.clockOffsetMs;
-    if (!this.clock.isFrozen && Math.abs(jumpMs) >= CLOCK_JUMP_MS) {
-      this.clockJump = { atMs: this.clock.elapsedMs(), seconds: Math.round(jumpMs / 1000) };
-    }
-    this.clockOffsetMs = offsetMs;
   }
 
   private judgeBudgets(): BudgetStatus[] {

@@ -112,7 +112,7 @@ export class Service {
     return acknowledge(this.monitor, slug, body, viewer);
   }
 
-  /** A snapshot is rebuilt every second, so only its times can be behind. */
+  /** A snapshot that is asked for is at most a second old, so only its times can be behind. */
   private current({ state, source }: BoardWatcher): Snapshot {
     return { ...state.snapshot, now: this.monitor.now, readAt: source.readAt };
   }

@@ -1,0 +1,67 @@
+import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
+import type { RatedProblem } from '@/lib/rules/conditions';
+import type { Store } from '@/lib/store/store';
+import { isPresent } from '@/lib/util/collections';
+import { duration } from '@/lib/util/format';
+import { problem } from './board-problems';
+import { pace, type Clock } from './clock';
+
+const CLOCK_JUMP_MS = 30_000;
+const CLOCK_JUMP_NOTICE_MS = 60_000;
+
+/** What is wrong around the boards, and so shows on all of them: the home, the store and the clock. */
+export class ServerHealth {
+  homeFailure: string | null = null;
+  private readonly isDue: () => boolean;
+  private clockOffsetMs: number;
+  private clockJump: { atMs: number; seconds: number } | null = null;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {
+    this.isDue = pace(clock, 1000);
+    this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
+  }
+
+  check(): void {
+    if (!this.isDue()) return;
+    this.store.checkHealth();
+    const offsetMs = this.clock.nowMs() - this.clock.elapsedMs();
+    const jumpMs = offsetMs - this.clockOffsetMs;
+    if (!this.clock.isFrozen && Math.abs(jumpMs) >= CLOCK_JUMP_MS) {
+      this.clockJump = { atMs: this.clock.elapsedMs(), seconds: Math.round(jumpMs / 1000) };
+    }
+    this.clockOffsetMs = offsetMs;
+  }
+
+  problems(config: DispatcherConfig): RatedProblem[] {
+    const { store, clockJump } = this;
+    return [
+      this.homeFailure !== null &&
+        problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
+      store.failure !== null &&
+        problem(
+          'store_unwritable',
+          'watch',
+          'Lapsewatch cannot save its own data',
+          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`,
+        ),
+      config.isUnparseable &&
+        problem(
+          'hermes_config',
+          null,
+          'Hermes’s config.yaml is not valid YAML',
+          'Hermes then uses its defaults, and so does this forecast.',
+        ),
+      clockJump &&
+        this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
+        problem(
+          'clock_jump',
+          'watch',
+          'The server’s clock has just jumped',
+          `It moved ${duration(Math.abs(clockJump.seconds))} ${clockJump.seconds > 0 ? 'forward' : 'back'}, and Hermes’s deadlines moved with it.`,
+        ),
+    ].filter(isPresent);
+  }
+}

@@ -17,6 +17,7 @@ from typing import Any, Optional
 
 import hermes_state
 from hermes_cli import kanban_db as kanban
+from hermes_cli.kanban import run_slash
 
 # A live worker borrows this pid, so that Lapsewatch finds it alive too. No process can have a dead one's.
 LIVE_PID = os.getpid()
@@ -86,7 +87,11 @@ def use_model(conn: sqlite3.Connection, file: str, session: str, prompt: str, pa
     state.close()
 
 
-HELPERS = {helper.__name__: helper for helper in (start, beat, die, fail_to_start, tick, use_model)}
+def command(conn: sqlite3.Connection, line: str) -> str:
+    return run_slash(line.removeprefix("hermes kanban "))
+
+
+HELPERS = {helper.__name__: helper for helper in (start, beat, die, fail_to_start, tick, use_model, command)}
 
 for line in sys.stdin:
     request = json.loads(line)

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { reclaimCommand, reconcileCommand } from '@/lib/hermes/pure/commands';
 import { unixNow } from '@/test/support/site';
 import { NOW, OPERATOR, world } from '@/test/support/world';
 import { realHermes } from './hermes';
@@ -53,4 +54,19 @@ it('measures a worker and its subagent from the state.db that Hermes writes', as
   ours.now = unixNow() + 1;
   ours.look();
   expect(await runsOf(ours, task_id)).toMatchObject([{ spend: { tokens: 2468, usd: 0.5, multiplier: 15 } }]);
+});
+
+it('offers commands that Hermes’s own parser accepts', async () => {
+  const hermes = await realHermes(world({ hasBoard: false }));
+  const ids = await hermes.create(NOW, [{}, {}]);
+  await hermes.run([
+    [NOW, 'start', { task_id: ids[0] }],
+    [NOW, 'command', { line: reclaimCommand('default', ids[0]) }],
+    [NOW, 'command', { line: reconcileCommand('default', ids, 'reviewer', [`it's $(odd).ts`]) }],
+  ]);
+
+  expect(hermes.board.all('SELECT outcome FROM task_runs')).toEqual([{ outcome: 'reclaimed' }]);
+  expect(hermes.board.all(`SELECT status, body FROM tasks WHERE assignee = 'reviewer'`)).toEqual([
+    { status: 'todo', body: expect.stringContaining(`it's $(odd).ts`) },
+  ]);
 });

@@ -17,6 +17,8 @@ function saved(content) {
 
 it.each([
   ['with Windows line ends and a byte order mark', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['with bare CRs after a comment', `# Ours\n${CLEAN}`.replaceAll('\n', '\r')],
+  ['with no-break spaces from a web page', CLEAN.replaceAll(' ', '\u00A0')],
   ['as UTF-16 by PowerShell', Buffer.from(`\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`, 'utf16le')],
   [
     'with quoted numbers, "yes", and an emptied section',

@@ -40,7 +40,8 @@ function explain(document: Document, issue: z.core.$ZodIssue): { path: PropertyK
 export function readSettingsFile(file: string): SettingsFile {
   let source: string;
   try {
-    source = readTextFile(file);
+    // The parser takes a lone CR for part of a comment, and a pasted no-break space for part of a key.
+    source = readTextFile(file).replace(/\r\n?/g, '\n').replaceAll('\u00A0', ' ');
   } catch (error) {
     throw new UsageError(`The settings file cannot be read: ${messageOf(error)}.`);
   }

@@ -158,3 +158,22 @@ it('counts unknown statuses and names a cycle of links', () => {
   expect(snapshot.counts).toEqual({ parked: 1, todo: 2 });
   expect(codesOf(snapshot)).toEqual(['unknown_status', 'link_cycle']);
 });
+
+it('keeps counting an odd event however many clean ones follow, until it is mended', () => {
+  const ours = world();
+  const id = ours.board.card('Chatty', NOW);
+  const chatter = ours.board.db.transaction(() => {
+    for (let event = 0; event < 12_000; event += 1) ours.board.event(id, 'heartbeat', NOW);
+  });
+  const look = () => codesOf(Array.from({ length: 8 }, () => ours.look()).at(-1));
+  chatter();
+  expect(look()).toEqual([]);
+
+  const odd = ours.board.insert('task_events', { task_id: id, kind: 'note', payload: '{', created_at: NOW });
+  for (let round = 0; round < 2; round += 1) {
+    chatter();
+    expect(look()).toEqual(['odd_cells']);
+  }
+  ours.board.update('task_events', odd, { payload: null });
+  expect(look()).toEqual([]);
+});

@@ -3,6 +3,7 @@ import { integer, LATEST_SECONDS, text } from './cells';
 import type { Connection } from './connection';
 
 const HUGE_TITLE = 1000;
+const EVENTS_SEEN_AGAIN = 5000;
 
 type Test = (column: string) => string;
 const isOddTime: Test = (c) => `(${c} IS NOT NULL AND ${c} NOT BETWEEN 0 AND ${LATEST_SECONDS})`;
@@ -77,6 +78,13 @@ export class OddCellSurvey {
   readonly found: OddCells = { count: 0, examples: [] };
   private tableIndex = 0;
   private after = 0;
+  private hasOddEvent = false;
+  private cleanEventsUpTo: number;
+
+  /** Events are most of a board and Hermes never edits one, so old ones that an earlier pass found clean are skipped. */
+  constructor(earlier?: OddCellSurvey) {
+    this.cleanEventsUpTo = earlier?.cleanEventsUpTo ?? 0;
+  }
 
   get isDone(): boolean {
     return this.tableIndex >= TABLES.length;
@@ -87,6 +95,8 @@ export class OddCellSurvey {
     if (!plan) return;
     const { table, batch, card } = plan;
     const tests = Object.entries(plan.tests);
+    const isEvents = table === 'task_events';
+    if (isEvents && this.after === 0) this.after = Math.max(0, this.cleanEventsUpTo - EVENTS_SEEN_AGAIN);
     const endSql = `SELECT rowid FROM {${table}} WHERE rowid > ? ORDER BY rowid LIMIT 1 OFFSET ${batch - 1}`;
     const end = integer(board.value(endSql, this.after));
     const rows = withGarbleTest(board).all(
@@ -102,6 +112,10 @@ export class OddCellSurvey {
         if (this.found.count <= 3)
           this.found.examples.push({ cardId: cut(text(row.card) ?? '', 64), column: `${table}.${column}` });
       }
+    }
+    if (isEvents && !this.hasOddEvent) {
+      this.cleanEventsUpTo = this.after;
+      this.hasOddEvent = rows.length > 0;
     }
     this.after = end ?? 0;
     if (end === null) this.tableIndex += 1;

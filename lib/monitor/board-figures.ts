@@ -1,15 +1,19 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import { normsFrom, timesNorm } from '@/lib/rules/baseline';
+import type { BudgetStatus } from '@/lib/rules/budget';
 import { dayNamer, type Window } from '@/lib/rules/calendar';
+import type { StoredAcknowledgement } from '@/lib/rules/conditions';
 import { isSilentReclaim } from '@/lib/rules/endings';
 import { summarise, type History } from '@/lib/rules/history';
-import { spendOf, Tally, type LedgerRun, type Tariff } from '@/lib/rules/run-cost';
+import { spendOf, Tally, type LedgerRun } from '@/lib/rules/run-cost';
 import type { RunningCard } from '@/lib/rules/running-cards';
 import type { Snapshot } from '@/lib/rules/snapshot';
+import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import type { Ledger } from '@/lib/store/ledger';
 import { blockedCardsIn, latestFinishedRuns, runsIn } from '@/lib/store/ledger-queries';
-import { cached, nowOf, type Clock } from './clock';
-import type { Policy } from './policy';
+import { StoreError } from '@/lib/store/store';
+import { cached, nowOf } from './clock';
+import type { World } from './world';
 
 const DAY_SECONDS = 86400;
 const SNAPSHOT_RECLAIMS = 50;
@@ -23,13 +27,13 @@ export interface RecentFigures {
 
 /** The figures that a snapshot takes from the ledger. They are summed again only when the ledger or the time moves. */
 export class BoardFigures {
-  readonly recent: () => RecentFigures;
+  private readonly recent: () => RecentFigures;
   readonly norms: () => Map<string | null, number>;
   private readonly dayOf: ReturnType<typeof dayNamer>;
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly world: { clock: Clock; policy: Policy; tariff: () => Tariff },
+    private readonly world: World,
     isBackfilling: () => boolean,
   ) {
     const { clock } = world;
@@ -39,6 +43,27 @@ export class BoardFigures {
     const inputs = (): string =>
       [ledger.version, store.generation, world.tariff().baseline.chatTokens, isBackfilling()].join();
     this.recent = cached(clock, 10_000, inputs, () => this.sumRecent());
+  }
+
+  /** A store that cannot be read costs a snapshot these, and no more. */
+  forSnapshot(
+    hasReadBoard: boolean,
+    now: number,
+  ): {
+    recent: RecentFigures | null;
+    acknowledgements: StoredAcknowledgement[];
+    budgets: BudgetStatus[];
+  } {
+    try {
+      return {
+        recent: hasReadBoard ? this.recent() : null,
+        acknowledgements: listAcknowledgements(this.ledger, now),
+        budgets: this.world.budgets().filter(({ board }) => board === null || board === this.ledger.ref.slug),
+      };
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      return { recent: null, acknowledgements: [], budgets: [] };
+    }
   }
 
   history(

@@ -81,7 +81,7 @@ export class BoardSource {
   /** Takes one step through the board's cells, and returns whether there was one to take. */
   surveyCells(): boolean {
     if (!this.survey || (this.survey.pass.isDone && this.survey.revision !== this.revision)) {
-      this.survey = { pass: new OddCellSurvey(), revision: this.revision };
+      this.survey = { pass: new OddCellSurvey(this.survey?.pass), revision: this.revision };
     }
     const { pass } = this.survey;
     if (pass.isDone) return false;

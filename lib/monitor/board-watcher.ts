@@ -1,21 +1,14 @@
 import type { BoardLocation } from '@/lib/hermes/home';
 import { toReadError } from '@/lib/hermes/read-error';
 import { assess, type Assessment } from '@/lib/rules/assess';
-import type { BudgetStatus } from '@/lib/rules/budget';
-import {
-  findConditions,
-  type RatedProblem,
-  type StoredAcknowledgement,
-  type TrackedCondition,
-} from '@/lib/rules/conditions';
+import { findConditions, type RatedProblem, type TrackedCondition } from '@/lib/rules/conditions';
 import type { RuleContext } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dependencies';
 import { resolveSettings } from '@/lib/rules/dispatcher-settings';
 import type { Snapshot } from '@/lib/rules/snapshot';
-import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { Ledger } from '@/lib/store/ledger';
 import { StoreError } from '@/lib/store/store';
-import { BoardFigures, type RecentFigures } from './board-figures';
+import { BoardFigures } from './board-figures';
 import { boardProblems, READING_HISTORY } from './board-problems';
 import { BoardSource } from './board-source';
 import { buildSnapshot } from './build-snapshot';
@@ -157,7 +150,7 @@ export class BoardWatcher {
     const { source, world } = this;
     const { live } = source;
     const now = nowOf(world.clock);
-    const { recent, acknowledgements, budgets } = this.readLedger(now);
+    const { recent, acknowledgements, budgets } = this.figures.forSnapshot(live !== null, now);
     const settings = live && resolveSettings(world.config, live.activity, live.era, world.policy.overrides);
     const context = live &&
       settings && {
@@ -226,23 +219,6 @@ export class BoardWatcher {
     this.meter.measureLive();
     this.needsMeasuring = false;
     return true;
-  }
-
-  private readLedger(now: number): {
-    recent: RecentFigures | null;
-    acknowledgements: StoredAcknowledgement[];
-    budgets: BudgetStatus[];
-  } {
-    try {
-      return {
-        recent: this.source.live && this.figures.recent(),
-        acknowledgements: listAcknowledgements(this.ledger, now),
-        budgets: this.world.budgets().filter(({ board }) => board === null || board === this.location.slug),
-      };
-    } catch (error) {
-      if (!(error instanceof StoreError)) throw error;
-      return { recent: null, acknowledgements: [], budgets: [] };
-    }
   }
 
   private problems(now: number): RatedProblem[] {

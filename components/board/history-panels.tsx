@@ -72,7 +72,9 @@ function Endings({ history }: { history: BoardHistory }): ReactNode {
       </ul>
       {counts.lostRuns > 0 && (
         <Remark>
-          {plural(counts.lostRuns, 'run')} and {duration(counts.lostSeconds)} of work bought nothing.
+          {plural(counts.lostRuns, 'run')} and {duration(counts.lostSeconds)} of work bought nothing.{' '}
+          {counts.blocks > (endings.find(({ ending }) => ending === 'blocked')?.runs ?? 0) &&
+            'Blocks include the times that Hermes gave up on a card.'}
         </Remark>
       )}
     </>

@@ -13,12 +13,15 @@ import type { RunningCard } from '@/lib/rules/running-cards';
 import { stakeText } from '@/lib/rules/spend-text';
 import { HeartbeatStrip } from './heartbeat-strip';
 
-function forecastSentence({ risk: { cause, earliestAt, latestAt, countsAsFailure } }: RunningCard): string | null {
+function forecastSentence({
+  risk: { level, cause, earliestAt, latestAt, countsAsFailure },
+}: RunningCard): string | null {
   if (cause === null || earliestAt === null || latestAt === null) return null;
   const counted = countsAsFailure ? 'will count a failure' : 'will count no failure';
   const [from, to] = [clockTime(earliestAt), clockTime(latestAt)];
   const when = from === to ? `at ${from}` : `between ${from} and ${to}`;
-  return `Lost to ${CAUSE_NAMES[cause]} ${when}${cause === 'max_runtime' ? '' : ' if it stays silent'}. Hermes ${counted}.`;
+  if (level === 'overdue') return `It was due to be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
+  return `It will be lost to ${CAUSE_NAMES[cause]} ${when}${cause === 'max_runtime' ? '' : ' if it stays silent'}. Hermes ${counted}.`;
 }
 
 function Deadline({ card: { risk } }: { card: RunningCard }): ReactNode {

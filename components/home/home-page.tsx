@@ -60,7 +60,7 @@ function BoardTile({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean
             in 24 hours
           </Figure>
           <div className="max-sm:col-span-2">
-            <Figure label="Today, estimated" value={today ? usdText(today) : '?'}>
+            <Figure label="Spent today, est." value={today ? usdText(today) : '?'}>
               {today && coverageText(today)}
             </Figure>
           </div>

@@ -10,10 +10,10 @@ function BudgetRow({ budget }: { budget: BudgetStatus }): ReactNode {
   const { board, unit, limit, spent, share, projected, crossesAt, isLowerBound } = budget;
   const outlook =
     share >= 1
-      ? 'It is spent.'
+      ? 'The budget is already spent.'
       : crossesAt === null
-        ? 'That is within it.'
-        : `It will be crossed on ${shortDate(crossesAt)}.`;
+        ? 'That is within the budget.'
+        : `The budget will be crossed on ${shortDate(crossesAt)}.`;
   return (
     <li className="grid gap-1.5">
       <p className="flex flex-wrap items-baseline justify-between gap-x-3">

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { CardLink } from '@/components/ui/card-link';
 import { Figure, Panel, Remark, Table } from '@/components/ui/panel';
+import { shortDate } from '@/lib/client/dates';
 import { coverageText, usdText } from '@/lib/rules/spend-text';
 import type { SpendReport } from '@/lib/service/spend';
 import { dollars, tokens } from '@/lib/util/format';
@@ -8,12 +9,13 @@ import { tokensText } from './spend-cells';
 
 export function BurnPanel({ report }: { report: SpendReport }): ReactNode {
   const { burn, byDay, until } = report;
-  const hours = (until - Math.max(report.since, byDay[0]?.since ?? until)) / 3600;
+  const start = Math.max(report.since, byDay[0]?.since ?? until);
+  const hours = (until - start) / 3600;
   return (
     <Panel title="Burn rate" aside="The last hour, whatever the window">
       <div className="grid grid-cols-2 gap-4 border-t px-4 py-3">
         <Figure label="Dollars an hour" value={burn.usd === null ? 'not known' : dollars(burn.usd)}>
-          {report.usd !== null && hours >= 1 && `${dollars(report.usd / hours)} on average in this window`}
+          {report.usd !== null && hours >= 1 && `${dollars(report.usd / hours)} on average from ${shortDate(start)}`}
         </Figure>
         <Figure label="Tokens an hour" value={tokensText(burn.tokens)}>
           {coverageText(burn)}
@@ -39,7 +41,7 @@ export function RunawayPanel({ runaways }: Pick<SpendReport, 'runaways'>): React
   return (
     <Panel title="Far above their profile’s norm" aside="A looping worker keeps a healthy heartbeat">
       {runaways.length === 0 ? (
-        <Remark>No run is far above its profile’s norm.</Remark>
+        <Remark>None was found. A profile has a norm once five of its runs have finished.</Remark>
       ) : (
         <Table label="Far above the norm" columns={['Run', 'Times the median', 'Dollars']}>
           {runaways.map(({ board, cardId, runId, title, ending, timesNorm, spend }) => (

@@ -28,7 +28,7 @@ export function SizingPanel({ report: { sizing, baseline } }: { report: SpendRep
     <Panel title="Size a wave before spawning it" aside="If the work needs one shared context, give it to one agent.">
       <Table
         label="Wave sizes"
-        columns={['Size', 'Multiplier', 'Tokens', 'Dollars', 'Runs lost here', 'Median of past waves']}
+        columns={['Size', 'Multiplier', 'Tokens', 'Dollars', 'Runs lost, any size', 'Median of past waves']}
       >
         {sizes.map(({ size, multiplier, tokens: expected, usd, past }) => (
           <tr key={size}>
@@ -39,8 +39,11 @@ export function SizingPanel({ report: { sizing, baseline } }: { report: SpendRep
             <td>
               {multiplier}×{SIZES[size].more}
             </td>
-            <td>{tokens(expected)}</td>
-            <td>{usd === null ? 'no price known' : dollars(usd)}</td>
+            <td>
+              {SIZES[size].more && '≥ '}
+              {tokens(expected)}
+            </td>
+            <td>{usd === null ? 'no price known' : `${SIZES[size].more && '≥ '}${dollars(usd)}`}</td>
             <td>{lostShare === null ? 'no runs' : percent(lostShare)}</td>
             <td>{pastText(past)}</td>
           </tr>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Countdown, Elapsed } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
@@ -34,6 +34,10 @@ function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
 export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoards: boolean }): ReactNode {
   const { groups, recoveries, rateLimit, unreadableBoards } = triage;
   const bar = useUnblockBar();
+  // Groups keep their places until a new one comes, so that a click cannot move another button under the pointer.
+  const keys = groups.map(({ key }) => key);
+  const [order, setOrder] = useState(keys);
+  if (keys.some((key) => !order.includes(key))) setOrder(keys);
   return (
     <>
       {rateLimit && <RateLimit incident={rateLimit} />}
@@ -45,9 +49,11 @@ export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoa
         {groups.length === 0 && (
           <Remark>No card {unreadableBoards.length > 0 && 'that can be seen'} is waiting for a person.</Remark>
         )}
-        {groups.map((group) => (
-          <StopGroup key={group.key} group={group} showsBoards={showsBoards} />
-        ))}
+        {groups
+          .toSorted((a, b) => order.indexOf(a.key) - order.indexOf(b.key))
+          .map((group) => (
+            <StopGroup key={group.key} group={group} showsBoards={showsBoards} />
+          ))}
       </Panel>
       {recoveries.length > 0 && <Recoveries recoveries={recoveries} />}
     </>

@@ -31,7 +31,7 @@ export function StoppedRow({ card, showsBoard }: { card: TriageCard; showsBoard:
       <div className="grid min-w-0 flex-1 basis-72 gap-0.5">
         <div className="flex flex-wrap items-center gap-x-2">
           <CardLink board={board} id={id} title={title} />
-          {showsBoard && <Tag>{board}</Tag>}
+          {showsBoard && <Tag>{card.boardName}</Tag>}
           <span className="note">
             stopped <Ago at={since} />
             {behind > 0 && ` · ${plural(behind, 'card')} behind it`}
@@ -68,7 +68,7 @@ export function StoppedRow({ card, showsBoard }: { card: TriageCard; showsBoard:
             disabled={isPending}
             onClick={({ detail: clicks }) => clicks < 2 && mutate({ cards: [card], note: answer })}
           >
-            {answer.trim() ? 'Answer and unblock' : 'Unblock'}
+            {answer.trim() ? 'Answer and unblock' : cause === 'question' ? 'Unblock with no answer' : 'Unblock'}
           </button>
         </div>
       )}

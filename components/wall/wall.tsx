@@ -35,7 +35,7 @@ function Row({
   );
 }
 
-function Footer({ live, more }: { live: Live; more: number }): ReactNode {
+function Footer({ live, more, lesser }: { live: Live; more: number; lesser: number }): ReactNode {
   const { isDemo, frozenAt } = useSession().info;
   const age = useTicking(live.ageSeconds);
   const clock = useTicking(() => (live.isLoading ? '' : clockTime(serverNow())));
@@ -47,7 +47,10 @@ function Footer({ live, more }: { live: Live; more: number }): ReactNode {
   ];
   return (
     <div className="flex justify-between gap-[3vmin] px-[2.5vmin]">
-      <span className="shrink-0 font-bold text-white">{more > 0 && `+${number(more)} more`}</span>
+      <span className="shrink-0 font-bold text-white">
+        {more > 0 && `+${number(more)} more`}
+        {lesser > 0 && ` (${number(lesser)} to watch)`}
+      </span>
       <span className="truncate">{facts.filter(Boolean).join(' · ')}</span>
     </div>
   );
@@ -56,7 +59,7 @@ function Footer({ live, more }: { live: Live; more: number }): ReactNode {
 export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): ReactNode {
   const live = useLive(boards, true);
   useWakeLock();
-  const { sentence, figures, rows, more } = wallContent(live.snapshots, live.missing, hides);
+  const { sentence, figures, rows, more, lesser } = wallContent(live.snapshots, live.missing, hides);
   const { icon, word } = VERDICT_LOOKS[live.verdict];
   const Icon = live.isStale ? WifiOff : icon;
   const verdict = live.verdict === 'ok' || live.verdict === 'unknown' ? sentence : `${word.toUpperCase()}: ${sentence}`;
@@ -88,7 +91,7 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
           </ul>
         )}
       </div>
-      <Footer live={live} more={more} />
+      <Footer live={live} more={more} lesser={lesser} />
     </main>
   );
 }

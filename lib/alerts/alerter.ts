@@ -8,7 +8,7 @@ import { AlertState } from '@/lib/store/alert-state';
 import { runsOfCard } from '@/lib/store/ledger-queries';
 import { randomUUID } from 'node:crypto';
 import type { Alert, Channel } from './alert';
-import { budgetWording, currentDrafts, lossWording, type Draft, type Wording } from './drafts';
+import { budgetWording, currentDrafts, lossWording, recoveryText, type Draft, type Wording } from './drafts';
 import { Outbox } from './outbox';
 
 /** A condition must last this long to be announced, and be gone this long to have recovered. */
@@ -102,7 +102,7 @@ export class Alerter {
       return incident.goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
     }
     const wording = watcher
-      ? { title: incident.recovered, text: 'Nothing more is needed.', path: incident.path }
+      ? { title: incident.recovered, text: recoveryText(incident.kind), path: incident.path }
       : {
           title: `Board ${incident.boards.join(', ')} is gone`,
           text: 'It was archived or deleted, so its alert is closed.',

@@ -70,7 +70,7 @@ function draftFor({ snapshot, assessment }: BoardWatcher['state'], condition: Co
       ...common,
       kind: 'stopped',
       path,
-      text: 'They stay stopped until a person acts.',
+      text: 'Hermes will not go on until a person acts.',
       recovered: `${name}: the stopped cards have been dealt with`,
     };
   }
@@ -133,6 +133,11 @@ export function currentDrafts(watchers: BoardWatcher[]): Map<string, Draft> {
     ...rateLimitDrafts(watchers.map(({ state }) => state.snapshot)),
   ]);
 }
+
+export const recoveryText = (kind: AlertKind): string =>
+  kind === 'credentials'
+    ? 'The cards were unblocked or moved. Their next runs will show whether the fix worked.'
+    : 'This alert is closed.';
 
 export function lossWording({ slug, name }: Snapshot, loss: Reclaim): Wording {
   const counted = loss.counted ? 'Hermes counted a failure.' : 'Hermes counted no failure.';

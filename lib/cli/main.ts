@@ -46,7 +46,11 @@ function buildProgram(packageRoot: string): Command {
       wholeNumber(1e11, 'Give a time in Unix seconds.'),
     );
   const options = (): Options => resolveOptions(program.opts<Flags>(), process.env);
-  program.action(() => serve(options(), packageRoot, version));
+  program.action(() => {
+    if (program.args.length > 0)
+      throw new UsageError(`There is no command "${program.args[0]}". See lapsewatch --help.`);
+    return serve(options(), packageRoot, version);
+  });
 
   program
     .command('check')
@@ -79,7 +83,8 @@ function buildProgram(packageRoot: string): Command {
     .command('test')
     .description('send a test message to every channel')
     .action(async () => void (process.exitCode = await testAlerts(options())));
-  return program;
+  // Set last, since subcommands would inherit it.
+  return program.allowExcessArguments();
 }
 
 export async function main(argv: string[], packageRoot: string): Promise<void> {

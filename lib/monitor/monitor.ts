@@ -1,6 +1,6 @@
 import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/dispatcher-config';
 import { listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/home';
-import { judgeBudget, type BudgetStatus } from '@/lib/rules/budget';
+import { judgeBudget, type BudgetLimit, type BudgetStatus } from '@/lib/rules/budget';
 import { monthAround } from '@/lib/rules/calendar';
 import type { RatedProblem } from '@/lib/rules/conditions';
 import type { Elsewhere } from '@/lib/rules/dispatcher-state';
@@ -169,7 +169,8 @@ export class Monitor implements World {
   }
 
   problems(): RatedProblem[] {
-    return [...this.health.problems(this.config), ...this.problemSources.flatMap((source) => source())];
+    const strays = this.policy.budgets.filter((budget) => this.isStray(budget)).flatMap(({ board }) => board ?? []);
+    return [...this.health.problems(this.config, strays), ...this.problemSources.flatMap((source) => source())];
   }
 
   /** Notices boards that have appeared or gone, and changes to Hermes's settings. */
@@ -220,6 +221,10 @@ export class Monitor implements World {
     }
   }
 
+  private isStray({ board }: BudgetLimit): boolean {
+    return board !== null && !this.watchers.has(board);
+  }
+
   private judgeBudgets(): BudgetStatus[] {
     if (this.policy.budgets.length === 0) return [];
     const { now } = this;
@@ -227,7 +232,8 @@ export class Monitor implements World {
     const runs = this.runCache.runsIn(this.storedBoards, month, now);
     return this.policy.budgets.map((budget) => {
       const own = budget.board === null ? runs : runs.filter((run) => run.board === budget.board);
-      return judgeBudget(budget, Tally.of(own, this.tariff()).total, month, now);
+      const { total } = Tally.of(own, this.tariff());
+      return judgeBudget(budget, this.isStray(budget) ? { ...total, tokens: null, usd: null } : total, month, now);
     });
   }
 }

@@ -1,7 +1,7 @@
 import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
 import type { RatedProblem } from '@/lib/rules/conditions';
 import type { Store } from '@/lib/store/store';
-import { isPresent } from '@/lib/util/collections';
+import { isPresent, unique } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
 import { problem } from './board-problems';
 import { pace, type Clock } from './clock';
@@ -9,7 +9,7 @@ import { pace, type Clock } from './clock';
 const CLOCK_JUMP_MS = 30_000;
 const CLOCK_JUMP_NOTICE_MS = 60_000;
 
-/** What is wrong around the boards, and so shows on all of them: the home, the store and the clock. */
+/** What is wrong around the boards, and so shows on all of them: the home, the store, settings and the clock. */
 export class ServerHealth {
   homeFailure: string | null = null;
   private readonly isDue: () => boolean;
@@ -35,7 +35,7 @@ export class ServerHealth {
     this.clockOffsetMs = offsetMs;
   }
 
-  problems(config: DispatcherConfig): RatedProblem[] {
+  problems(config: DispatcherConfig, strayBudgets: string[]): RatedProblem[] {
     const { store, clockJump } = this;
     return [
       this.homeFailure !== null &&
@@ -53,6 +53,13 @@ export class ServerHealth {
           null,
           'Hermes’s config.yaml is not valid YAML',
           'Hermes then uses its defaults, and so does this forecast.',
+        ),
+      strayBudgets.length > 0 &&
+        problem(
+          'budget_board',
+          null,
+          'A budget names a board that is not here',
+          `Check the slug of ${unique(strayBudgets).join(', ')} under budget.boards.`,
         ),
       clockJump &&
         this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&

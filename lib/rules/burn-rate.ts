@@ -1,4 +1,4 @@
-import { sumOf } from '@/lib/util/collections';
+import { groupBy, sumOf } from '@/lib/util/collections';
 import { spendOf, type LedgerRun, type Tariff } from './run-cost';
 
 export const BURN_WINDOW_SECONDS = 3600;
@@ -44,13 +44,15 @@ export function burnRate(
     return [{ board, cardId, title, tokens: recent, usd: usd === null ? null : (usd * recent) / (tokens || 1) }];
   });
   const isKnown = worked.length === 0 || shares.length > 0;
-  const isPriced = worked.length === 0 || shares.some((share) => share.usd !== null);
+  const usdOf = (some: typeof shares): number | null =>
+    some.some(({ usd }) => usd !== null) ? sumOf(some, ({ usd }) => usd ?? 0) : null;
   return {
     tokens: isKnown ? sumOf(shares, (share) => share.tokens) : null,
-    usd: isPriced ? sumOf(shares, (share) => share.usd ?? 0) : null,
+    usd: worked.length === 0 ? 0 : usdOf(shares),
     runs: worked.length,
     measuredRuns: shares.length,
-    top: shares
+    top: [...groupBy(shares, ({ board, cardId }) => `${board} ${cardId}`).values()]
+      .map((own) => ({ ...own[0], tokens: sumOf(own, ({ tokens }) => tokens), usd: usdOf(own) }))
       .filter((share) => share.tokens > 0)
       .sort((a, b) => b.tokens - a.tokens)
       .slice(0, 3),

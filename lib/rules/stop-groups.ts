@@ -18,7 +18,7 @@ export function stopPhrase(cards: [Grouped, ...Grouped[]]): string {
   const phrases: Record<StopCause, string> = {
     credentials: `${profile ?? 'a profile'}’s ${faultName}`,
     guard: 'held by old error text',
-    question: 'waiting for an answer',
+    question: 'waiting for a person',
     failures: 'failed too often',
     protocol: 'the worker quit without a result',
     block_loop: 'sent to triage by the block loop',
@@ -42,7 +42,7 @@ export function whatToFix({ cause, profile, fault }: Grouped): string {
     credentials:
       (fault && credentialFixes[fault]) ?? `Check the key, model and TLS settings of ${whose}, then free its cards.`,
     guard: 'There is nothing to fix. Releasing a card clears the old text.',
-    question: 'Answer each card. The answer is saved as a comment that its next worker reads.',
+    question: 'Read why each was stopped. An answer is saved as a comment that its next worker reads.',
     failures: 'See how the attempts ended before you pay for another.',
     protocol: 'Check the worker log. Older Hermes releases also book provider errors this way.',
     block_loop: 'Hermes cannot unblock a card in triage. Rewrite or split it there, and move it on.',

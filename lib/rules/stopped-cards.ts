@@ -29,7 +29,7 @@ function warningsFor(card: LiveCard, dependencies: Dependencies, context: RuleCo
   const warnings = hold ? [{ text: `It will not start yet. ${hold.sentence}`, until: hold.until }] : [];
   if (card.blockRecurrences > 0) {
     warnings.push({
-      text: 'If its worker blocks it again for the same kind of reason, it goes to triage.',
+      text: 'If its worker blocks it again for the same kind of reason, Hermes moves it to triage, where it cannot be unblocked.',
       until: null,
     });
   }

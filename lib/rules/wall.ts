@@ -26,6 +26,8 @@ export interface WallContent {
   figures: WallFigure[];
   rows: WallRow[];
   more: number;
+  /** How many of those are only to be watched, and so are not in the sentence's count. */
+  lesser: number;
 }
 
 type Placed = Condition & { board: string };
@@ -144,5 +146,8 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
     figures: figuresOf(snapshots, isWhole, hides),
     rows: [...problems.map((problem) => toRow(problem, hides)), ...healthyRows(snapshots, hides)].slice(0, WALL_ROWS),
     more: Math.max(0, problems.length + unlisted - WALL_ROWS),
+    lesser: problems
+      .slice(WALL_ROWS)
+      .filter(({ severity }) => severity === 'watch' && problems[0]?.severity !== severity).length,
   };
 }

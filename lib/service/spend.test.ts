@@ -88,6 +88,12 @@ describe('a monthly budget', () => {
     expect(spent(tokens).verdict).toBe(verdict);
   });
 
+  it('for a board that does not exist is unknown, not unspent', () => {
+    const w = world({ policy: { budgets: [{ board: 'defualt', unit: 'usd', limit: 5 }] } });
+    expect(w.look().problems).toEqual([{ code: 'budget_board', message: expect.stringContaining('defualt') }]);
+    expect(w.monitor.budgets()).toMatchObject([{ spent: null, projected: null }]);
+  });
+
   it('is crossed when this month’s pace says', () => {
     expect(spent(500_000).budgets[0]).toMatchObject({ spent: 500_000, crossesAt: NOW + 14 * DAY + 8 * HOUR });
   });

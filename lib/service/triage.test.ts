@@ -113,7 +113,7 @@ it('warns before the click about a guard and the block loop, then follows the he
   const until = NOW - HOUR + DAY + 1;
   expect(triage(w).groups[0].cards[0].warnings).toEqual([
     { text: expect.stringContaining('pull request'), until },
-    { text: expect.stringContaining('goes to triage'), until: null },
+    { text: expect.stringContaining('moves it to triage'), until: null },
   ]);
   await w.unblock([id]);
   expect(triage(w).recoveries).toMatchObject([{ cardId: id, progress: 'held', until }]);

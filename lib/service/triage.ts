@@ -17,7 +17,7 @@ const FOLLOW_SECONDS = 3600;
 const FOLLOWED_CARDS = 100;
 const AUDIT_PAGE = 500;
 
-export type TriageCard = StoppedCard & { board: string };
+export type TriageCard = StoppedCard & { board: string; boardName?: string };
 
 export interface Recovery extends FollowUp {
   board: string;
@@ -86,7 +86,11 @@ function trialFor(key: string, cards: TriageCard[], recoveries: Recovery[]): Rec
 export function triage(monitor: Monitor, slug: string | undefined, viewer: Viewer): Triage {
   const watchers = boardsFor(monitor, slug);
   const stoppedOn = ({ state, location }: BoardWatcher): TriageCard[] =>
-    (state.assessment?.stopped ?? []).map((card) => ({ ...stoppedFor(viewer, card), board: location.slug }));
+    (state.assessment?.stopped ?? []).map((card) => ({
+      ...stoppedFor(viewer, card),
+      board: location.slug,
+      boardName: location.name,
+    }));
   const elsewhere = groupBy(
     monitor.boards.filter((watcher) => !watchers.includes(watcher)).flatMap(stoppedOn),
     stopGroupKey,
@@ -115,7 +119,7 @@ export function triage(monitor: Monitor, slug: string | undefined, viewer: Viewe
     },
   );
   return {
-    groups: groups.sort((a, b) => b.behind + b.total - (a.behind + a.total) || (a.key < b.key ? -1 : 1)),
+    groups: groups.sort((a, b) => b.behind - a.behind || b.total - a.total || (a.key < b.key ? -1 : 1)),
     recoveries,
     rateLimit: mergeIncidents(watchers.flatMap(({ state }) => state.snapshot.rateLimit ?? [])),
     unreadableBoards: watchers

@@ -94,8 +94,8 @@ export async function idleCpuPercent(server: Launched): Promise<number> {
     return (Number(fields[11]) + Number(fields[12])) / CLOCK_TICKS_PER_SECOND;
   };
   const stream = await openStream(server);
-  // V8 tidies its heap for a while after a burst of work.
-  await sleep(30_000);
+  // V8 compacts its heap once, about a minute after a burst of work.
+  await sleep(90_000);
   const before = cpuSeconds();
   await sleep(IDLE_SECONDS * 1000);
   const percent = (100 * (cpuSeconds() - before)) / IDLE_SECONDS;

@@ -91,12 +91,16 @@ function readRuns(store: Store, board: StoredBoard, rest: string, values: object
   }));
 }
 
+export function endedRunsIn(store: Store, board: StoredBoard, { since, until }: Window): LedgerRun[] {
+  return readRuns(store, board, 'ended_at >= @since AND ended_at < @until', { since, until });
+}
+
 /** Runs that ended in the window, then those that were going during it and still are. */
 export function runsIn(store: Store, boards: StoredBoard[], { since, until }: Window, now: number): LedgerRun[] {
   return boards.reduce<LedgerRun[]>(
     (runs, board) =>
       runs.concat(
-        readRuns(store, board, 'ended_at >= @since AND ended_at < @until', { since, until }),
+        endedRunsIn(store, board, { since, until }),
         since <= now ? readRuns(store, board, 'ended_at IS NULL AND started_at < @until', { until }) : [],
       ),
     [],

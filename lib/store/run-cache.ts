@@ -1,11 +1,12 @@
 import type { Window } from '@/lib/rules/calendar';
 import type { LedgerRun } from '@/lib/rules/run-cost';
 import type { StoredBoard } from './boards';
-import { runsIn } from './ledger-queries';
+import { endedRunsIn, runsIn } from './ledger-queries';
 import type { Store } from './store';
 
 /** Runs that ended this recently are always read afresh. */
 const FRESH_SECONDS = 3600;
+const SLICES = 16;
 const KEEP_MS = 10 * 60_000;
 
 /** Moves when an old run is added, moved or measured, or a wave grows. Indexes alone answer it. */
@@ -18,6 +19,12 @@ interface Entry extends Window {
   mark: string;
   runs: LedgerRun[];
   expiry: NodeJS.Timeout;
+}
+
+/** Reading a long window in slices keeps the garbage of each small. */
+function slicesOf({ since, until }: Window): Window[] {
+  const edge = (index: number): number => since + Math.floor(((until - since) * index) / SLICES);
+  return Array.from({ length: SLICES }, (_, index) => ({ since: edge(index), until: edge(index + 1) }));
 }
 
 /** An open spend page asks for months of runs every few seconds, and the old ones hardly ever change. */
@@ -47,7 +54,7 @@ export class RunCache {
     const entry = {
       ...window,
       mark: this.markOf(board, window),
-      runs: runsIn(this.store, [board], window, now),
+      runs: slicesOf(window).flatMap((slice) => endedRunsIn(this.store, board, slice)),
       expiry: setTimeout(() => this.entries.delete(board.id), KEEP_MS).unref(),
     };
     this.entries.set(board.id, entry);

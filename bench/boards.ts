@@ -3,6 +3,7 @@ import { randomLcg } from 'd3-random';
 import type { SimBoard } from '@/lib/demo/sim-board';
 import { ending, type SimEnding } from '@/lib/demo/sim-endings';
 import { SimHome } from '@/lib/demo/sim-home';
+import { unixNow } from '@/lib/monitor/clock';
 
 export interface Size {
   cards: number;
@@ -25,8 +26,6 @@ const HISTORY_SECONDS = 89 * 86400;
 const SYSTEM_PROMPT = 'x'.repeat(12_000);
 const TRANSCRIPT = 'x'.repeat(36_000);
 const LOSSES = [ending.wedged, ending.stale, ending.exit(1), ending.exit(75)];
-
-export const unixNow = (): number => Math.floor(Date.now() / 1000);
 
 /** Ninety days of work in Hermes 0.19's schema. Every run has a session, and one card in ten lost a run first. */
 export function generateHome(folder: string, size: Size): BenchHome {

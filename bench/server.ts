@@ -4,9 +4,10 @@ import { readFileSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unixNow } from '@/lib/monitor/clock';
 import type { Snapshot } from '@/lib/rules/snapshot';
 import { launch, type Launched } from '@/test/support/launch';
-import { unixNow, type BenchHome } from './boards';
+import type { BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 
 const IDLE_SECONDS = 60;

@@ -1,4 +1,5 @@
 import { channelName, send } from '@/lib/alerts/send';
+import { unixNow } from '@/lib/monitor/clock';
 import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict';
 import { soon } from '@/lib/service/lookup';
 import { Store } from '@/lib/store/store';
@@ -9,7 +10,6 @@ import type { Options } from './options';
 import { addressOf } from './serve';
 import { UsageError } from './usage-error';
 
-const unixNow = (): number => Math.floor(Date.now() / 1000);
 const linkBase = ({ access, port }: Options): string => access.publicUrl ?? addressOf(access.host, port);
 /** Board names and statuses are anyone's text, and terminals act on control characters. */
 const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, ' '));

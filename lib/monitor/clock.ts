@@ -16,6 +16,8 @@ export function systemClock(frozenAt?: number): Clock {
   };
 }
 
+export const unixNow = (): number => nowOf(systemClock());
+
 /** Keeps a value until its key changes or it grows too old. */
 export function cached<Value>(clock: Clock, maxAgeMs: number, keyOf: () => unknown, compute: () => Value): () => Value {
   let last: { key: unknown; at: number; value: Value } | undefined;

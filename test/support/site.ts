@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import { SimHome } from '@/lib/demo/sim-home';
 import { BIN, envIn, launch, runCommand } from './launch';
 
-export const unixNow = () => Math.floor(Date.now() / 1000);
+export { unixNow } from '@/lib/monitor/clock';
 
 /** A temporary folder with a Hermes home in it, and the real command to run against it. */
 export class Site {

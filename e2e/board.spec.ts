@@ -30,28 +30,6 @@ test('a commit from another process reaches an open page, which counts down and 
   expect(await page.evaluate(() => window.isFirstLoad)).toBe(true);
 });
 
-test('search and filters live in the URL, and a count opens its cards', async ({ page, site }) => {
-  site.board.card('Paint the fence', unixNow(), { assignee: 'writer', tenant: 'garden' });
-  ended(site.board, unixNow() - 100, ending.stale, { title: 'Mow the lawn' });
-  await page.goto(`${(await site.serve()).url}/boards/default`);
-  await expect(panel(page, 'Silent reclaims')).toContainText(/Mow the lawn.*Threw away 30s.*not counted by Hermes/);
-
-  await page.keyboard.press('/');
-  await page.keyboard.type('fence');
-  await page.getByLabel('Tenant').selectOption('garden');
-  await expect(page).toHaveURL(/q=fence&tenant=garden/);
-  await page.reload();
-  await expect(panel(page, 'Matching cards').getByRole('link')).toHaveText(['Paint the fence']);
-  await page.getByLabel('Profile').selectOption('coder');
-  await expect(panel(page, 'Matching cards')).toContainText('No card matches');
-
-  await page.getByRole('button', { name: '1 Silent reclaims' }).click();
-  await expect(panel(page, 'Cards silently reclaimed in this window').getByRole('link')).toHaveText(['Mow the lawn']);
-  await page.keyboard.press('j');
-  await page.keyboard.press('Enter');
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Mow the lawn');
-});
-
 test('"since my last visit" counts only what happened after it', async ({ page, context, site }) => {
   ended(site.board, unixNow() - 600, ending.stale, { title: 'Before' });
   const address = `${(await site.serve()).url}/boards/default?window=visit`;

@@ -1,12 +1,16 @@
 'use client';
 
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
-import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import { enableHistorySync, NuqsAdapter } from 'nuqs/adapters/react';
 import { useState, type ReactNode } from 'react';
 import { SessionContext, type Session } from '@/lib/client/session';
 
 // Queries ask again on their own timers. The server is usually on this machine, so being offline means nothing.
 const OPTIONS = { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } } as const;
+
+// Filters go to the URL past Next's router, which writes each change back late and so undoes the letters typed since.
+// This makes them follow its links.
+enableHistorySync();
 
 export function Providers({ session, children }: { session: Session; children: ReactNode }): ReactNode {
   const [client] = useState(() => new QueryClient({ defaultOptions: OPTIONS }));

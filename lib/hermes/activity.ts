@@ -68,12 +68,12 @@ function withEvent(activity: Activity, event: Row): Activity {
   };
 }
 
-/** Folds in the events since `before`, and names the cards that they touch. */
+/** Folds in the events since `before`, and names the cards that have beaten and those that others touch. */
 export function readActivity(
   board: Connection,
   before: Activity,
   lastEventId: number,
-): { activity: Activity; touched: string[] } {
+): { activity: Activity; beaten: string[]; touched: string[] } {
   const events = board.all(
     `SELECT task_id, kind, created_at,
        CASE WHEN kind IN ('claim_extended', 'stale', 'reclaimed', 'timed_out') THEN payload END AS payload
@@ -86,5 +86,7 @@ export function readActivity(
   if (newestLeaseEvent?.kind === 'spawned' || (before.lastEventId === 0 && activity.leaseSeconds === null)) {
     activity.leaseSeconds = readClaimedLease(board) ?? activity.leaseSeconds;
   }
-  return { activity, touched: events.map((event) => text(event.task_id) ?? '') };
+  const cardsOf = (isBeat: boolean): string[] =>
+    events.filter((event) => (event.kind === 'heartbeat') === isBeat).map((event) => text(event.task_id) ?? '');
+  return { activity, beaten: cardsOf(true), touched: cardsOf(false) };
 }

@@ -7,7 +7,7 @@ import { PULL_REQUEST_URL } from './pure/guards';
 import { readRuns, runEvent } from './runs';
 
 const RUNS_KEPT = 50;
-const BEATS_KEPT = 240;
+export const BEATS_KEPT = 240;
 /** A guard that has just ended still explains why its card has not started. */
 const LAPSED_GUARD_SECONDS = 86400;
 

@@ -2,7 +2,7 @@ import { sumOf } from '@/lib/util/collections';
 
 import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
 import { eraOf } from './board-schema';
-import { readCardDetails } from './card-details';
+import { BEATS_KEPT, readBeats, readCardDetails } from './card-details';
 import { decodeCard, SELECT_CARDS, statusOf, titleColumn, titleOf } from './card-rows';
 import { integer, text, type Row } from './cells';
 import type { Connection } from './connection';
@@ -83,7 +83,7 @@ export class LiveBoardReader {
   read(board: Connection, now: number): LiveBoard {
     const era = eraOf(board);
     const { counts, rows, links, newest } = readHead(board);
-    this.dropChangedCards(board, newest);
+    this.catchUp(board, newest);
 
     const cards = rows()
       .map(decodeCard)
@@ -101,13 +101,14 @@ export class LiveBoardReader {
     return { era, counts, cards, links, activity: this.activity };
   }
 
-  private dropChangedCards(board: Connection, newest: Head['newest']): void {
+  private catchUp(board: Connection, newest: Head['newest']): void {
     const before = this.newest;
     const newEvents = newest.event - (before?.event ?? 0);
     const isContinuous = before && newEvents >= 0 && newEvents <= EVENT_LOOKBACK && newest.run >= before.run;
     if (!isContinuous) this.forget();
 
-    const { activity, touched } = readActivity(board, this.activity, newest.event);
+    const { activity, beaten, touched } = readActivity(board, this.activity, newest.event);
+    for (const id of new Set(beaten)) this.refreshBeats(board, id);
     // Hermes adds some runs and comments without an event.
     const quietlyTouched = isContinuous
       ? board.all(
@@ -119,5 +120,12 @@ export class LiveBoardReader {
     for (const id of [...touched, ...quietlyTouched.map((row) => text(row.task_id) ?? '')]) this.cards.delete(id);
     this.activity = activity;
     this.newest = newest;
+  }
+
+  /** Most events are heartbeats, and reading a running card whole would search every event of its run. */
+  private refreshBeats(board: Connection, id: string): void {
+    const card = this.cards.get(id);
+    if (card?.status !== 'running' || !card.run) return void this.cards.delete(id);
+    this.cards.set(id, { ...card, details: { ...card.details, beats: readBeats(board, card.run.id, BEATS_KEPT) } });
   }
 }

@@ -3,14 +3,16 @@ import { statSync } from 'node:fs';
 /** The commits of one tick or one heartbeat follow each other more closely than this. */
 const LULL_MS = 20;
 const LONGEST_WAIT_MS = 200;
+/** Ten times what fifty workers write. */
+const FLOOD = { writes: 20, withinMs: 1000 };
+const FLOOD_REFRESH_MS = 500;
 
-function wasJustWritten(file: string): boolean {
+function lastWriteOf(file: string): number | null {
   try {
-    const stats = statSync(`${file}-wal`, { throwIfNoEntry: false }) ?? statSync(file);
-    return Math.abs(Date.now() - stats.mtimeMs) < LULL_MS;
+    return (statSync(`${file}-wal`, { throwIfNoEntry: false }) ?? statSync(file)).mtimeMs;
   } catch {
     // The next read names what is wrong with the file.
-    return false;
+    return null;
   }
 }
 
@@ -19,7 +21,12 @@ function wasJustWritten(file: string): boolean {
  * it can cut a checkpoint short, which Hermes up to 0.19 mistakes for a torn file, and then abandons its tick.
  */
 export class Lull {
+  /** In a flood the next commit is always near, so the only way to meet fewer is to refresh less often. */
+  mayRefresh = true;
   private waitingSince: number | null = null;
+  private lastWrite: number | null = null;
+  private writesSeenAt: number[] = [];
+  private refreshedAt = -Infinity;
 
   constructor(private readonly file: string) {}
 
@@ -28,7 +35,16 @@ export class Lull {
   }
 
   check(nowMs: number): void {
+    const write = lastWriteOf(this.file);
+    if (write !== this.lastWrite) this.writesSeenAt = [...this.writesSeenAt, nowMs].slice(-FLOOD.writes);
+    this.lastWrite = write;
+
+    const wasJustWritten = write !== null && Math.abs(Date.now() - write) < LULL_MS;
     const since = this.waitingSince ?? nowMs;
-    this.waitingSince = wasJustWritten(this.file) && nowMs - since < LONGEST_WAIT_MS ? since : null;
+    this.waitingSince = wasJustWritten && nowMs - since < LONGEST_WAIT_MS ? since : null;
+
+    const isFlooded = nowMs - (this.writesSeenAt.at(-FLOOD.writes) ?? -Infinity) < FLOOD.withinMs;
+    this.mayRefresh = !this.isAwaited && (!isFlooded || nowMs - this.refreshedAt >= FLOOD_REFRESH_MS);
+    if (this.mayRefresh) this.refreshedAt = nowMs;
   }
 }

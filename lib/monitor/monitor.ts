@@ -127,9 +127,9 @@ export class Monitor implements World {
   tick(): boolean {
     if (this.isDiscoveryDue()) this.discover();
     this.health.check();
-    const changed = this.quietBoards.filter((watcher) => watcher.poll());
-    changed.forEach((watcher) => this.publish(watcher));
-    this.quietBoards.forEach((watcher) => watcher.maintain());
+    const due = this.boards.filter(({ lull }) => lull.mayRefresh);
+    due.filter((watcher) => watcher.poll()).forEach((watcher) => this.publish(watcher));
+    due.forEach((watcher) => watcher.maintain());
     const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
     for (const watcher of this.boards) if (watcher.isOlderThan(OLDEST_SNAPSHOT_MS.idle)) this.publish(watcher);
     return hasWork;

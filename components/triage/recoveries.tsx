@@ -12,6 +12,7 @@ import type { Recovery } from '@/lib/service/triage';
 const LOOKS: Record<Progress, Look> = {
   queued: { word: 'Ready', icon: Clock, tone: 'ok' },
   held: { word: 'Held', icon: CirclePause, tone: 'watch' },
+  not_moving: { word: 'Not moving', icon: CirclePause, tone: 'watch' },
   claimed: { word: 'Claimed', icon: Activity, tone: 'ok' },
   proven: { word: 'It works', icon: CircleCheck, tone: 'ok' },
   failed_again: { word: 'Failed again', icon: TriangleAlert, tone: 'watch' },

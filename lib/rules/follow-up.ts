@@ -1,9 +1,11 @@
 import type { Ending } from '@/lib/hermes/facts';
 import { endingText, isLost } from './endings';
+import { isGuard } from './holds';
 import type { StoppedCard } from './stopped-cards';
 import type { WaitingCard } from './waiting-cards';
 
-export type Progress = 'queued' | 'held' | 'claimed' | 'proven' | 'failed_again' | 'blocked_again' | 'moved_on';
+export type Progress =
+  'queued' | 'held' | 'not_moving' | 'claimed' | 'proven' | 'failed_again' | 'blocked_again' | 'moved_on';
 
 export interface FollowUp {
   progress: Progress;
@@ -52,6 +54,7 @@ export function followUp({ runs, stopped, waiting, canReadUsage }: Aftermath): F
   }
   if (!waiting)
     return result('moved_on', runs.at(-1)?.ending === 'completed' ? 'It has finished.' : 'It has since been moved.');
-  const isQueued = waiting.reason === 'next_tick' || waiting.reason === 'capacity';
-  return result(isQueued ? 'queued' : 'held', waiting.sentence, waiting.until);
+  const { reason, sentence, until } = waiting;
+  if (reason === 'next_tick' || reason === 'capacity') return result('queued', sentence, until);
+  return result(isGuard(reason) ? 'held' : 'not_moving', sentence, until);
 }

@@ -13,6 +13,8 @@ export interface Hold {
   until: number | null;
 }
 
+export const isGuard = (reason: string): boolean => reason in GUARD_SENTENCES;
+
 const GUARD_SENTENCES: Record<GuardName, string> = {
   infrastructure_cooldown: 'Cooling down, because the host refused to launch its worker.',
   rate_limit_cooldown: 'Cooling down after a rate limit.',

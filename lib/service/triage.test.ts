@@ -119,6 +119,12 @@ it('warns before the click about a guard and the block loop, then follows the he
   expect(triage(w).recoveries).toMatchObject([{ cardId: id, progress: 'held', until }]);
 });
 
+it('does not blame a guard when an unblocked card waits for something else', async () => {
+  const w = world();
+  await w.unblock([asking(w.board, NOW - 50, 'Which licence?', { assignee: 'nobody' })]);
+  expect(triage(w).recoveries).toMatchObject([{ progress: 'not_moving', sentence: expect.stringContaining('nobody') }]);
+});
+
 describe('trying one card', () => {
   async function tryOne() {
     const w = world();

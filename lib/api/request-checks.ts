@@ -1,4 +1,4 @@
-import { ApiError } from '@/lib/util/api-error';
+import { ApiError, tooLarge } from '@/lib/util/api-error';
 import { LIMITS } from '@/lib/util/limits';
 import type { IncomingMessage } from 'node:http';
 
@@ -28,7 +28,7 @@ export function checkWrite(request: IncomingMessage, { publicUrl }: AccessOption
   const from = urlOf(origin ?? '');
   const isOwn = from !== null && (from.host === host?.toLowerCase() || from.origin === urlOf(publicUrl ?? '')?.origin);
   if (origin !== undefined && !isOwn) throw new ApiError(403, 'foreign_origin', 'Writes from other sites are refused.');
-  if (Number(length) > LIMITS.requestBytes) throw new ApiError(413, 'too_large', 'A request may be at most 256 kB.');
+  if (Number(length) > LIMITS.requestBytes) throw tooLarge();
   if (!/^application\/json\s*(?:;|$)/i.test(type))
     throw new ApiError(415, 'not_json', 'Send the body as application/json.');
 }

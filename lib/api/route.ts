@@ -1,4 +1,4 @@
-import { ApiError, isApiError } from '@/lib/util/api-error';
+import { ApiError, isApiError, tooLarge } from '@/lib/util/api-error';
 import { LIMITS } from '@/lib/util/limits';
 import type { z } from 'zod';
 import { requireViewer, type Viewer } from './viewer';
@@ -31,7 +31,7 @@ async function readJson(request: Request): Promise<unknown> {
     transform(chunk, controller) {
       bytes += chunk.length;
       if (bytes <= LIMITS.requestBytes) controller.enqueue(chunk);
-      else controller.error(new ApiError(413, 'too_large', 'A request may be at most 256 kB.'));
+      else controller.error(tooLarge());
     },
   });
   try {

@@ -6,12 +6,13 @@ const LATEST_TIME = 1e11;
 const TIME_HINT = 'must be a time in Unix seconds';
 
 const time = z.coerce.number(TIME_HINT).min(0, TIME_HINT).max(LATEST_TIME, TIME_HINT).transform(Math.floor);
-const text = z.string().max(200);
+const upTo = (limit: number): z.ZodString =>
+  z.string('must be text').max(limit, `may have at most ${limit} characters`);
+const text = upTo(200);
 const name = z
-  .string()
+  .string('must be text')
   .trim()
-  .max(LIMITS.nameCharacters)
-  .regex(/^\P{Cc}*$/u, 'must be on one line');
+  .pipe(upTo(LIMITS.nameCharacters).regex(/^\P{Cc}*$/u, 'must be on one line'));
 
 export function isTimeZone(timeZone: string): boolean {
   try {
@@ -39,7 +40,13 @@ export const cardsQuery = windowQuery.extend({
 
 export const unblockBody = z.object({
   cards: z
-    .array(z.object({ id: text.min(1), blockId: text.nullish().transform((id) => id ?? undefined) }))
+    .array(
+      z.object(
+        { id: text.min(1, 'must not be empty'), blockId: text.nullish().transform((id) => id ?? undefined) },
+        'must be like {"id": "t_1234"}',
+      ),
+      'must be a list of cards',
+    )
     .min(1, 'must name at least one card')
     .max(LIMITS.cardsPerUnblock, `may name at most ${LIMITS.cardsPerUnblock} cards`),
   note: z
@@ -50,9 +57,9 @@ export const unblockBody = z.object({
 });
 
 export const acknowledgeBody = z.object({
-  key: z.string().min(1).max(400),
+  key: upTo(400).min(1, 'must not be empty'),
   /** 0 withdraws an acknowledgement. */
-  seconds: z.number().int().min(0).max(LIMITS.acknowledgeSeconds),
+  seconds: z.int(`must be a whole number from 0 to ${LIMITS.acknowledgeSeconds}`).min(0).max(LIMITS.acknowledgeSeconds),
   name: name.nullish(),
 });
 

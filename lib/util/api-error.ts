@@ -1,3 +1,5 @@
+import { LIMITS } from './limits';
+
 /** A failure that the caller should be told about, with its HTTP status. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
@@ -10,6 +12,9 @@ export class ApiError extends Error {
     super(message);
   }
 }
+
+export const tooLarge = (): ApiError =>
+  new ApiError(413, 'too_large', `A request may be at most ${LIMITS.requestBytes / 1024} kB.`);
 
 /** By name, because the command and Next's bundles each hold their own copy of the class. */
 export function isApiError(error: unknown): error is ApiError {

@@ -74,3 +74,16 @@ test('filters follow links and the back button', async ({ page, site }) => {
   await expect(page.getByLabel('Search cards')).toHaveValue('fence');
   await expect(panel(page, 'Matching cards').getByRole('link')).toHaveText(['Paint the fence']);
 });
+
+test('the skip link moves the focus and leaves the back button working', async ({ page, site }) => {
+  site.board.card('Paint the fence', unixNow(), { tenant: 'garden' });
+  await page.goto(`${(await site.serve()).url}/boards/default`);
+  await expect(page.getByRole('option', { name: 'garden' })).toBeAttached();
+  await page.getByRole('link', { name: 'Skip to the content' }).press('Enter');
+  await expect(page.getByRole('main')).toBeFocused();
+
+  await page.getByRole('link', { name: 'Paint the fence' }).click();
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Paint the fence');
+  await page.goBack();
+  await expect(page.getByLabel('Search cards')).toBeVisible();
+});

@@ -4,7 +4,7 @@ import { clsx } from 'clsx';
 import { Activity } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { useSession } from '@/lib/client/session';
 import { Notices } from './notices';
 import { Shortcuts } from './shortcuts';
@@ -15,6 +15,12 @@ function Strip({ children }: { children: ReactNode }): ReactNode {
   return <p className="bg-accent text-on-accent px-4 py-1 text-center text-xs font-medium">{children}</p>;
 }
 
+/** Following the anchor would add a history entry that Next's router cannot go back to. */
+function focusContent(event: MouseEvent): void {
+  event.preventDefault();
+  document.getElementById('content')?.focus();
+}
+
 /** What surrounds every page but the wall. */
 export function Desk({ children }: { children: ReactNode }): ReactNode {
   const { info, viewer } = useSession();
@@ -23,7 +29,7 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
   return (
     <Notices>
       <header className="bg-surface border-b">
-        <a href="#content" className="button sr-only focus:not-sr-only">
+        <a href="#content" onClick={focusContent} className="button sr-only focus:not-sr-only">
           Skip to the content
         </a>
         {info.isDemo && (
@@ -64,7 +70,7 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
           </div>
         </div>
       </header>
-      <main id="content" className="mx-auto flex max-w-[90rem] flex-col gap-4 p-4 pb-20">
+      <main id="content" tabIndex={-1} className="outline-none mx-auto flex max-w-[90rem] flex-col gap-4 p-4 pb-20">
         {children}
       </main>
     </Notices>

@@ -108,7 +108,6 @@ export class LiveBoardReader {
     if (!isContinuous) this.forget();
 
     const { activity, beaten, touched } = readActivity(board, this.activity, newest.event);
-    for (const id of new Set(beaten)) this.refreshBeats(board, id);
     // Hermes adds some runs and comments without an event.
     const quietlyTouched = isContinuous
       ? board.all(
@@ -118,6 +117,7 @@ export class LiveBoardReader {
         )
       : [];
     for (const id of [...touched, ...quietlyTouched.map((row) => text(row.task_id) ?? '')]) this.cards.delete(id);
+    for (const id of new Set(beaten)) this.refreshBeats(board, id);
     this.activity = activity;
     this.newest = newest;
   }

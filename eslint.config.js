@@ -3,19 +3,25 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const TESTS = ['**/*.test.ts', 'test/**', 'e2e/**'];
-const SERVER_ONLY = [
-  '@/lib/hermes/*',
-  '@/lib/store/*',
-  '@/lib/monitor/*',
-  '@/lib/service/*',
-  '@/lib/alerts/*',
-  '@/lib/cli/*',
-];
-const BROWSER_ONLY = ['@/lib/client/*', '@/components/*'];
+const lib = (...names) => names.map((name) => `@/lib/${name}/*`);
+const SQLITE = ['better-sqlite3', '\\#sqlite'];
+const ABOVE_THE_MONITOR = [...lib('service', 'alerts', 'api', 'cli', 'client', 'demo'), '@/components/*'];
+const SERVER_ONLY = [...lib('hermes', 'store', 'monitor', 'service', 'alerts', 'api', 'cli'), ...SQLITE];
+const PURE = [...SERVER_ONLY, '!@/lib/hermes/pure', 'node:*'];
+const BOARD_WRITES = '@/lib/hermes/write/*';
+/** Above the monitor, a board is reached through its handle alone. */
+const MONITOR_INSIDES = ['@/lib/monitor/*', '!@/lib/monitor/handle', '!@/lib/monitor/clock', '!@/lib/monitor/patience'];
+const OUTWARD = [...lib('api', 'cli', 'client', 'demo'), '@/components/*', ...SQLITE];
 
-/** Data flows one way. Types may be named anywhere; code may not be imported against the flow. */
-function boundary(files, forbidden) {
-  const patterns = [{ group: forbidden, allowTypeImports: true, message: 'See docs/architecture.md.' }];
+/** Data flows one way. `code` may be named in a type but not run; `anything` may not even be named. */
+function boundary(files, { code = [], anything = [] }) {
+  const message = 'See docs/architecture.md.';
+  const patterns = [
+    { group: code, allowTypeImports: true, message },
+    { group: anything, message },
+    // A relative path could slip past the rest.
+    { group: ['../*'], message: 'Import other folders by @/.' },
+  ].filter(({ group }) => group.length > 0);
   return { files, ignores: TESTS, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }
 
@@ -28,13 +34,25 @@ export default defineConfig(
     ignores: TESTS,
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  boundary(['lib/hermes/**'], ['@/lib/*/*', '!@/lib/util/*', '@/components/*']),
-  boundary(['lib/rules/**'], [...SERVER_ONLY, ...BROWSER_ONLY, '!@/lib/hermes/pure', 'node:*', 'better-sqlite3']),
-  boundary(['lib/store/**'], ['@/lib/monitor/*', '@/lib/service/*', '@/lib/alerts/*', '@/lib/cli/*', ...BROWSER_ONLY]),
-  boundary(['lib/monitor/**'], ['@/lib/service/*', '@/lib/alerts/*', '@/lib/cli/*', ...BROWSER_ONLY, 'better-sqlite3']),
-  boundary(['app/**'], [...SERVER_ONLY, 'better-sqlite3']),
-  boundary(
-    ['components/**', 'lib/client/**'],
-    [...SERVER_ONLY, '!@/lib/hermes/pure', '@/lib/api/*', 'node:*', 'better-sqlite3', 'zod'],
-  ),
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  boundary(['lib/hermes/**'], { anything: [...ABOVE_THE_MONITOR, ...lib('rules', 'contract', 'store', 'monitor')] }),
+  boundary(['lib/rules/**', 'lib/contract/**'], {
+    code: PURE,
+    anything: [...ABOVE_THE_MONITOR, ...lib('store', 'monitor')],
+  }),
+  boundary(['lib/store/**'], { anything: [...ABOVE_THE_MONITOR, ...lib('monitor'), BOARD_WRITES] }),
+  boundary(['lib/monitor/**'], { anything: [...ABOVE_THE_MONITOR, ...SQLITE, BOARD_WRITES] }),
+  boundary(['lib/service/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts')] }),
+  boundary(['lib/service/queries/**'], {
+    code: lib('store'),
+    anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts', 'service/actions'), BOARD_WRITES],
+  }),
+  boundary(['lib/alerts/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('service'), BOARD_WRITES] }),
+  boundary(['lib/api/**'], { code: lib('service'), anything: lib('hermes', 'monitor', 'alerts', 'cli', 'client') }),
+  boundary(['app/**'], { anything: [...SERVER_ONLY, '!@/lib/api/*'] }),
+  boundary(['components/**', 'lib/client/**'], {
+    // The schemas would bring zod into the page.
+    code: ['@/lib/hermes/*', '!@/lib/hermes/pure', '@/lib/contract/inputs', '@/lib/contract/routes', 'zod'],
+    anything: [...SERVER_ONLY, '!@/lib/hermes/*', 'node:*'],
+  }),
 );

@@ -1,8 +1,8 @@
 'use client';
 
-import { useEffect, type ReactNode } from 'react';
 import { PlainPage } from '@/components/shell/plain-page';
 import { call } from '@/lib/client/api';
+import { useEffect, type ReactNode } from 'react';
 
 const RETRY_MS = 10_000;
 
@@ -11,7 +11,7 @@ export default function Failed(): ReactNode {
   useEffect(() => {
     const timer = setInterval(
       () =>
-        call('/api/health').then(
+        call('GET /api/health', {}).then(
           () => location.reload(),
           () => undefined,
         ),

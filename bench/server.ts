@@ -1,12 +1,12 @@
 // What can be measured from outside a running server, with no browser.
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { unixNow } from '@/lib/monitor/clock';
+import { launch, type Launched } from '@/test/support/launch';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unixNow } from '@/lib/monitor/clock';
-import type { Snapshot } from '@/lib/rules/snapshot';
-import { launch, type Launched } from '@/test/support/launch';
 import type { BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { dirname } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import { sqliteProblem } from '../lib/sqlite/install.js';
 
 // On a large machine V8 would let garbage grow to several times the live heap.
 setFlagsFromString('--heap-growing-percent=25');
@@ -12,6 +13,13 @@ const packageRoot = dirname(import.meta.dirname);
 // `npm start` moves to the package's folder, but relative paths in flags mean the folder they were typed in.
 if (process.env.npm_lifecycle_event === 'start' && process.cwd() === packageRoot) {
   process.chdir(process.env.INIT_CWD ?? packageRoot);
+}
+
+const problem = sqliteProblem();
+if (problem) {
+  console.error(`lapsewatch: ${problem}`);
+  // A check that could not run is "unknown".
+  process.exit(process.argv.includes('check') ? 3 : 1);
 }
 
 const { main } = await import('../dist/cli.js');

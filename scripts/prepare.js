@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { installForNode20 } from '../lib/sqlite/install.js';
 import { findChromium } from './find-chromium.js';
 
 const INSTALL_STAMP = 'node_modules/.lapsewatch-install';
@@ -14,6 +15,7 @@ function fingerprint(paths) {
   const hash = createHash('sha256');
   /** @type {(path: string) => void} */
   const add = (path) => {
+    if (path.endsWith('node_modules')) return;
     if (statSync(path).isDirectory()) readdirSync(path).forEach((name) => add(join(path, name)));
     else if (!path.endsWith('.test.ts')) hash.update(path).update(readFileSync(path));
   };
@@ -44,7 +46,7 @@ async function build() {
     platform: 'node',
     format: 'esm',
     target: 'node20',
-    external: ['next', 'better-sqlite3'],
+    external: ['next', '#sqlite'],
     // Bundled CommonJS packages still call require() for Node's own modules.
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -53,16 +55,28 @@ async function build() {
   run('node node_modules/next/dist/bin/next build');
 }
 
+/**
+ * npm leaves `gypfile: false` out of the lockfile, and npm 10 then calls node-gyp, which needs Python and make.
+ * @type {() => void}
+ */
+function markSqlitePrebuilt() {
+  const lock = JSON.parse(readFileSync('package-lock.json', 'utf8'));
+  lock.packages['node_modules/better-sqlite3'].gypfile = false;
+  writeFileSync('package-lock.json', `${JSON.stringify(lock, null, 2)}\n`);
+}
+
 process.chdir(dirname(import.meta.dirname));
 
-const lockfile = fingerprint(['package-lock.json']);
+installForNode20();
 const npmJustInstalled =
   process.env.npm_lifecycle_event === 'prepare' && ['ci', 'install'].includes(process.env.npm_command ?? '');
-if (npmJustInstalled) writeFileSync(INSTALL_STAMP, lockfile);
-else if (!isCurrent(INSTALL_STAMP, lockfile)) run('npm ci --include=dev --no-dry-run');
+if (npmJustInstalled) markSqlitePrebuilt();
+const lockfile = fingerprint(['package-lock.json']);
+if (!npmJustInstalled && !isCurrent(INSTALL_STAMP, lockfile)) run('npm ci --include=dev --no-dry-run --ignore-scripts');
+writeFileSync(INSTALL_STAMP, lockfile);
 
 const sources = fingerprint(SOURCES);
-if (!isCurrent(BUILD_STAMP, sources) || !existsSync('.next/BUILD_ID')) {
+if (!process.argv.includes('--no-build') && (!isCurrent(BUILD_STAMP, sources) || !existsSync('.next/BUILD_ID'))) {
   await build();
   writeFileSync(BUILD_STAMP, sources);
 }

@@ -1,11 +1,11 @@
-import { useState, type ReactNode, type SyntheticEvent } from 'react';
 import { Dialog, DialogButtons, NameField } from '@/components/ui/dialog';
 import { Select } from '@/components/ui/select';
 import { useAcknowledge } from '@/lib/client/actions';
 import { dateAndTime } from '@/lib/client/dates';
 import { recallName } from '@/lib/client/remembered';
 import { useSession } from '@/lib/client/session';
-import type { Condition } from '@/lib/rules/verdict';
+import type { Condition } from '@/lib/rules/verdict/verdict';
+import { useState, type ReactNode, type SyntheticEvent } from 'react';
 
 const LENGTHS = Object.entries({ 3600: 'For an hour', 28800: 'For 8 hours', 86400: 'For a day', 604800: 'For a week' });
 

@@ -1,7 +1,5 @@
 'use client';
 
-import Link from 'next/link';
-import type { ReactNode } from 'react';
 import { LivePage } from '@/components/shell/live-page';
 import { StoppedCards } from '@/components/triage/stopped-cards';
 import { Loaded } from '@/components/ui/loaded';
@@ -9,8 +7,10 @@ import { useLive, type Live } from '@/lib/client/live';
 import { useCards, useTriage } from '@/lib/client/queries';
 import { useLastVisit } from '@/lib/client/remembered';
 import { useWindowChoice } from '@/lib/client/windows';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { Snapshot } from '@/lib/contract/snapshot';
 import { withQuery } from '@/lib/util/paths';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
 import { CardResults } from './card-results';
 import { DispatcherPanel } from './dispatcher-panel';
 import { FilterBar, useFilters } from './filter-bar';
@@ -31,7 +31,7 @@ function BoardBody({ snapshot }: { snapshot: Snapshot }): ReactNode {
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
         <div className="flex min-w-0 flex-col gap-4">
           {isFiltered ? (
-            <CardResults snapshot={snapshot} query={cards} had={filters.had} onClear={() => setFilters(null)} />
+            <CardResults snapshot={snapshot} query={cards} had={filters.had ?? ''} onClear={() => setFilters(null)} />
           ) : (
             <>
               <RunningPanel board={slug} cards={snapshot.running} />

@@ -1,4 +1,3 @@
-import type { ReactNode } from 'react';
 import { Badge, Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Loaded } from '@/components/ui/loaded';
@@ -6,7 +5,8 @@ import { Panel, Remark } from '@/components/ui/panel';
 import { RISK_LOOKS } from '@/components/ui/states';
 import { Ago } from '@/components/ui/time';
 import type { useCards } from '@/lib/client/queries';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { ReactNode } from 'react';
 
 const TITLES = new Map([
   ['silent_reclaim', 'Cards silently reclaimed in this window'],

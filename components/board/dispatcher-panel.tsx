@@ -1,13 +1,13 @@
-import type { ReactNode } from 'react';
 import { Badge, Tag } from '@/components/ui/badge';
 import { Panel, Remark, Table } from '@/components/ui/panel';
 import { VERDICT_LOOKS } from '@/components/ui/states';
 import { Ago } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
-import type { SettingName, SettingSource } from '@/lib/rules/dispatcher-settings';
-import type { DispatcherState, DispatcherStatus } from '@/lib/rules/dispatcher-state';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { DispatcherState, DispatcherStatus } from '@/lib/rules/dispatch/dispatcher-state';
+import type { SettingName, SettingSource } from '@/lib/rules/dispatch/settings';
 import { number } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 const STATES: Record<DispatcherStatus, string> = {
   working: 'Working',

@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
 import { Panel, Remark, Table } from '@/components/ui/panel';
-import type { Estimate, History } from '@/lib/rules/history';
-import type { Snapshot } from '@/lib/rules/snapshot';
-import { baselineText, costText, coverageText } from '@/lib/rules/spend-text';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { Estimate, History } from '@/lib/rules/runs/history';
+import { baselineText, costText, coverageText } from '@/lib/rules/spend/wording';
 import { number, tokens } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 export function EstimatesPanel({
   history: { estimates, measured },

@@ -1,12 +1,12 @@
-import { clsx } from 'clsx';
-import { parseAsString, useQueryStates } from 'nuqs';
-import type { ReactNode } from 'react';
 import { Select } from '@/components/ui/select';
 import type { CardFilters } from '@/lib/client/queries';
+import { HAD, type CardList } from '@/lib/contract/cards';
 import { STATUSES } from '@/lib/hermes/pure/constants';
-import type { CardPage } from '@/lib/service/cards';
 import { unique } from '@/lib/util/collections';
 import { number } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
 
 const text = parseAsString.withDefault('');
 const ALWAYS_COUNTED = ['ready', 'running', 'blocked', 'done'];
@@ -19,7 +19,13 @@ interface Filtering {
 }
 
 export function useFilters(): Filtering {
-  const [filters, setFilters] = useQueryStates({ q: text, status: text, profile: text, tenant: text, had: text });
+  const [filters, setFilters] = useQueryStates({
+    q: text,
+    status: text,
+    profile: text,
+    tenant: text,
+    had: parseAsStringLiteral(HAD),
+  });
   return { filters, setFilters, isFiltered: Object.values(filters).some(Boolean) };
 }
 
@@ -28,7 +34,7 @@ export function FilterBar({
   known,
 }: {
   counts: Record<string, number>;
-  known: CardPage | undefined;
+  known: CardList | undefined;
 }): ReactNode {
   const { filters, setFilters } = useFilters();
   const stored = new Map(Object.entries(counts));

@@ -1,13 +1,13 @@
+import { serverNow, useTimed } from '@/lib/client/clock';
+import { isEndangered } from '@/lib/rules/runs/forecast';
+import { STRIP_MINUTES, type RunningCard } from '@/lib/rules/runs/running-cards';
 import type { ReactNode } from 'react';
-import { serverNow, useTicking } from '@/lib/client/clock';
-import { isEndangered } from '@/lib/rules/forecast';
-import { STRIP_MINUTES, type RunningCard } from '@/lib/rules/running-cards';
 
 type Cell = 'before' | 'beat' | 'gap' | 'silence';
 
 /** The last hour, a minute a bar: tall where the worker beat, low where it did not. */
 export function HeartbeatStrip({ card }: { card: RunningCard }): ReactNode {
-  const thisMinute = useTicking(() => Math.floor(serverNow() / 60));
+  const thisMinute = useTimed(() => Math.floor(serverNow() / 60));
   const firstMinute = Math.floor((card.startedAt ?? 0) / 60);
   const lastBeatMinute = card.lastHeartbeatAt === null ? -Infinity : Math.floor(card.lastHeartbeatAt / 60);
 

@@ -1,15 +1,15 @@
-import { clsx } from 'clsx';
-import type { ReactNode } from 'react';
 import { Chart } from '@/components/ui/chart';
 import { Loaded } from '@/components/ui/loaded';
 import { Panel, Remark } from '@/components/ui/panel';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { clockTime, dateAndTime, shortDate } from '@/lib/client/dates';
-import { useHistory, type BoardHistory } from '@/lib/client/queries';
+import { useHistory } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
-import { ENDING_GROUP_NAMES, ENDING_GROUPS, endingText, type EndingGroup } from '@/lib/rules/endings';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { BoardHistory, Snapshot } from '@/lib/contract/snapshot';
+import { ENDING_GROUP_NAMES, ENDING_GROUPS, endingText, type EndingGroup } from '@/lib/rules/runs/endings';
 import { duration, number, plural } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
 import { EstimatesPanel } from './estimates-panel';
 import { useFilters } from './filter-bar';
 import { ReclaimFeed } from './reclaim-feed';
@@ -39,7 +39,7 @@ function WindowCounts({ history: { counts } }: { history: BoardHistory }): React
           aria-pressed={filters.had === had}
           className={clsx('hover:bg-sunken rounded-md px-2 py-1 text-left', filters.had === had && 'bg-sunken')}
           onClick={() =>
-            setFilters({ had: filters.had === had ? '' : had, q: '', status: '', profile: '', tenant: '' })
+            setFilters({ had: filters.had === had ? null : had, q: '', status: '', profile: '', tenant: '' })
           }
         >
           <span className="block text-2xl font-semibold tabular-nums">{number(count)}</span>{' '}

@@ -1,12 +1,12 @@
-import type { ReactNode } from 'react';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
-import { endingText } from '@/lib/rules/endings';
-import type { History } from '@/lib/rules/history';
-import { costText } from '@/lib/rules/spend-text';
+import { endingText } from '@/lib/rules/runs/endings';
+import type { History } from '@/lib/rules/runs/history';
+import { costText } from '@/lib/rules/spend/wording';
 import { duration } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 export function ReclaimFeed({ board, history }: { board: string; history: History }): ReactNode {
   return (

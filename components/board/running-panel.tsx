@@ -1,6 +1,6 @@
-import type { ReactNode } from 'react';
 import { Panel, Remark } from '@/components/ui/panel';
-import type { RunningCard } from '@/lib/rules/running-cards';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { ReactNode } from 'react';
 import { RunningRow } from './running-row';
 
 export function RunningPanel({ board, cards }: { board: string; cards: RunningCard[] }): ReactNode {

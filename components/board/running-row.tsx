@@ -1,5 +1,3 @@
-import { clsx } from 'clsx';
-import { memo, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { CopyCommand } from '@/components/ui/copy-command';
@@ -7,10 +5,12 @@ import { RISK_LOOKS, TONE_TEXT } from '@/components/ui/states';
 import { Ago, Countdown, Elapsed } from '@/components/ui/time';
 import { clockTime } from '@/lib/client/dates';
 import { reclaimCommand } from '@/lib/hermes/pure/commands';
-import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/advice';
-import { isEndangered } from '@/lib/rules/forecast';
-import type { RunningCard } from '@/lib/rules/running-cards';
-import { stakeText } from '@/lib/rules/spend-text';
+import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/runs/advice';
+import { isEndangered } from '@/lib/rules/runs/forecast';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { stakeText } from '@/lib/rules/spend/wording';
+import { clsx } from 'clsx';
+import { memo, type ReactNode } from 'react';
 import { HeartbeatStrip } from './heartbeat-strip';
 
 function forecastSentence({

@@ -1,13 +1,13 @@
-import { clsx } from 'clsx';
-import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Callout } from '@/components/ui/panel';
 import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
 import { Elapsed } from '@/components/ui/time';
-import type { Snapshot } from '@/lib/rules/snapshot';
-import type { Condition } from '@/lib/rules/verdict';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { Condition } from '@/lib/rules/verdict/verdict';
 import { number, plural } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
 import { Acknowledge } from './acknowledge';
 
 function ConditionRow({ board, condition }: { board: string; condition: Condition }): ReactNode {

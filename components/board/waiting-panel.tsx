@@ -1,11 +1,11 @@
-import type { ReactNode } from 'react';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Countdown } from '@/components/ui/time';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 /** A reason, and when it ends if it does. */
 export function Reason({ text, until }: { text: string; until: number | null }): ReactNode {

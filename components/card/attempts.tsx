@@ -1,16 +1,16 @@
-import { clsx } from 'clsx';
-import type { ReactNode } from 'react';
 import { Evidence } from '@/components/triage/stopped-row';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { useNow } from '@/lib/client/clock';
 import { dateAndTime } from '@/lib/client/dates';
+import type { Attempt, CardView } from '@/lib/contract/cards';
 import type { LinkMethod } from '@/lib/hermes/facts';
-import { endingText, isLost } from '@/lib/rules/endings';
-import { baselineText, costText, coverageText, stakeText } from '@/lib/rules/spend-text';
-import { stretchesOf } from '@/lib/rules/timeline';
-import type { Attempt, CardView } from '@/lib/service/cards';
+import { endingText, isLost } from '@/lib/rules/runs/endings';
+import { stretchesOf } from '@/lib/rules/runs/stretches';
+import { baselineText, costText, coverageText, stakeText } from '@/lib/rules/spend/wording';
 import { duration, number, plural } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
 
 const LINKS: Record<LinkMethod, string> = {
   event: 'session named by the gateway',

@@ -1,7 +1,5 @@
 'use client';
 
-import Link from 'next/link';
-import type { ReactNode } from 'react';
 import { RunningRow } from '@/components/board/running-row';
 import { Reason } from '@/components/board/waiting-panel';
 import { LivePage } from '@/components/shell/live-page';
@@ -15,9 +13,11 @@ import { Ago } from '@/components/ui/time';
 import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
 import { useUnblockBar } from '@/lib/client/session';
-import { whatToFix } from '@/lib/rules/stop-groups';
-import type { CardView } from '@/lib/service/cards';
+import type { CardView } from '@/lib/contract/cards';
+import { whatToFix } from '@/lib/rules/stops/groups';
 import { boardPath } from '@/lib/util/paths';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
 import { Attempts } from './attempts';
 import { Comments, Events, Relatives } from './card-record';
 import { HandoffPanel } from './handoff-panel';

@@ -1,12 +1,12 @@
-import type { ReactNode } from 'react';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
-import type { CardView } from '@/lib/service/cards';
+import type { CardView } from '@/lib/contract/cards';
 import { duration, number } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 export function Relatives({
   title,

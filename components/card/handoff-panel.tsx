@@ -1,9 +1,9 @@
-import { Check, Minus } from 'lucide-react';
-import type { ReactNode } from 'react';
 import { Evidence } from '@/components/triage/stopped-row';
 import { Panel } from '@/components/ui/panel';
-import type { HandoffQuestion } from '@/lib/hermes/handoff';
-import type { CardView } from '@/lib/service/cards';
+import type { CardView } from '@/lib/contract/cards';
+import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
+import { Check, Minus } from 'lucide-react';
+import type { ReactNode } from 'react';
 
 export const HANDOFF_QUESTIONS: [HandoffQuestion, string][] = [
   ['changed', 'What changed'],

@@ -1,8 +1,5 @@
 'use client';
 
-import { clsx } from 'clsx';
-import Link from 'next/link';
-import type { ReactNode } from 'react';
 import { BoardView } from '@/components/board/board-page';
 import { DispatcherTag } from '@/components/board/dispatcher-panel';
 import { LivePage } from '@/components/shell/live-page';
@@ -10,10 +7,13 @@ import { Badge } from '@/components/ui/badge';
 import { Callout, Figure } from '@/components/ui/panel';
 import { TONE_BOX, VERDICT_LOOKS } from '@/components/ui/states';
 import { useLive } from '@/lib/client/live';
-import type { Snapshot } from '@/lib/rules/snapshot';
-import { coverageText, usdText } from '@/lib/rules/spend-text';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { coverageText, usdText } from '@/lib/rules/spend/wording';
 import { number, plural } from '@/lib/util/format';
 import { boardPath } from '@/lib/util/paths';
+import { clsx } from 'clsx';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
 import { WallOptions } from './wall-options';
 
 function BoardTile({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {

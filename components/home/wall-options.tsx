@@ -1,5 +1,5 @@
+import type { Pulse } from '@/lib/contract/snapshot';
 import type { ReactNode } from 'react';
-import type { Pulse } from '@/lib/rules/snapshot';
 
 function Choice({ name, value, label }: { name: string; value: string; label: string }): ReactNode {
   return (

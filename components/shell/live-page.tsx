@@ -1,15 +1,15 @@
-import { clsx } from 'clsx';
-import type { ReactNode } from 'react';
 import { Skeleton } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
-import { useTicking } from '@/lib/client/clock';
+import { useTimed } from '@/lib/client/clock';
 import type { Live } from '@/lib/client/live';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import { duration } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
 import { VerdictTab } from './verdict-tab';
 
 function Freshness({ live }: { live: Live }): ReactNode {
-  const age = useTicking(live.ageSeconds);
+  const age = useTimed(live.ageSeconds);
   const isOld = live.isStale || age === null || age >= STALE_DATA_SECONDS;
   const state = live.isLoading ? 'Connecting' : isOld ? 'Stale' : live.isStreamBroken ? 'Reconnecting' : 'Live';
   const dot = { Connecting: 'bg-edge', Stale: 'bg-unknown', Reconnecting: 'bg-watch-fill', Live: 'bg-ok' }[state];

@@ -1,10 +1,10 @@
-import { clsx } from 'clsx';
-import type { ReactNode } from 'react';
 import { Panel, Remark } from '@/components/ui/panel';
 import { shortDate } from '@/lib/client/dates';
-import type { BudgetStatus } from '@/lib/rules/budget';
-import { budgetAmount, coverageText } from '@/lib/rules/spend-text';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { budgetAmount, coverageText } from '@/lib/rules/spend/wording';
 import { percent } from '@/lib/util/format';
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
 
 function BudgetRow({ budget }: { budget: BudgetStatus }): ReactNode {
   const { board, unit, limit, spent, share, projected, crossesAt, isLowerBound } = budget;

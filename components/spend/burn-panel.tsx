@@ -1,10 +1,10 @@
-import type { ReactNode } from 'react';
 import { CardLink } from '@/components/ui/card-link';
 import { Figure, Panel, Remark, Table } from '@/components/ui/panel';
 import { shortDate } from '@/lib/client/dates';
-import { coverageText, usdText } from '@/lib/rules/spend-text';
-import type { SpendReport } from '@/lib/service/spend';
+import type { SpendReport } from '@/lib/contract/spend';
+import { coverageText, usdText } from '@/lib/rules/spend/wording';
 import { dollars, tokens } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 import { tokensText } from './spend-cells';
 
 export function BurnPanel({ report }: { report: SpendReport }): ReactNode {

@@ -1,11 +1,11 @@
-import { Fragment, type ReactNode } from 'react';
 import { HANDOFF_QUESTIONS } from '@/components/card/handoff-panel';
 import { CardLink } from '@/components/ui/card-link';
 import { CopyCommand } from '@/components/ui/copy-command';
 import { Panel, Table } from '@/components/ui/panel';
-import type { Overlap } from '@/lib/rules/overlaps';
-import type { HandoffRate } from '@/lib/rules/spend-breakdown';
+import type { HandoffRate } from '@/lib/rules/spend/breakdown';
+import type { Overlap } from '@/lib/rules/waves/overlaps';
 import { number, percent } from '@/lib/util/format';
+import { Fragment, type ReactNode } from 'react';
 
 export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
   if (rates.length === 0) return null;

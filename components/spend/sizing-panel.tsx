@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
 import { Panel, Remark, Table } from '@/components/ui/panel';
-import { baselineText } from '@/lib/rules/spend-text';
-import type { WaveSize } from '@/lib/rules/waves';
-import type { SpendReport } from '@/lib/service/spend';
+import type { SpendReport } from '@/lib/contract/spend';
+import { baselineText } from '@/lib/rules/spend/wording';
+import type { WaveSize } from '@/lib/rules/waves/sizing';
 import { dollars, percent, plural, tokens } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 const SIZES: Record<WaveSize['size'], { name: string; shape: string; more: string }> = {
   fact: { name: 'A fact', shape: '1 agent, 3 to 10 tool calls; needs no board', more: '' },

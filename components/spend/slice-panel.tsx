@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react';
 import { Panel, Remark, Table } from '@/components/ui/panel';
-import type { Slice } from '@/lib/rules/spend-breakdown';
-import { usdText } from '@/lib/rules/spend-text';
+import type { Slice } from '@/lib/rules/spend/breakdown';
+import { usdText } from '@/lib/rules/spend/wording';
+import type { ReactNode } from 'react';
 import { SPEND_COLUMNS, SpendCells } from './spend-cells';
 
 export function SlicePanel({ by, slices, unnamed }: { by: string; slices: Slice[]; unnamed: string }): ReactNode {

@@ -1,8 +1,8 @@
-import type { ReactNode } from 'react';
 import { Figure } from '@/components/ui/panel';
-import type { Spend } from '@/lib/rules/run-cost';
-import { coverageText, usdText } from '@/lib/rules/spend-text';
+import type { Spend } from '@/lib/rules/spend/run-cost';
+import { coverageText, usdText } from '@/lib/rules/spend/wording';
 import { number, percent, tokens } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 export const SPEND_COLUMNS = ['Runs', 'Measured', 'Tokens', 'Dollars'];
 

@@ -1,13 +1,13 @@
-import { eachDayOfInterval, getDaysInMonth } from 'date-fns';
-import { useState, type ReactNode } from 'react';
 import { Chart } from '@/components/ui/chart';
 import { Figure, Panel, Remark, Table } from '@/components/ui/panel';
 import { Select } from '@/components/ui/select';
 import { shortDate } from '@/lib/client/dates';
 import { unixOf } from '@/lib/client/windows';
-import { costText, usdText } from '@/lib/rules/spend-text';
-import type { SpendReport } from '@/lib/service/spend';
+import type { SpendReport } from '@/lib/contract/spend';
+import { costText, usdText } from '@/lib/rules/spend/wording';
 import { dollars, number, plural, tokens } from '@/lib/util/format';
+import { eachDayOfInterval, getDaysInMonth } from 'date-fns';
+import { useState, type ReactNode } from 'react';
 import { SPEND_COLUMNS, SpendCells, SpendFigures, tokensText } from './spend-cells';
 
 const SERIES = [

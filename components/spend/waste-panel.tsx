@@ -1,10 +1,10 @@
-import type { ReactNode } from 'react';
 import { CardLink } from '@/components/ui/card-link';
 import { Figure, Panel, Remark, Table } from '@/components/ui/panel';
-import { endingText } from '@/lib/rules/endings';
-import type { WastefulCard } from '@/lib/rules/spend-breakdown';
-import type { SpendReport } from '@/lib/service/spend';
+import type { SpendReport } from '@/lib/contract/spend';
+import { endingText } from '@/lib/rules/runs/endings';
+import type { WastefulCard } from '@/lib/rules/spend/breakdown';
 import { duration, percent, plural } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 import { SPEND_COLUMNS, SpendCells, SpendFigures } from './spend-cells';
 
 function CardTable({ heading, cards }: { heading: string; cards: WastefulCard[] }): ReactNode {

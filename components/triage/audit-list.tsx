@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Rows } from '@/components/ui/rows';
 import { dateAndTime } from '@/lib/client/dates';
-import type { AuditEntry } from '@/lib/store/audit';
+import type { AuditEntry } from '@/lib/contract/audit';
+import type { ReactNode } from 'react';
 import { Evidence } from './stopped-row';
 
 function whatHappened({ result, actor, name, detail }: AuditEntry): string {

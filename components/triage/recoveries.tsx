@@ -1,15 +1,15 @@
-import { Activity, ArrowRight, CircleCheck, CirclePause, Clock, OctagonAlert, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
 import { Reason } from '@/components/board/waiting-panel';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import type { Look } from '@/components/ui/states';
-import type { Progress } from '@/lib/rules/follow-up';
-import type { Recovery } from '@/lib/service/triage';
+import type { Recovery } from '@/lib/contract/triage';
+import type { Stage } from '@/lib/rules/stops/follow-up';
+import { Activity, ArrowRight, CircleCheck, CirclePause, Clock, OctagonAlert, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
 
-const LOOKS: Record<Progress, Look> = {
+const LOOKS: Record<Stage, Look> = {
   queued: { word: 'Ready', icon: Clock, tone: 'ok' },
   held: { word: 'Held', icon: CirclePause, tone: 'watch' },
   not_moving: { word: 'Not moving', icon: CirclePause, tone: 'watch' },

@@ -1,12 +1,12 @@
-import { Ban, KeyRound, MessageCircleQuestion } from 'lucide-react';
-import Link from 'next/link';
-import { useState, type ReactNode } from 'react';
 import { Tag } from '@/components/ui/badge';
 import { Rows } from '@/components/ui/rows';
 import { useUnblock } from '@/lib/client/actions';
 import { useUnblockBar } from '@/lib/client/session';
-import type { TriageCard, TriageGroup } from '@/lib/service/triage';
+import type { TriageCard, TriageGroup } from '@/lib/contract/triage';
 import { number, plural } from '@/lib/util/format';
+import { Ban, KeyRound, MessageCircleQuestion } from 'lucide-react';
+import Link from 'next/link';
+import { useState, type ReactNode } from 'react';
 import { RecoveryLine } from './recoveries';
 import { Evidence, StoppedRow } from './stopped-row';
 import { UnblockDialog } from './unblock-dialog';

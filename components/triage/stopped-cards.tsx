@@ -1,12 +1,12 @@
-import { useState, type ReactNode } from 'react';
 import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Countdown, Elapsed } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
 import { useUnblockBar } from '@/lib/client/session';
-import type { RateLimitIncident } from '@/lib/rules/rate-limits';
-import type { Triage } from '@/lib/service/triage';
+import type { Triage } from '@/lib/contract/triage';
+import type { RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
 import { sumOf } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
+import { useState, type ReactNode } from 'react';
 import { Recoveries } from './recoveries';
 import { StopGroup } from './stop-group';
 

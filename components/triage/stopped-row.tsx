@@ -1,13 +1,13 @@
-import { MessageSquarePlus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
 import { Reason } from '@/components/board/waiting-panel';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Ago } from '@/components/ui/time';
 import { useUnblock } from '@/lib/client/actions';
 import { useUnblockBar } from '@/lib/client/session';
-import type { TriageCard } from '@/lib/service/triage';
+import type { TriageCard } from '@/lib/contract/triage';
 import { plural } from '@/lib/util/format';
+import { MessageSquarePlus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { NoteField, UnblockDialog } from './unblock-dialog';
 
 export function Evidence({ lines }: { lines: string[] }): ReactNode {

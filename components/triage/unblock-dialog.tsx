@@ -1,13 +1,13 @@
-import { useState, type ReactNode, type SyntheticEvent } from 'react';
 import { Reason } from '@/components/board/waiting-panel';
 import { Dialog, DialogButtons, NameField } from '@/components/ui/dialog';
 import { Callout } from '@/components/ui/panel';
 import { describeResults, useUnblock } from '@/lib/client/actions';
+import { LIMITS } from '@/lib/contract/limits';
+import type { TriageCard } from '@/lib/contract/triage';
 import { PULL_REQUEST_URL } from '@/lib/hermes/pure/guards';
-import type { TriageCard } from '@/lib/service/triage';
 import { groupBy } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
-import { LIMITS } from '@/lib/util/limits';
+import { useState, type ReactNode, type SyntheticEvent } from 'react';
 
 export function NoteField({
   label,

@@ -1,6 +1,6 @@
+import type { Verdict } from '@/lib/rules/verdict/verdict';
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import type { Verdict } from '@/lib/rules/verdict';
 import type { Look } from './states';
 
 const FILLS: Record<Verdict, string> = {

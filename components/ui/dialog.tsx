@@ -1,6 +1,6 @@
-import { useId, useLayoutEffect, useRef, type ReactNode } from 'react';
 import { recallName, rememberName } from '@/lib/client/remembered';
-import { LIMITS } from '@/lib/util/limits';
+import { LIMITS } from '@/lib/contract/limits';
+import { useId, useLayoutEffect, useRef, type ReactNode } from 'react';
 
 /** Open for as long as it is rendered. The browser traps the focus, closes it on Escape and gives the focus back. */
 export function Dialog({

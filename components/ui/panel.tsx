@@ -1,7 +1,7 @@
+import type { Verdict } from '@/lib/rules/verdict/verdict';
+import { number } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import { useId, type ReactNode } from 'react';
-import type { Verdict } from '@/lib/rules/verdict';
-import { number } from '@/lib/util/format';
 import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from './states';
 
 interface PanelProps {

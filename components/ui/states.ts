@@ -1,3 +1,5 @@
+import type { RiskLevel } from '@/lib/rules/runs/forecast';
+import type { Verdict } from '@/lib/rules/verdict/verdict';
 import {
   Activity,
   CircleCheck,
@@ -8,8 +10,6 @@ import {
   TriangleAlert,
   type LucideIcon,
 } from 'lucide-react';
-import type { RiskLevel } from '@/lib/rules/forecast';
-import type { Verdict } from '@/lib/rules/verdict';
 
 /** A state is always shown by word and shape as well as by colour. */
 export interface Look {

@@ -1,12 +1,12 @@
-import type { ReactNode } from 'react';
-import { serverNow, useTicking } from '@/lib/client/clock';
+import { serverNow, useTimed } from '@/lib/client/clock';
 import { fullTime } from '@/lib/client/dates';
 import { countdown, duration } from '@/lib/util/format';
+import type { ReactNode } from 'react';
 
 function Moment({ at, text }: { at: number; text: () => string }): ReactNode {
   return (
     <time dateTime={new Date(at * 1000).toISOString()} title={fullTime(at)}>
-      {useTicking(text)}
+      {useTimed(text)}
     </time>
   );
 }

@@ -1,16 +1,16 @@
 'use client';
 
-import { WifiOff } from 'lucide-react';
-import type { ReactNode } from 'react';
 import { VerdictTab } from '@/components/shell/verdict-tab';
 import { RISK_LOOKS, VERDICT_LOOKS } from '@/components/ui/states';
-import { serverNow, useTicking } from '@/lib/client/clock';
+import { serverNow, useTimed } from '@/lib/client/clock';
 import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';
 import { useSession } from '@/lib/client/session';
 import { useWakeLock } from '@/lib/client/wake-lock';
-import { wallContent, type Hides, type WallRow } from '@/lib/rules/wall';
+import { wallContent, type Hides, type WallRow } from '@/lib/rules/verdict/wall';
 import { countdown, duration, number } from '@/lib/util/format';
+import { WifiOff } from 'lucide-react';
+import type { ReactNode } from 'react';
 
 function Row({
   row: { tone, text, board, since, deadline },
@@ -20,7 +20,7 @@ function Row({
   showsBoard: boolean;
 }): ReactNode {
   const { icon: Icon, word } = tone === 'ok' ? RISK_LOOKS.ok : VERDICT_LOOKS[tone];
-  const time = useTicking(() => {
+  const time = useTimed(() => {
     const now = serverNow();
     if (deadline !== undefined) return deadline > now ? `in ${countdown(deadline - now)}` : 'due now';
     return since === undefined ? '' : `for ${duration(now - since)}`;
@@ -37,8 +37,8 @@ function Row({
 
 function Footer({ live, more, lesser }: { live: Live; more: number; lesser: number }): ReactNode {
   const { isDemo, frozenAt } = useSession().info;
-  const age = useTicking(live.ageSeconds);
-  const clock = useTicking(() => (live.isLoading ? '' : clockTime(serverNow())));
+  const age = useTimed(live.ageSeconds);
+  const clock = useTimed(() => (live.isLoading ? '' : clockTime(serverNow())));
   const facts = [
     isDemo && 'Demo',
     frozenAt !== null && 'Clock frozen',

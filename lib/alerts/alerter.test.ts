@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
 import { ending } from '@/lib/demo/sim-endings';
 import { receiver } from '@/test/support/network';
 import { ended, paidRun, rejectedKey, running } from '@/test/support/stories';
 import { codesOf, DAY, HOUR, MINUTE, NOW, world } from '@/test/support/world';
+import { rmSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
 import { Alerter } from './alerter';
 
 async function alerting(options = {}, answers = []) {

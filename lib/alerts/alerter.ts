@@ -1,11 +1,9 @@
-import type { BoardWatcher } from '@/lib/monitor/board-watcher';
-import type { Monitor } from '@/lib/monitor/monitor';
-import { BUDGET_THRESHOLDS } from '@/lib/rules/budget';
-import { isLost, isSilentReclaim } from '@/lib/rules/endings';
-import { toReclaim } from '@/lib/rules/history';
-import type { LedgerRun } from '@/lib/rules/run-cost';
+import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
+import { isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
+import { toReclaim } from '@/lib/rules/runs/history';
+import { BUDGET_THRESHOLDS } from '@/lib/rules/spend/budget';
+import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { AlertState } from '@/lib/store/alert-state';
-import { runsOfCard } from '@/lib/store/ledger-queries';
 import { randomUUID } from 'node:crypto';
 import type { Alert, Channel } from './alert';
 import { budgetWording, currentDrafts, lossWording, recoveryText, type Draft, type Wording } from './drafts';
@@ -28,10 +26,10 @@ type Change = () => void;
 export class Alerter {
   readonly outbox: Outbox;
   private readonly state: AlertState;
-  private readonly checked = new WeakMap<BoardWatcher, { version: number; at: number }>();
+  private readonly checked = new WeakMap<BoardHandle, { version: string; at: number }>();
 
   constructor(
-    private readonly monitor: Monitor,
+    private readonly monitor: AlertHost,
     channels: Channel[],
     private readonly baseUrl: string,
   ) {
@@ -43,15 +41,17 @@ export class Alerter {
     const { monitor } = this;
     const incidents = this.state.incidents<Incident>();
     const drafts = currentDrafts(monitor.boards);
-    const readable = monitor.boards.filter((watcher) => watcher.canWork && !watcher.isCopying);
+    const readable = monitor.boards.filter((board) => board.freshness.canSync && !board.freshness.isCopying);
     const changes = [
       ...[...drafts].map(([key, draft]) => this.whilePresent(key, draft, incidents.get(key))),
       ...[...incidents].map(([key, incident]) => (drafts.has(key) ? null : this.whileAbsent(key, incident))),
-      ...readable.flatMap((watcher) => this.newLosses(watcher)),
-      ...(monitor.isBackfilling ? [] : this.newBudgetThresholds()),
+      ...readable.flatMap((board) => this.newLosses(board)),
+      ...(monitor.boards.some(({ freshness }) => freshness.isBackfilling && freshness.canSync)
+        ? []
+        : this.newBudgetThresholds()),
     ].filter((change) => change !== null);
     if (changes.length > 0) monitor.store.write(() => changes.forEach((change) => change()));
-    for (const watcher of readable) this.checked.set(watcher, { version: watcher.ledger.version, at: monitor.now });
+    for (const board of readable) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
   }
 
   private whilePresent(key: string, draft: Draft, known: Incident | undefined): Change | null {
@@ -79,9 +79,9 @@ export class Alerter {
 
   private whileAbsent(key: string, incident: Incident): Change | null {
     const { now } = this.monitor;
-    const watchers = this.monitor.boards.filter(({ location }) => incident.boards.includes(location.slug));
+    const boards = this.monitor.boards.filter(({ slug }) => incident.boards.includes(slug));
     // A board that cannot be seen has not recovered.
-    if (watchers.some((watcher) => !watcher.canWork || watcher.isCopying)) return null;
+    if (boards.some((board) => !board.freshness.canSync || board.freshness.isCopying)) return null;
     const close =
       (then?: Change): Change =>
       () => {
@@ -90,18 +90,16 @@ export class Alerter {
       };
     if (!incident.isAnnounced) return close();
 
-    const [watcher] = watchers;
+    const [board] = boards;
     const run =
-      watcher &&
+      board &&
       incident.run &&
-      runsOfCard(this.monitor.store, watcher.ledger.board, incident.run.cardId).findLast(
-        ({ runId }) => runId === incident.run?.runId,
-      );
-    if (watcher && run && isLost(run.ending)) return close(() => this.announceLoss(watcher, run));
+      board.ledger.runsOfCard(incident.run.cardId).findLast(({ runId }) => runId === incident.run?.runId);
+    if (board && run && isLost(run.ending)) return close(() => this.announceLoss(board, run));
     if (!run?.ending && now - (incident.goneSince ?? now) < SETTLE_SECONDS) {
       return incident.goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
     }
-    const wording = watcher
+    const wording = board
       ? { title: incident.recovered, text: recoveryText(incident.kind), path: incident.path }
       : {
           title: `Board ${incident.boards.join(', ')} is gone`,
@@ -114,21 +112,21 @@ export class Alerter {
   }
 
   /** A board's losses count from when alerts first saw it, so its history is not replayed and downtime drops none. */
-  private newLosses(watcher: BoardWatcher): Change[] {
+  private newLosses(board: BoardHandle): Change[] {
     const { now } = this.monitor;
-    const startKey = `watching:${watcher.location.file}`;
+    const startKey = `watching:${board.ledger.board.file}`;
     const startedAt = this.state.markedAt(startKey);
     if (startedAt === undefined) return [() => this.state.mark(startKey, now)];
-    const last = this.checked.get(watcher);
-    if (last?.version === watcher.ledger.version) return [];
+    const last = this.checked.get(board);
+    if (last?.version === board.ledger.version) return [];
     const since = Math.max(startedAt, last ? Math.min(last.at, now) - LOSS_LOOKBACK_SECONDS : 0);
-    return watcher.figures
-      .runsIn({ since, until: Number.MAX_SAFE_INTEGER })
+    return board.ledger
+      .runsIn({ since, until: Number.MAX_SAFE_INTEGER }, now)
       .filter((run) => isSilentReclaim(run.ending) && this.state.markedAt(lossKey(run)) === undefined)
-      .map((run) => () => this.announceLoss(watcher, run));
+      .map((run) => () => this.announceLoss(board, run));
   }
 
-  private announceLoss({ state }: BoardWatcher, run: LedgerRun): void {
+  private announceLoss({ state }: BoardHandle, run: LedgerRun): void {
     if (this.state.markedAt(lossKey(run)) !== undefined) return;
     this.state.mark(lossKey(run), this.monitor.now);
     const subject = { incident: `${run.board}:run:${run.cardId}:${run.runId}`, board: run.board, cardId: run.cardId };

@@ -1,13 +1,13 @@
-import type { BoardWatcher } from '@/lib/monitor/board-watcher';
-import { adviceFor } from '@/lib/rules/advice';
-import type { BudgetStatus } from '@/lib/rules/budget';
-import { endingText } from '@/lib/rules/endings';
-import type { Reclaim } from '@/lib/rules/history';
-import { mergeIncidents } from '@/lib/rules/rate-limits';
-import type { Snapshot } from '@/lib/rules/snapshot';
-import { budgetAmount, costText, stakeText } from '@/lib/rules/spend-text';
-import { stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stop-groups';
-import type { Condition } from '@/lib/rules/verdict';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { BoardHandle } from '@/lib/monitor/handle';
+import { mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
+import { adviceFor } from '@/lib/rules/runs/advice';
+import { endingText } from '@/lib/rules/runs/endings';
+import type { Reclaim } from '@/lib/rules/runs/history';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { budgetAmount, costText, stakeText } from '@/lib/rules/spend/wording';
+import { stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
+import type { Condition } from '@/lib/rules/verdict/verdict';
 import { groupBy, unique } from '@/lib/util/collections';
 import { duration, percent, plural } from '@/lib/util/format';
 import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
@@ -31,7 +31,7 @@ export interface Draft extends Wording {
 
 type Keyed = [key: string, draft: Draft];
 
-function draftFor({ snapshot, assessment }: BoardWatcher['state'], condition: Condition): Draft | null {
+function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Condition): Draft | null {
   const { slug, name, now } = snapshot;
   const common = {
     boards: [slug],
@@ -78,8 +78,8 @@ function draftFor({ snapshot, assessment }: BoardWatcher['state'], condition: Co
 }
 
 /** One key stops cards on several boards, and is one incident. */
-function credentialDrafts(watchers: BoardWatcher[]): Keyed[] {
-  const cards = watchers.flatMap(({ state }) =>
+function credentialDrafts(boards: BoardHandle[]): Keyed[] {
+  const cards = boards.flatMap(({ state }) =>
     (state.assessment?.stopped ?? [])
       .filter(({ cause }) => cause === 'credentials')
       .map((card) => ({ ...card, state })),
@@ -118,8 +118,8 @@ function rateLimitDrafts(snapshots: Snapshot[]): Keyed[] {
 }
 
 /** The incidents behind the boards' verdicts that are worth a message, by a key that lasts as long as each does. */
-export function currentDrafts(watchers: BoardWatcher[]): Map<string, Draft> {
-  const own = watchers.flatMap(({ state }) =>
+export function currentDrafts(boards: BoardHandle[]): Map<string, Draft> {
+  const own = boards.flatMap(({ state }) =>
     state.conditions.flatMap((condition): Keyed[] => {
       const draft = draftFor(state, condition);
       return draft
@@ -127,11 +127,7 @@ export function currentDrafts(watchers: BoardWatcher[]): Map<string, Draft> {
         : [];
     }),
   );
-  return new Map([
-    ...own,
-    ...credentialDrafts(watchers),
-    ...rateLimitDrafts(watchers.map(({ state }) => state.snapshot)),
-  ]);
+  return new Map([...own, ...credentialDrafts(boards), ...rateLimitDrafts(boards.map(({ state }) => state.snapshot))]);
 }
 
 export const recoveryText = (kind: AlertKind): string =>

@@ -1,10 +1,9 @@
-import { problem } from '@/lib/monitor/board-problems';
+import { channelName, send } from '@/lib/alerts/channels/send';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
-import type { RatedProblem } from '@/lib/rules/conditions';
+import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { AlertState } from '@/lib/store/alert-state';
 import { createHash } from 'node:crypto';
 import type { Alert, Channel } from './alert';
-import { channelName, send } from './send';
 
 const FIRST_RETRY_SECONDS = 2;
 const LONGEST_RETRY_SECONDS = 600;

@@ -1,9 +1,9 @@
-import { problem } from '@/lib/monitor/board-problems';
-import type { Monitor } from '@/lib/monitor/monitor';
+import { request } from '@/lib/alerts/channels/send';
+import type { AlertHost } from '@/lib/monitor/handle';
+import { problem } from '@/lib/rules/verdict/conditions';
 import { StoreError } from '@/lib/store/store';
 import type { Channel } from './alert';
 import { Alerter } from './alerter';
-import { request } from './send';
 
 const EVALUATE_MS = 1000;
 const DEAD_MAN_MS = 60_000;
@@ -13,7 +13,7 @@ export interface AlertOptions {
   deadManUrl: string | null;
 }
 
-function startDeadMan(monitor: Monitor, url: string): void {
+function startDeadMan(monitor: AlertHost, url: string): void {
   let failure: string | null = null;
   monitor.problemSources.push(() =>
     failure ? [problem('dead_man', 'watch', 'The dead-man ping is failing', `${new URL(url).host}: ${failure}.`)] : [],
@@ -30,7 +30,7 @@ function startDeadMan(monitor: Monitor, url: string): void {
 
 /** Returns a function that resolves once no message is in flight. */
 export function startAlerts(
-  monitor: Monitor,
+  monitor: AlertHost,
   { channels, deadManUrl }: AlertOptions,
   baseUrl: string,
 ): () => Promise<unknown> {

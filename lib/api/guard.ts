@@ -1,12 +1,13 @@
+import { ApiError, isApiError } from '@/lib/contract/errors';
+import type { Viewer } from '@/lib/contract/session';
 import { StoreError, type Store } from '@/lib/store/store';
 import { findToken, hasTokens } from '@/lib/store/tokens';
-import { ApiError, isApiError } from '@/lib/util/api-error';
 import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { userInfo } from 'node:os';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { checkHost, checkWrite, isLoopback, securityHeaders, type AccessOptions } from './request-checks';
-import { encodeViewer, VIEWER_HEADER, type Viewer } from './viewer';
+import { encodeViewer, VIEWER_HEADER } from './viewer';
 
 const FAILURES_A_MINUTE = 10;
 /** The longest that browsers allow. Each visit renews it. */
@@ -26,7 +27,7 @@ function systemUser(): string {
 }
 
 /** The one check that every page, route and stream passes before Next sees it. */
-export class Guard {
+export class AccessGuard {
   private readonly failures = new RateLimiterMemory({ points: FAILURES_A_MINUTE, duration: 60 });
   private readonly streams = new Map<ServerResponse, string | undefined>();
   private readonly localViewer: Viewer = { role: 'operator', actor: systemUser(), hasToken: false };

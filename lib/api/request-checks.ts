@@ -1,5 +1,5 @@
-import { ApiError, tooLarge } from '@/lib/util/api-error';
-import { LIMITS } from '@/lib/util/limits';
+import { ApiError, tooLarge } from '@/lib/contract/errors';
+import { LIMITS } from '@/lib/contract/limits';
 import type { IncomingMessage } from 'node:http';
 
 export interface AccessOptions {
@@ -7,6 +7,9 @@ export interface AccessOptions {
   publicUrl: string | null;
   frameAncestors: string[];
 }
+
+/** Only under `npm run dev`. */
+export const IS_DEVELOPMENT = process.env.NODE_ENV === 'development';
 
 export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i.test(host);
@@ -37,7 +40,7 @@ export function securityHeaders({ frameAncestors }: AccessOptions): Map<string, 
   const policy = [
     `default-src 'self'`,
     // Next starts its pages with inline scripts.
-    `script-src 'self' 'unsafe-inline'`,
+    `script-src 'self' 'unsafe-inline'${IS_DEVELOPMENT ? ` 'unsafe-eval'` : ''}`,
     `style-src 'self' 'unsafe-inline'`,
     `img-src 'self' data:`,
     `base-uri 'none'`,

@@ -1,19 +1,22 @@
-import { ApiError, isApiError, tooLarge } from '@/lib/util/api-error';
-import { LIMITS } from '@/lib/util/limits';
-import type { z } from 'zod';
-import { requireViewer, type Viewer } from './viewer';
+import { ApiError, isApiError, tooLarge } from '@/lib/contract/errors';
+import { LIMITS } from '@/lib/contract/limits';
+import { INPUTS, type Answers, type InputOf, type ParamsOf, type RouteName } from '@/lib/contract/routes';
+import type { Viewer } from '@/lib/contract/session';
+import { groupBy } from '@/lib/util/collections';
+import * as z from 'zod';
+import { requireViewer } from './viewer';
 
-interface Call<Params> {
+interface Call<Name extends RouteName> {
   request: Request;
-  params: Params;
+  params: ParamsOf<Name>;
+  input: InputOf<Name>;
   viewer: Viewer;
-  query: <Schema extends z.ZodType>(schema: Schema) => z.output<Schema>;
-  /** Every value of a repeated parameter. */
-  queryList: (name: string) => string[];
-  body: <Schema extends z.ZodType>(schema: Schema) => Promise<z.output<Schema>>;
 }
 
-type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
+type Handler<Name extends RouteName> = (
+  request: Request,
+  context: { params: Promise<ParamsOf<Name>> },
+) => Promise<Response>;
 
 const NO_STORE = { 'Cache-Control': 'no-store' };
 
@@ -41,26 +44,43 @@ async function readJson(request: Request): Promise<unknown> {
   }
 }
 
-/** Wraps a route: the answer becomes JSON unless it is already a response, and every failure has one shape. */
-export function route<Params = object>(answer: (call: Call<Params>) => unknown): Handler<Params> {
+/** A parameter that the schema takes as a list may be repeated. Empty ones count as absent. */
+function readQuery(request: Request, schema: z.ZodObject): unknown {
+  const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== '');
+  const isList = (name: string): boolean =>
+    schema.shape[name] instanceof z.ZodDefault && schema.shape[name].unwrap() instanceof z.ZodArray;
+  return Object.fromEntries(
+    [...groupBy(given, ([name]) => name)].map(([name, pairs]) => [
+      name,
+      isList(name) ? pairs.map(([, value]) => value) : pairs.at(-1)?.[1],
+    ]),
+  );
+}
+
+async function readInput(name: RouteName, request: Request): Promise<unknown> {
+  const schema = (INPUTS as Partial<Record<RouteName, z.ZodObject>>)[name];
+  return schema && parse(schema, name.startsWith('POST') ? await readJson(request) : readQuery(request, schema));
+}
+
+export function errorResponse({ status, code, message }: ApiError): Response {
+  return Response.json({ error: { code, message } }, { status, headers: NO_STORE });
+}
+
+/** Holds a route to its contract: the input is parsed, the answer becomes JSON, and every failure has one shape. */
+export function route<Name extends RouteName>(
+  name: Name,
+  answer: (call: Call<Name>) => Answers[Name] | Promise<Answers[Name]>,
+): Handler<Name> {
   return async (request, context) => {
     try {
-      const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== '');
-      const result = await answer({
-        request,
-        params: await context.params,
-        viewer: requireViewer(request.headers),
-        query: (schema) => parse(schema, Object.fromEntries(given)),
-        queryList: (name) => given.filter(([key]) => key === name).map(([, value]) => value),
-        body: async (schema) => parse(schema, await readJson(request)),
-      });
+      const viewer = requireViewer(request.headers);
+      const input = (await readInput(name, request)) as InputOf<Name>;
+      const result = await answer({ request, params: await context.params, input, viewer });
       return result instanceof Response ? result : Response.json(result, { headers: NO_STORE });
     } catch (error) {
-      if (!isApiError(error)) console.error(error);
-      const { status, code, message } = isApiError(error)
-        ? error
-        : new ApiError(500, 'internal', 'Lapsewatch failed. Its log says why.');
-      return Response.json({ error: { code, message } }, { status, headers: NO_STORE });
+      if (isApiError(error)) return errorResponse(error);
+      console.error(error);
+      return errorResponse(new ApiError(500, 'internal', 'Lapsewatch failed. Its log says why.'));
     }
   };
 }

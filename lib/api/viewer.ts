@@ -1,15 +1,8 @@
-import type { Role } from '@/lib/store/tokens';
-import { ApiError } from '@/lib/util/api-error';
+import { ApiError } from '@/lib/contract/errors';
+import type { Viewer } from '@/lib/contract/session';
 
 /** Set by the guard on every request, over anything that the client sent. */
 export const VIEWER_HEADER = 'x-lapsewatch-viewer';
-
-export interface Viewer {
-  role: Role;
-  /** The token's name, or the system user where there is no login. */
-  actor: string;
-  hasToken: boolean;
-}
 
 export const encodeViewer = (viewer: Viewer): string => encodeURIComponent(JSON.stringify(viewer));
 

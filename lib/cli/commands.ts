@@ -1,9 +1,10 @@
-import { channelName, send } from '@/lib/alerts/send';
+import { channelName, send } from '@/lib/alerts/channels/send';
+import type { Role } from '@/lib/contract/session';
 import { unixNow } from '@/lib/monitor/clock';
-import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict';
-import { soon } from '@/lib/service/lookup';
+import { soon } from '@/lib/monitor/patience';
+import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict/verdict';
 import { Store } from '@/lib/store/store';
-import { addToken, clearTokens, listTokens, revokeToken, type Role } from '@/lib/store/tokens';
+import { addToken, clearTokens, listTokens, revokeToken } from '@/lib/store/tokens';
 import { randomUUID } from 'node:crypto';
 import { prepareMonitor } from './open-monitor';
 import type { Options } from './options';
@@ -18,16 +19,16 @@ const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, '
 export async function check(options: Options, asJson: boolean): Promise<number> {
   const monitor = prepareMonitor(options, Boolean(options.demo)).open();
   await soon(() => {
-    monitor.tick();
+    monitor.turn();
     monitor.work(Infinity);
     return (
       !monitor.isBackfilling &&
-      monitor.boards.every(
+      monitor.watchers.every(
         ({ source }) => source.failure?.code !== 'locked' && (source.oddCells || source.failure || source.damage),
       )
     );
   });
-  const boards = monitor.boards.map((watcher) => watcher.rebuild().snapshot).sort(worstBoardFirst);
+  const boards = monitor.watchers.map((watcher) => watcher.rebuild().snapshot).sort(worstBoardFirst);
   monitor.stop();
 
   const verdict = worstVerdict(boards.map((board) => board.verdict));

@@ -1,6 +1,6 @@
-import { VERDICTS } from '@/lib/rules/verdict';
+import { ROLES, type Role } from '@/lib/contract/session';
+import { VERDICTS } from '@/lib/rules/verdict/verdict';
 import { StoreError } from '@/lib/store/store';
-import { ROLES, type Role } from '@/lib/store/tokens';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';

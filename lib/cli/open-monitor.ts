@@ -1,6 +1,6 @@
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
-import { openBoard } from '@/lib/hermes/board-file';
-import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/home';
+import { openBoard } from '@/lib/hermes/board/file';
+import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/host/home';
 import { toReadError } from '@/lib/hermes/read-error';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';

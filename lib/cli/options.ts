@@ -1,8 +1,8 @@
 import type { AlertOptions } from '@/lib/alerts/start';
 import type { AccessOptions } from '@/lib/api/request-checks';
-import { expandPath, type Environment } from '@/lib/hermes/home';
+import { expandPath, type Environment } from '@/lib/hermes/host/home';
 import { DEFAULT_POLICY, type Policy } from '@/lib/monitor/policy';
-import type { BudgetLimit } from '@/lib/rules/budget';
+import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';

@@ -1,6 +1,6 @@
 import { startAlerts } from '@/lib/alerts/start';
-import { Guard } from '@/lib/api/guard';
-import { isLoopback } from '@/lib/api/request-checks';
+import { AccessGuard } from '@/lib/api/guard';
+import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
 import { provideService } from '@/lib/api/runtime';
 import { Service } from '@/lib/service/service';
 import { hasTokens } from '@/lib/store/tokens';
@@ -40,9 +40,9 @@ async function listen(server: Server, host: string, port: number): Promise<numbe
   return (server.address() as AddressInfo).port;
 }
 
-async function loadNext(dir: string, host: string, port: number): Promise<Handler> {
+async function loadNext(dir: string, host: string, port: number, httpServer: Server): Promise<Handler> {
   const { default: next } = await import('next');
-  const app = next({ dev: false, dir, hostname: host, port, quiet: true });
+  const app = next({ dev: IS_DEVELOPMENT, httpServer, dir, hostname: host, port, quiet: true });
   await app.prepare();
   return app.getRequestHandler();
 }
@@ -60,7 +60,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
   const monitor = open();
-  const build = readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
+  const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
   provideService(
     new Service(monitor, {
       version,
@@ -71,8 +71,8 @@ export async function serve(options: Options, packageRoot: string, version: stri
     }),
   );
 
-  const guard = new Guard(store, options.access);
-  const next = loadNext(packageRoot, host, port);
+  const guard = new AccessGuard(store, options.access);
+  const next = loadNext(packageRoot, host, port, server);
   server.on('request', async (request, response) => {
     if (request.headers.accept?.includes('text/html')) monitor.standAside();
     try {

@@ -1,5 +1,5 @@
 import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
-import { isTimeZone } from '@/lib/api/schemas';
+import { isTimeZone } from '@/lib/contract/inputs';
 import * as z from 'zod';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';

@@ -1,10 +1,9 @@
-import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
-import type { AcknowledgeBody } from '@/lib/api/schemas';
-import type { UnblockResult } from '@/lib/service/actions';
-import { isApiError } from '@/lib/util/api-error';
+import { isApiError } from '@/lib/contract/errors';
+import type { AcknowledgeBody } from '@/lib/contract/inputs';
+import type { UnblockResult } from '@/lib/contract/triage';
 import { groupBy } from '@/lib/util/collections';
 import { messageOf, plural } from '@/lib/util/format';
-import { boardPath } from '@/lib/util/paths';
+import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
 import { call } from './api';
 import { useNotify } from './notices';
 import { FOLLOWS_BOARD } from './queries';
@@ -19,7 +18,7 @@ export interface UnblockOrder {
 async function unblockOn(board: string, { cards, note }: UnblockOrder): Promise<UnblockResult[]> {
   try {
     const body = { cards: cards.map(({ id, blockId }) => ({ id, blockId })), note, name: recallName() };
-    return (await call<{ results: UnblockResult[] }>(`/api${boardPath(board)}/unblock`, body)).results;
+    return (await call('POST /api/boards/{slug}/unblock', { slug: board, ...body })).results;
   } catch (error) {
     const failure = { code: isApiError(error) ? error.code : 'failed', message: messageOf(error) };
     return cards.map(({ id }) => ({ id, ok: false, error: failure }));
@@ -59,7 +58,7 @@ export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockO
 export function useAcknowledge(board: string): UseMutationResult<unknown, Error, AcknowledgeBody> {
   const notify = useNotify();
   return useMutation({
-    mutationFn: (body) => call(`/api${boardPath(board)}/acknowledge`, body),
+    mutationFn: (body) => call('POST /api/boards/{slug}/acknowledge', { slug: board, ...body }),
     onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
   });
 }

@@ -1,5 +1,5 @@
+import type { Pulse } from '@/lib/contract/snapshot';
 import { useSyncExternalStore } from 'react';
-import type { Pulse } from '@/lib/rules/snapshot';
 
 const TICK_MS = 250;
 
@@ -43,8 +43,8 @@ function subscribe(listener: () => void): () => void {
 }
 
 /** A value that depends on the time. The component renders again only when the value changes. */
-export function useTicking<Value extends string | number | boolean | null>(read: () => Value): Value {
+export function useTimed<Value extends string | number | boolean | null>(read: () => Value): Value {
   return useSyncExternalStore(subscribe, read, read);
 }
 
-export const useNow = (): number => useTicking(serverNow);
+export const useNow = (): number => useTimed(serverNow);

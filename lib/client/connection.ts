@@ -1,7 +1,6 @@
-import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { isApiError } from '@/lib/util/api-error';
-import { withQuery } from '@/lib/util/paths';
-import { call } from './api';
+import { isApiError } from '@/lib/contract/errors';
+import type { Pulse, Snapshot } from '@/lib/contract/snapshot';
+import { call, urlOf } from './api';
 
 const RETRY_MS = 2000;
 /** Two pulses have been missed: packets can stop without the socket closing. */
@@ -34,7 +33,7 @@ export function connect(boards: string[], alwaysStreams: boolean, receiver: Rece
     const own = attempt;
     timer = setTimeout(open, waitMs);
     try {
-      const live = await call<{ pulse: Pulse; snapshots: Snapshot[] }>(withQuery('/api/live', { board: boards }));
+      const live = await call('GET /api/live', { board: boards });
       if (own !== attempt) return;
       live.snapshots.forEach(receiver.onSnapshot);
       receiver.onPulse(live.pulse);
@@ -52,7 +51,7 @@ export function connect(boards: string[], alwaysStreams: boolean, receiver: Rece
   function open(): void {
     if (document.hidden && !alwaysStreams) return void pollThenOpen(HIDDEN_POLL_MS);
     stop();
-    const stream = (source = new EventSource(withQuery('/api/stream', { board: boards })));
+    const stream = (source = new EventSource(urlOf('GET /api/stream', { board: boards })));
     const on = <Data>(event: string, receive: (data: Data) => void): void =>
       stream.addEventListener(event, ({ data }: MessageEvent<string>) => {
         clearTimeout(timer);

@@ -1,9 +1,9 @@
+import type { Pulse, Snapshot } from '@/lib/contract/snapshot';
+import { STALE_DATA_SECONDS } from '@/lib/rules/context';
+import { worstBoardFirst, worstVerdict, type Verdict } from '@/lib/rules/verdict/verdict';
 import { skipToken, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import { STALE_DATA_SECONDS } from '@/lib/rules/context';
-import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { worstBoardFirst, worstVerdict, type Verdict } from '@/lib/rules/verdict';
-import { mark, secondsSince, setServerTime, useTicking, type Mark } from './clock';
+import { mark, secondsSince, setServerTime, useTimed, type Mark } from './clock';
 import { connect } from './connection';
 import { refresherFor } from './queries';
 import { useSession } from './session';
@@ -69,7 +69,7 @@ export function useLive(boards: string[], alwaysStreams: boolean = false): Live 
   }, [client, scope, alwaysStreams, build]);
 
   const { heard, isStreamBroken } = feed;
-  const isStale = useTicking(() => {
+  const isStale = useTimed(() => {
     const isPolling = typeof document !== 'undefined' && document.hidden && !alwaysStreams;
     return secondsSince(heard?.at ?? openedAt) >= (isPolling ? HIDDEN_STALE_SECONDS : STALE_DATA_SECONDS);
   });

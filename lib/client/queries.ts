@@ -1,3 +1,9 @@
+import type { CardList, CardView } from '@/lib/contract/cards';
+import type { CardsQuery } from '@/lib/contract/inputs';
+import type { Answers, RouteName } from '@/lib/contract/routes';
+import type { BoardHistory } from '@/lib/contract/snapshot';
+import type { SpendReport } from '@/lib/contract/spend';
+import type { Triage } from '@/lib/contract/triage';
 import {
   keepPreviousData,
   useInfiniteQuery,
@@ -7,13 +13,7 @@ import {
   type UseInfiniteQueryResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { History } from '@/lib/rules/history';
-import type { CardPage, CardView } from '@/lib/service/cards';
-import type { SpendReport } from '@/lib/service/spend';
-import type { Triage } from '@/lib/service/triage';
-import type { AuditEntry } from '@/lib/store/audit';
-import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
-import { call } from './api';
+import { call, type Given } from './api';
 import { boundsOf, type WindowChoice } from './windows';
 
 /** Queries under this key are fetched again when a snapshot arrives. */
@@ -38,44 +38,52 @@ export function refresherFor(client: QueryClient): () => void {
   return () => void refresh();
 }
 
-function useFollowing<Answer>(path: string, everyMs: number): UseQueryResult<Answer> {
-  return useQuery({ queryKey: [FOLLOWS_BOARD, path], queryFn: () => call<Answer>(path), refetchInterval: everyMs });
+function useFollowing<Name extends RouteName>(
+  name: Name,
+  given: Given<Name>,
+  everyMs: number,
+): UseQueryResult<Answers[Name]> {
+  return useQuery({
+    queryKey: [FOLLOWS_BOARD, name, given],
+    queryFn: () => call(name, given),
+    refetchInterval: everyMs,
+  });
 }
 
 // Usage lives outside the board, so these two also ask on a timer.
-export const useCard = (board: string, id: string): UseQueryResult<CardView> =>
-  useFollowing(`/api${cardPath(board, id)}`, 5000);
+export const useCard = (slug: string, id: string): UseQueryResult<CardView> =>
+  useFollowing('GET /api/boards/{slug}/cards/{id}', { slug, id }, 5000);
 export const useTriage = (board: string | null): UseQueryResult<Triage> =>
-  useFollowing(withQuery('/api/triage', { board }), 3000);
+  useFollowing('GET /api/triage', { board }, 3000);
 
-export function useAudit(board: string | null): UseQueryResult<{ entries: AuditEntry[] }> {
-  return useFollowing(withQuery('/api/audit', { board }), 30_000);
-}
-
-export type BoardHistory = History & { isComplete: boolean };
+export const useAudit = (board: string | null): UseQueryResult<Answers['GET /api/audit']> =>
+  useFollowing('GET /api/audit', { board }, 30_000);
 
 export function useHistory(board: string, choice: WindowChoice): UseQueryResult<BoardHistory> {
   return useQuery({
     queryKey: [FOLLOWS_BOARD, 'history', board, choice],
-    queryFn: () =>
-      call<BoardHistory>(withQuery(`/api${boardPath(board)}/history`, { ...boundsOf(choice), tz: timeZone() })),
+    queryFn: () => call('GET /api/boards/{slug}/history', { slug: board, ...boundsOf(choice), tz: timeZone() }),
     refetchInterval: 30_000,
     placeholderData: keepPreviousData,
   });
 }
 
-export type CardFilters = Record<'q' | 'status' | 'profile' | 'tenant' | 'had', string>;
+export type CardFilters = Record<'q' | 'status' | 'profile' | 'tenant', string> & { had: CardsQuery['had'] | null };
 
 export function useCards(
   board: string,
   filters: CardFilters,
   choice: WindowChoice,
-): UseInfiniteQueryResult<InfiniteData<CardPage>> {
+): UseInfiniteQueryResult<InfiniteData<CardList>> {
   return useInfiniteQuery({
     queryKey: [FOLLOWS_BOARD, 'cards', board, filters, filters.had && choice],
     queryFn: ({ pageParam: cursor }) => {
-      const query = { ...filters, ...(filters.had && boundsOf(choice)), cursor };
-      return call<CardPage>(withQuery(`/api${boardPath(board)}/cards`, query));
+      const query = {
+        ...filters,
+        ...(filters.had && boundsOf(choice)),
+        cursor: cursor === null ? null : Number(cursor),
+      };
+      return call('GET /api/boards/{slug}/cards', { slug: board, ...query });
     },
     initialPageParam: null as string | null,
     getNextPageParam: (page) => page.nextCursor,
@@ -86,7 +94,7 @@ export function useCards(
 export function useSpend(board: string | null, choice: WindowChoice): UseQueryResult<SpendReport> {
   return useQuery({
     queryKey: ['spend', board, choice],
-    queryFn: () => call<SpendReport>(withQuery('/api/spend', { board, ...boundsOf(choice), tz: timeZone() })),
+    queryFn: () => call('GET /api/spend', { board, ...boundsOf(choice), tz: timeZone() }),
     refetchInterval: ({ state: { data } }) =>
       data && !data.backfill.isCopying && !data.backfill.runsLeft ? 10_000 : 1000,
     placeholderData: keepPreviousData,

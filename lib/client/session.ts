@@ -1,6 +1,5 @@
+import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import { createContext, useContext } from 'react';
-import type { Viewer } from '@/lib/api/viewer';
-import type { ServerInfo } from '@/lib/service/service';
 
 export interface Session {
   info: ServerInfo;

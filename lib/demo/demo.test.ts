@@ -1,6 +1,6 @@
-import { expect, it, onTestFinished } from 'vitest';
-import { RISK_LEVELS } from '@/lib/rules/forecast';
+import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
 import { HOUR, NOW, OPERATOR, world } from '@/test/support/world';
+import { expect, it, onTestFinished } from 'vitest';
 import { createDemo } from './demo';
 
 it('opens on every risk level, frees what is unblocked, and is still alive hours later', async () => {

@@ -1,4 +1,4 @@
-import type { BudgetLimit } from '@/lib/rules/budget';
+import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { Cast, MODELS } from './cast';
 import { writeCautionaryTales, writeChats, writePast } from './past';
 import * as scenes from './scenes';

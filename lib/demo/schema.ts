@@ -10,15 +10,15 @@ const ADDED_COLUMNS = {
   '0.23': ['worker_started_at INTEGER'],
 };
 
-export type Release = keyof typeof ADDED_COLUMNS;
-export const RELEASES = Object.keys(ADDED_COLUMNS) as Release[];
+export type SimRelease = keyof typeof ADDED_COLUMNS;
+export const SIM_RELEASES = Object.keys(ADDED_COLUMNS) as SimRelease[];
 
 const SERIAL = 'id INTEGER PRIMARY KEY AUTOINCREMENT, task_id TEXT NOT NULL';
 const CLAIM = `claim_lock TEXT, claim_expires INTEGER, worker_pid INTEGER, last_heartbeat_at INTEGER,
   max_runtime_seconds INTEGER`;
 
-export function boardSchema(release: Release): string {
-  const added = RELEASES.slice(0, RELEASES.indexOf(release) + 1).flatMap((known) => ADDED_COLUMNS[known]);
+export function boardSchema(release: SimRelease): string {
+  const added = SIM_RELEASES.slice(0, SIM_RELEASES.indexOf(release) + 1).flatMap((known) => ADDED_COLUMNS[known]);
   return `
     CREATE TABLE tasks (id TEXT PRIMARY KEY, title TEXT NOT NULL, body TEXT, assignee TEXT, status TEXT NOT NULL,
       priority INTEGER DEFAULT 0, created_by TEXT, created_at INTEGER NOT NULL, started_at INTEGER,

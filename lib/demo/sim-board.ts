@@ -1,9 +1,9 @@
+import { HERMES_DEFAULTS } from '@/lib/hermes/pure/constants';
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { HERMES_DEFAULTS } from '@/lib/hermes/pure/constants';
-import { boardSchema, type Release } from './schema';
+import { boardSchema, type SimRelease } from './schema';
 import type { SimEnding } from './sim-endings';
 import { SimFile, type Cells, type Journal } from './sim-file';
 
@@ -11,7 +11,7 @@ const { leaseSeconds } = HERMES_DEFAULTS;
 const asJson = (value: Cells | undefined): string | null => (value ? JSON.stringify(value) : null);
 
 export interface BoardOptions {
-  release?: Release;
+  release?: SimRelease;
   journal?: Journal;
 }
 
@@ -58,7 +58,7 @@ export class SimBoard extends SimFile {
     const runId = this.insert('task_runs', { ...run, ...claim });
     this.set(id, { ...claim, status: 'running', started_at: card.started_at ?? at, current_run_id: runId });
     this.event(id, 'claimed', at, { lock: claim.claim_lock, expires: claim.claim_expires }, runId);
-    if (pid !== null) this.event(id, 'spawned', at, { pid, ...(this.isLate && { started_at: null }) }, runId);
+    if (pid !== null) this.event(id, 'spawned', at, { pid, ...(this.hasFingerprints && { started_at: null }) }, runId);
     return runId;
   }
 
@@ -86,7 +86,7 @@ export class SimBoard extends SimFile {
     const { outcome, status = 'ready', error = null, summary = null } = how;
     const released = { claim_lock: null, claim_expires: null, worker_pid: null };
     this.update('task_runs', card.current_run_id, {
-      ...(this.isLate ? { claim_expires: null } : released),
+      ...(this.hasFingerprints ? { claim_expires: null } : released),
       ...{ status: status === 'done' ? status : outcome, outcome, ended_at: at, error, summary },
       metadata: asJson(how.metadata ?? how.payload),
     });
@@ -117,7 +117,7 @@ export class SimBoard extends SimFile {
     appendFileSync(join(this.logFolder, `${id}.log`), `Query: work kanban task ${id}\n${output}\n`);
   }
 
-  private get isLate(): boolean {
+  private get hasFingerprints(): boolean {
     return (this.options.release ?? '0.23') === '0.23';
   }
 }

@@ -1,6 +1,6 @@
+import Database from '#sqlite';
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Database from 'better-sqlite3';
 
 export type Cells = Record<string, unknown>;
 export type Journal = 'wal' | 'delete';

@@ -1,15 +1,5 @@
 // What the rest of Lapsewatch knows about a board. Times are Unix seconds.
-
-/** Which of the dispatcher's rules exist in the newest Hermes that opened the board. */
-export interface Era {
-  label: string;
-  hasStaleSweep: boolean;
-  hasGuards: boolean;
-  hasWedgedRule: boolean;
-  hasOrphanRule: boolean;
-  /** 0.21 on: an expired claim counts as a failure, guards cover reviews, and the worker cap spans boards. */
-  isLate: boolean;
-}
+import type { Release } from './releases';
 
 export type Ending =
   | 'completed'
@@ -150,7 +140,7 @@ export interface Activity {
 }
 
 export interface LiveBoard {
-  era: Era;
+  release: Release;
   counts: Record<string, number>;
   cards: LiveCard[];
   links: OpenLink[];

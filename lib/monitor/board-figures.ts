@@ -1,16 +1,16 @@
+import type { Snapshot } from '@/lib/contract/snapshot';
 import type { LiveCard } from '@/lib/hermes/facts';
-import { normsFrom, timesNorm } from '@/lib/rules/baseline';
-import type { BudgetStatus } from '@/lib/rules/budget';
-import { dayNamer, type Window } from '@/lib/rules/calendar';
-import type { StoredAcknowledgement } from '@/lib/rules/conditions';
-import { isSilentReclaim } from '@/lib/rules/endings';
-import { summarise, type History } from '@/lib/rules/history';
-import { spendOf, Tally, type LedgerRun } from '@/lib/rules/run-cost';
-import type { RunningCard } from '@/lib/rules/running-cards';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import { isSilentReclaim } from '@/lib/rules/runs/endings';
+import { summarise, type History } from '@/lib/rules/runs/history';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { dayNamer } from '@/lib/rules/spend/calendar';
+import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
+import type { StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
 import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import type { Ledger } from '@/lib/store/ledger';
-import { blockedCardsIn, latestFinishedRuns, runsIn } from '@/lib/store/ledger-queries';
+import { latestFinishedRuns } from '@/lib/store/ledger-queries';
 import { StoreError } from '@/lib/store/store';
 import { cached, nowOf } from './clock';
 import type { World } from './world';
@@ -66,19 +66,6 @@ export class BoardFigures {
     }
   }
 
-  history(
-    window: Window,
-    options: { reclaimLimit: number; utcOffset: number },
-    runs: LedgerRun[] = this.runsIn(window),
-  ): History {
-    const blocks = blockedCardsIn(this.ledger.store, this.ledger.board, window).length;
-    return summarise({ runs, blocks }, window, { tariff: this.world.tariff(), ...options });
-  }
-
-  runsIn(window: Window): LedgerRun[] {
-    return runsIn(this.ledger.store, [this.ledger.board], window, nowOf(this.world.clock));
-  }
-
   costOf(card: LiveCard, recent: RecentFigures | null): Pick<RunningCard, 'spend' | 'timesNorm'> {
     return (card.run && recent?.costs.get(card.run.id)) ?? { spend: null, timesNorm: null };
   }
@@ -89,7 +76,8 @@ export class BoardFigures {
     const window = { since: now - DAY_SECONDS, until: now + 1 };
     const midnight = this.dayOf(now).since;
     // A day can have 25 hours.
-    const runs = this.runsIn({ ...window, since: Math.min(window.since, midnight) });
+    const { view } = this.ledger;
+    const runs = view.runsIn({ ...window, since: Math.min(window.since, midnight) }, now);
     const since = (at: number): LedgerRun[] => runs.filter((run) => (run.endedAt ?? now) >= at);
     const today = since(midnight);
     const costOf = (run: LedgerRun): Pick<RunningCard, 'spend' | 'timesNorm'> => {
@@ -100,7 +88,11 @@ export class BoardFigures {
       };
     };
     return {
-      history: this.history(window, { reclaimLimit: SNAPSHOT_RECLAIMS, utcOffset: 0 }, since(window.since)),
+      history: summarise({ runs: since(window.since), blocks: view.blockedCardsIn(window).length }, window, {
+        tariff,
+        reclaimLimit: SNAPSHOT_RECLAIMS,
+        utcOffset: 0,
+      }),
       today: { ...Tally.of(today, tariff).total, finished: today.filter((run) => run.ending === 'completed').length },
       reclaimTimes: runs.flatMap((run) => (isSilentReclaim(run.ending) ? (run.endedAt ?? []) : [])),
       costs: new Map(runs.filter((run) => run.endedAt === null).map((run) => [run.runId, costOf(run)])),

@@ -1,8 +1,8 @@
 import type { LiveBoard } from '@/lib/hermes/facts';
 import { STATUSES } from '@/lib/hermes/pure/constants';
-import type { RatedProblem } from '@/lib/rules/conditions';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
-import type { Dependencies } from '@/lib/rules/dependencies';
+import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { isPresent, sumOf } from '@/lib/util/collections';
 import { duration, plural } from '@/lib/util/format';
 import type { BoardSource } from './board-source';
@@ -11,15 +11,6 @@ import type { BoardSource } from './board-source';
 const NOTABLE_LOCK_SECONDS = 5;
 const REPLACED_NOTICE_SECONDS = 10;
 const CLOCK_TOLERANCE_SECONDS = 120;
-
-export function problem(
-  code: string,
-  severity: RatedProblem['severity'],
-  brief: string,
-  more: string = '',
-): RatedProblem {
-  return { code, severity, brief, message: `${brief}. ${more}`.trim() };
-}
 
 export const READING_HISTORY = problem(
   'reading_history',

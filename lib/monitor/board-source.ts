@@ -1,10 +1,10 @@
-import { BoardFile, storageOf, type Storage } from '@/lib/hermes/board-file';
-import { schemaGaps, type SchemaGap } from '@/lib/hermes/board-schema';
+import { BoardFile, storageOf, type Storage } from '@/lib/hermes/board/file';
+import { LiveBoardReader } from '@/lib/hermes/board/live-board';
+import { OddCellSurvey, type OddCells } from '@/lib/hermes/board/odd-cells';
+import { schemaGaps, type SchemaGap } from '@/lib/hermes/board/schema';
 import type { Connection } from '@/lib/hermes/connection';
 import type { LiveBoard } from '@/lib/hermes/facts';
-import type { BoardLocation } from '@/lib/hermes/home';
-import { LiveBoardReader } from '@/lib/hermes/live-board';
-import { OddCellSurvey, type OddCells } from '@/lib/hermes/odd-cells';
+import type { BoardLocation } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
 import { nowOf, pace, type Clock } from './clock';
 

@@ -1,11 +1,9 @@
-import type { BoardLocation } from '@/lib/hermes/home';
+import type { BoardLocation } from '@/lib/hermes/host/home';
 import { toReadError } from '@/lib/hermes/read-error';
-import { assess, type Assessment } from '@/lib/rules/assess';
-import { findConditions, type RatedProblem, type TrackedCondition } from '@/lib/rules/conditions';
-import type { RuleContext } from '@/lib/rules/context';
-import { Dependencies } from '@/lib/rules/dependencies';
-import { resolveSettings } from '@/lib/rules/dispatcher-settings';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import { assess } from '@/lib/rules/assess';
+import { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import { resolveSettings } from '@/lib/rules/dispatch/settings';
+import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { Ledger } from '@/lib/store/ledger';
 import { StoreError } from '@/lib/store/store';
 import { BoardFigures } from './board-figures';
@@ -13,22 +11,16 @@ import { boardProblems, READING_HISTORY } from './board-problems';
 import { BoardSource } from './board-source';
 import { buildSnapshot } from './build-snapshot';
 import { cached, nowOf, pace } from './clock';
+import type { BoardControls, BoardState } from './handle';
 import { HistoryCopier } from './history-copier';
 import { Lull } from './lull';
 import { UsageMeter } from './usage-meter';
+import { WatchedBoard } from './watched-board';
 import { WorkerObserver } from './worker-observer';
 import type { World } from './world';
 
-const MEASURE_LIVE_MS = 5000;
+const MEASURE_LIVE_MS = 2000;
 const UNSETTLED_MS = 500;
-
-export interface BoardState {
-  snapshot: Snapshot;
-  /** Whole, where the snapshot's lists are cut. Null until the board has been read once. */
-  assessment: Assessment | null;
-  context: RuleContext | null;
-  conditions: TrackedCondition[];
-}
 
 /** Keeps one board's state current. */
 export class BoardWatcher {
@@ -42,7 +34,7 @@ export class BoardWatcher {
   readonly dependencies: () => Dependencies;
   private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
-  private readonly isFreshenDue: () => boolean;
+  readonly handle: BoardControls;
   private needsMeasuring = true;
   private current: BoardState | null = null;
   private built = { atMs: -Infinity, isUnsettled: true };
@@ -69,7 +61,7 @@ export class BoardWatcher {
     );
     this.isUpkeepDue = pace(clock, 1000);
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
-    this.isFreshenDue = pace(clock, 1000);
+    this.handle = new WatchedBoard(this, world);
   }
 
   get state(): BoardState {
@@ -84,14 +76,14 @@ export class BoardWatcher {
     return this.isCopying || this.needsMeasuring || this.meter.progress.runsLeft > 0;
   }
 
-  get canWork(): boolean {
+  get canSync(): boolean {
     const { store } = this.world;
     return !this.source.failure && !this.source.damage && !(store.failure && store.isDurable);
   }
 
   /** A board that is failing or catching up changes with no commit, and is never left for more than a moment. */
   isOlderThan(ms: number): boolean {
-    const isUnsettled = this.built.isUnsettled || !this.canWork;
+    const isUnsettled = this.built.isUnsettled || !this.canSync;
     return this.world.clock.elapsedMs() - this.built.atMs >= (isUnsettled ? UNSETTLED_MS : ms);
   }
 
@@ -129,14 +121,9 @@ export class BoardWatcher {
     });
   }
 
-  /** Brings running workers' usage up to date for someone who is looking at it. */
-  freshenUsage(): void {
-    if (!this.isCopying && this.isFreshenDue()) this.attempt(() => this.measure());
-  }
-
   /** Runs a step that reads the board or writes the store. Either may fail, and the step is then tried again later. */
-  attempt(step: () => boolean): boolean {
-    if (!this.canWork) return false;
+  private attempt(step: () => boolean): boolean {
+    if (!this.canSync) return false;
     try {
       return step();
     } catch (error) {
@@ -151,11 +138,11 @@ export class BoardWatcher {
     const { live } = source;
     const now = nowOf(world.clock);
     const { recent, acknowledgements, budgets } = this.figures.forSnapshot(live !== null, now);
-    const settings = live && resolveSettings(world.config, live.activity, live.era, world.policy.overrides);
+    const settings = live && resolveSettings(world.config, live.activity, live.release, world.policy.overrides);
     const context = live &&
       settings && {
         now,
-        era: live.era,
+        release: live.release,
         settings: settings.values,
         config: world.config,
         thresholds: world.policy.thresholds,
@@ -202,11 +189,11 @@ export class BoardWatcher {
       usageProblems: this.meter.problems,
     });
     this.built = { atMs: world.clock.elapsedMs(), isUnsettled: this.isReadingHistory || this.isBackfilling };
-    return (this.current = { snapshot, assessment, context, conditions });
+    return (this.current = { snapshot, assessment, context, conditions, dependencies: this.dependencies() });
   }
 
   private get isReadingHistory(): boolean {
-    return this.canWork && (this.isCopying || !this.source.oddCells);
+    return this.canSync && (this.isCopying || !this.source.oddCells);
   }
 
   private copy(): boolean {

@@ -1,10 +1,10 @@
-import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Assessment } from '@/lib/rules/assess';
-import { headlineFor, type RatedProblem, type TrackedCondition } from '@/lib/rules/conditions';
-import type { ResolvedSettings } from '@/lib/rules/dispatcher-settings';
-import { isEndangered } from '@/lib/rules/forecast';
-import { estimateFor } from '@/lib/rules/history';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { ResolvedSettings } from '@/lib/rules/dispatch/settings';
+import { isEndangered } from '@/lib/rules/runs/forecast';
+import { estimateFor } from '@/lib/rules/runs/history';
+import { headlineFor, type RatedProblem, type TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { omit } from '@/lib/util/collections';
 import type { RecentFigures } from './board-figures';
 import type { BoardSource } from './board-source';
@@ -62,7 +62,7 @@ export function buildSnapshot({
     hermes: live &&
       settings && {
         ...settings,
-        era: live.era.label,
+        era: live.release.label,
         configFile: config.file,
         journalMode: storage?.journalMode ?? 'unknown',
         fileSystem: storage?.fileSystem ?? null,

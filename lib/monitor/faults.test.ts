@@ -1,3 +1,7 @@
+import Database from '#sqlite';
+import { ending } from '@/lib/demo/sim-endings';
+import { ended, running } from '@/test/support/stories';
+import { codesOf, HOUR, NOW, world } from '@/test/support/world';
 import {
   closeSync,
   copyFileSync,
@@ -11,11 +15,7 @@ import {
   writeFileSync,
   writeSync,
 } from 'node:fs';
-import Database from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
-import { ending } from '@/lib/demo/sim-endings';
-import { ended, running } from '@/test/support/stories';
-import { codesOf, HOUR, NOW, world } from '@/test/support/world';
 
 function overwrite(file, offset) {
   const descriptor = openSync(file, 'r+');

@@ -1,6 +1,5 @@
+import { hasUnblockEvent, readEventBatch, readRunBatch, revisitRuns, verifyCursor } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
-import { readEventBatch, readRunBatch, revisitRuns, verifyCursor } from '@/lib/hermes/history';
-import { hasUnblockEvent } from '@/lib/hermes/unblock';
 import { pendingAudits, resolveAudit } from '@/lib/store/audit';
 import type { Cursors, Ledger } from '@/lib/store/ledger';
 

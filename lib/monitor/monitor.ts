@@ -1,19 +1,21 @@
-import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/dispatcher-config';
-import { listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/home';
-import { judgeBudget, type BudgetLimit, type BudgetStatus } from '@/lib/rules/budget';
-import { monthAround } from '@/lib/rules/calendar';
-import type { RatedProblem } from '@/lib/rules/conditions';
-import type { Elsewhere } from '@/lib/rules/dispatcher-state';
-import { Tally, type Tariff } from '@/lib/rules/run-cost';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import type { UsagePart } from '@/lib/hermes/facts';
+import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import { listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/host/home';
+import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
+import { judgeBudget, type BudgetLimit, type BudgetStatus } from '@/lib/rules/spend/budget';
+import { monthAround, type Window } from '@/lib/rules/spend/calendar';
+import { Tally, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
 import { Ledger } from '@/lib/store/ledger';
+import { LedgerView } from '@/lib/store/ledger-view';
 import { RunCache } from '@/lib/store/run-cache';
 import { StoreError, type Store } from '@/lib/store/store';
 import { sumOf } from '@/lib/util/collections';
 import { messageOf } from '@/lib/util/format';
 import { BoardWatcher } from './board-watcher';
 import { cached, nowOf, pace, type Clock } from './clock';
+import type { AlertHost, BoardControls, Boards, Listener } from './handle';
 import type { Policy } from './policy';
 import { ServerHealth } from './server-health';
 import { SessionCensus } from './session-census';
@@ -28,13 +30,8 @@ const STAND_ASIDE_MS = 1500;
 /** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
 const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
 
-export interface Listener {
-  onSnapshot: (snapshot: Snapshot) => void;
-  onBoardsChanged: () => void;
-}
-
 /** One per process: notices change, builds each board's snapshot once, and tells its listeners. */
-export class Monitor implements World {
+export class Monitor implements World, AlertHost, Boards<BoardControls> {
   config: DispatcherConfig;
   lastPausedAt: number | null = null;
   readonly census: SessionCensus;
@@ -42,7 +39,7 @@ export class Monitor implements World {
   readonly budgets: () => BudgetStatus[];
   /** Other parts of the process add to the problems that every board shows. */
   readonly problemSources: (() => RatedProblem[])[] = [];
-  private readonly watchers = new Map<string, BoardWatcher>();
+  private readonly bySlug = new Map<string, BoardWatcher>();
   private readonly published = new WeakMap<BoardWatcher, string>();
   private readonly listeners = new Set<Listener>();
   private readonly isDiscoveryDue: () => boolean;
@@ -75,33 +72,40 @@ export class Monitor implements World {
     return nowOf(this.clock);
   }
 
-  get boards(): BoardWatcher[] {
-    return [...this.watchers.values()];
+  get boards(): BoardControls[] {
+    return this.watchers.map(({ handle }) => handle);
+  }
+
+  get watchers(): BoardWatcher[] {
+    return [...this.bySlug.values()];
+  }
+
+  get ledgers(): LedgerView[] {
+    return this.storedBoards.map((board) => new LedgerView(this.store, board));
   }
 
   get isBackfilling(): boolean {
-    return this.boards.some((watcher) => watcher.isBackfilling && watcher.canWork);
+    return this.watchers.some((watcher) => watcher.isBackfilling && watcher.canSync);
   }
 
-  /** Every board whose spend counts here, archived and deleted ones included. */
   get storedBoards(): StoredBoard[] {
     return this.home.pinnedFile
-      ? this.boards.map(({ ledger }) => ledger.board)
+      ? this.watchers.map(({ ledger }) => ledger.board)
       : boardsOfHome(this.store, this.home.kanbanRoot);
   }
 
   start(): void {
     const loop = (): void => {
-      for (const { lull } of this.boards) lull.check(this.clock.elapsedMs());
-      const restMs = this.boards.some(({ lull }) => lull.isAwaited) ? LULL_POLL_MS : POLL_MS;
-      this.timer = setTimeout(loop, this.tick() ? 1 : restMs);
+      for (const { lull } of this.watchers) lull.check(this.clock.elapsedMs());
+      const restMs = this.watchers.some(({ lull }) => lull.isAwaited) ? LULL_POLL_MS : POLL_MS;
+      this.timer = setTimeout(loop, this.turn() ? 1 : restMs);
     };
     loop();
   }
 
   stop(): void {
     clearTimeout(this.timer);
-    for (const watcher of this.boards) watcher.source.file.close();
+    for (const watcher of this.watchers) watcher.source.file.close();
   }
 
   /** Puts background work off so that a page can load. Work gets as long again before it is put off once more. */
@@ -115,23 +119,34 @@ export class Monitor implements World {
     return () => this.listeners.delete(listener);
   }
 
-  /** The board as it is now, or undefined if there is no such board. */
-  board(slug: string): BoardWatcher | undefined {
-    if (!this.watchers.has(slug)) this.discover();
-    const watcher = this.watchers.get(slug);
+  runsIn(ledgers: LedgerView[], window: Window): LedgerRun[] {
+    return this.runCache.runsIn(
+      ledgers.map(({ board }) => board),
+      window,
+      this.now,
+    );
+  }
+
+  unattributed(window: Window): UsagePart[][] {
+    return this.census.unattributed(window);
+  }
+
+  board(slug: string): BoardControls | undefined {
+    if (!this.bySlug.has(slug)) this.discover();
+    const watcher = this.bySlug.get(slug);
     if (watcher?.poll() || watcher?.isOlderThan(OLDEST_SNAPSHOT_MS.askedFor)) this.publish(watcher);
-    return watcher;
+    return watcher?.handle;
   }
 
   /** One turn of the loop. Returns whether background work is waiting. */
-  tick(): boolean {
+  turn(): boolean {
     if (this.isDiscoveryDue()) this.discover();
     this.health.check();
-    const due = this.boards.filter(({ lull }) => lull.mayRefresh);
+    const due = this.watchers.filter(({ lull }) => lull.mayRefresh);
     due.filter((watcher) => watcher.poll()).forEach((watcher) => this.publish(watcher));
     due.forEach((watcher) => watcher.maintain());
     const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
-    for (const watcher of this.boards) if (watcher.isOlderThan(OLDEST_SNAPSHOT_MS.idle)) this.publish(watcher);
+    for (const watcher of this.watchers) if (watcher.isOlderThan(OLDEST_SNAPSHOT_MS.idle)) this.publish(watcher);
     return hasWork;
   }
 
@@ -160,7 +175,7 @@ export class Monitor implements World {
   }
 
   elsewhere(slug: string): Elsewhere {
-    const others = this.boards.flatMap((other) => (other.location.slug === slug ? [] : (other.source.live ?? [])));
+    const others = this.watchers.flatMap((other) => (other.location.slug === slug ? [] : (other.source.live ?? [])));
 
     return {
       running: sumOf(others, ({ counts }) => counts.running ?? 0),
@@ -178,22 +193,22 @@ export class Monitor implements World {
     let locations: BoardLocation[];
     try {
       this.config = readDispatcherConfig(this.home, this.env);
-      locations = listBoards(this.home, new Set(this.watchers.keys()));
+      locations = listBoards(this.home, new Set(this.bySlug.keys()));
       this.health.homeFailure = null;
     } catch (error) {
       this.health.homeFailure = messageOf(error);
       return;
     }
     if (this.config.isPaused) this.lastPausedAt = this.now;
-    const before = this.boards;
-    this.watchers.clear();
+    const before = this.watchers;
+    this.bySlug.clear();
     for (const location of locations) {
       const watcher = before.find((known) => known.location.file === location.file) ?? new BoardWatcher(location, this);
       watcher.location = location;
-      this.watchers.set(location.slug, watcher);
+      this.bySlug.set(location.slug, watcher);
     }
-    const added = this.boards.filter((watcher) => !before.includes(watcher));
-    const removed = before.filter((watcher) => !this.boards.includes(watcher));
+    const added = this.watchers.filter((watcher) => !before.includes(watcher));
+    const removed = before.filter((watcher) => !this.watchers.includes(watcher));
     if (added.length + removed.length === 0) return;
 
     removed.forEach((watcher) => watcher.source.file.close());
@@ -206,14 +221,14 @@ export class Monitor implements World {
   }
 
   private get quietBoards(): BoardWatcher[] {
-    return this.boards.filter(({ lull }) => !lull.isAwaited);
+    return this.watchers.filter(({ lull }) => !lull.isAwaited);
   }
 
   private retireAbsentBoards(): void {
     if (this.home.pinnedFile) return;
     try {
       for (const { file, slug, home } of boardsOfHome(this.store, this.home.kanbanRoot)) {
-        if (!this.watchers.has(slug)) new Ledger(this.store, { file, slug, home }).retire(this.now);
+        if (!this.bySlug.has(slug)) new Ledger(this.store, { file, slug, home }).retire(this.now);
       }
     } catch (error) {
       // The store shows its own problem.
@@ -222,14 +237,14 @@ export class Monitor implements World {
   }
 
   private isStray({ board }: BudgetLimit): boolean {
-    return board !== null && !this.watchers.has(board);
+    return board !== null && !this.bySlug.has(board);
   }
 
   private judgeBudgets(): BudgetStatus[] {
     if (this.policy.budgets.length === 0) return [];
     const { now } = this;
     const month = monthAround(now, this.policy.timeZone);
-    const runs = this.runCache.runsIn(this.storedBoards, month, now);
+    const runs = this.runsIn(this.ledgers, month);
     return this.policy.budgets.map((budget) => {
       const own = budget.board === null ? runs : runs.filter((run) => run.board === budget.board);
       const { total } = Tally.of(own, this.tariff());

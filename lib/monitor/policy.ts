@@ -1,7 +1,7 @@
-import type { BudgetLimit } from '@/lib/rules/budget';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '@/lib/rules/context';
-import type { Overrides } from '@/lib/rules/dispatcher-settings';
-import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/run-cost';
+import type { Overrides } from '@/lib/rules/dispatch/settings';
+import type { BudgetLimit } from '@/lib/rules/spend/budget';
+import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/spend/run-cost';
 
 /** The user's settings that shape a snapshot. */
 export interface Policy {

@@ -1,9 +1,8 @@
-import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
-import type { RatedProblem } from '@/lib/rules/conditions';
+import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
 import { isPresent, unique } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
-import { problem } from './board-problems';
 import { pace, type Clock } from './clock';
 
 const CLOCK_JUMP_MS = 30_000;

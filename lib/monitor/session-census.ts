@@ -1,11 +1,11 @@
 import type { UsagePart } from '@/lib/hermes/facts';
-import { listProfiles, stateFile, type Home } from '@/lib/hermes/home';
+import { listProfiles, stateFile, type Home } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
-import { surveySessions, type LooseSession, type SurveyPosition } from '@/lib/hermes/session-survey';
-import { withStateFile } from '@/lib/hermes/state-file';
-import { baselineFrom } from '@/lib/rules/baseline';
-import type { Window } from '@/lib/rules/calendar';
-import type { Baseline } from '@/lib/rules/run-cost';
+import { withStateFile } from '@/lib/hermes/sessions/state-file';
+import { surveySessions, type LooseSession, type SurveyPosition } from '@/lib/hermes/sessions/survey';
+import { baselineFrom } from '@/lib/rules/spend/baseline';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { Baseline } from '@/lib/rules/spend/run-cost';
 import type { Store } from '@/lib/store/store';
 import { sessionOwner, usageTokens } from '@/lib/store/usage-records';
 import { nowOf, pace, type Clock } from './clock';

@@ -1,12 +1,14 @@
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { HistoryRun } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
 import type { GatewayRun } from '@/lib/hermes/facts';
-import { knownStateFile, stateFile, type Home } from '@/lib/hermes/home';
+import { knownStateFile, stateFile, type Home } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
-import { findSession, type SessionLink } from '@/lib/hermes/session-link';
-import { readUsage } from '@/lib/hermes/session-usage';
-import { assertHasSessions, withStateFile } from '@/lib/hermes/state-file';
-import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/burn-rate';
-import type { Snapshot } from '@/lib/rules/snapshot';
+import { findSession, type SessionLink } from '@/lib/hermes/sessions/link';
+import { assertHasSessions, withStateFile } from '@/lib/hermes/sessions/state-file';
+import { readUsage } from '@/lib/hermes/sessions/usage';
+import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/spend/burn-rate';
+import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
 import type { Ledger } from '@/lib/store/ledger';
 import {
   backlog,
@@ -17,7 +19,6 @@ import {
   sessionOwner,
   settle,
   unsettledProfiles,
-  unsettledRunsOfCard,
   usageTokens,
   type Measurement,
   type UnsettledRun,
@@ -31,6 +32,8 @@ const SETTLING_SECONDS = 300;
 const LATE_START_SECONDS = 120;
 /** A lock that follows a good read this closely is Hermes saving, not a fault. */
 const BRIEF_LOCK_MS = 10_000;
+
+const NEVER_MEASURED = { sessionId: null, method: null, tokens: null, mainCalls: 0, isAmbiguous: 0 } as const;
 
 /** Links one board's runs to their sessions, and keeps their usage in the ledger. */
 export class UsageMeter {
@@ -97,8 +100,33 @@ export class UsageMeter {
     this.runsMeasured = this.runsLeftBy.size ? this.runsMeasured + runs.length : 0;
   }
 
-  measureCard(cardId: string): void {
-    this.measure(unsettledRunsOfCard(this.ledger.store, this.ledger.board.id, cardId));
+  /** One card's runs, oldest first, as the ledger will come to hold them. Nothing is saved. */
+  preview(runs: HistoryRun[]): (LedgerRun & LinkDetails)[] {
+    const now = nowOf(this.clock);
+    const kept = this.ledger.view.runsOfCard(runs[0]?.cardId ?? '');
+    return runs.map((run, index) => {
+      const key = kept.find(({ runId, startedAt }) => runId === run.id && startedAt === run.startedAt)?.key ?? -1;
+      const nextStartedAt = runs.slice(index + 1).find((next) => next.hadWorker)?.startedAt ?? null;
+      const clues = { ...run, ...NEVER_MEASURED, key, runId: run.id, profile: run.profile ?? '', nextStartedAt };
+      const [file] = this.byStateFile([clues]).keys();
+      const read = file && run.hadWorker ? withStateFile(file, (state) => this.read(state, file, clues, now)) : null;
+      const { link, usage } = read instanceof ReadError || !read ? {} : read;
+      return {
+        ...run,
+        key,
+        board: this.ledger.ref.slug,
+        runId: run.id,
+        isRetry: index > 0,
+        answered: run.handoff?.answered ?? null,
+        wave: null,
+        parts: usage?.parts ?? null,
+        subagents: usage?.subagents ?? 0,
+        mainCalls: usage?.mainCalls ?? 0,
+        hasUncountedReasoning: usage?.hasUncountedReasoning ?? false,
+        method: link?.method ?? null,
+        isAmbiguous: link?.isAmbiguous ?? false,
+      };
+    });
   }
 
   /** Returns whether every state file that the runs need could be read. */

@@ -1,7 +1,7 @@
 import type { LiveCard } from '@/lib/hermes/facts';
-import type { Home } from '@/lib/hermes/home';
-import { probeWorker } from '@/lib/hermes/worker-probe';
-import type { Observation } from '@/lib/rules/forecast';
+import type { Home } from '@/lib/hermes/host/home';
+import { probeWorker } from '@/lib/hermes/host/worker-probe';
+import type { Observation } from '@/lib/rules/runs/forecast';
 import { nowOf, type Clock } from './clock';
 
 const REPROBE_MS = 5000;

@@ -1,10 +1,11 @@
-import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
-import type { Home } from '@/lib/hermes/home';
-import type { BudgetStatus } from '@/lib/rules/budget';
-import type { RatedProblem } from '@/lib/rules/conditions';
-import type { Elsewhere } from '@/lib/rules/dispatcher-state';
-import type { Tariff } from '@/lib/rules/run-cost';
+import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import type { Home } from '@/lib/hermes/host/home';
+import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import type { Tariff } from '@/lib/rules/spend/run-cost';
+import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
+import { BoardWatcher } from './board-watcher';
 import type { Clock } from './clock';
 import type { Policy } from './policy';
 
@@ -20,4 +21,5 @@ export interface World {
   budgets: () => BudgetStatus[];
   elsewhere: (slug: string) => Elsewhere;
   problems: () => RatedProblem[];
+  publish: (watcher: BoardWatcher) => void;
 }

@@ -1,13 +1,13 @@
 import type { LiveBoard, LiveCard } from '@/lib/hermes/facts';
+import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import { judgeDispatcher, type DispatcherState, type Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
+import { obstacleFor } from '@/lib/rules/dispatch/obstacles';
+import { findRateLimitIncident, type RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
+import { describeWaiting, isWaiting, type WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
+import type { Observation } from '@/lib/rules/runs/forecast';
+import { byDanger, describeRunning, type RunningCard } from '@/lib/rules/runs/running-cards';
+import { byUrgency, describeStopped, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { RuleContext } from './context';
-import type { Dependencies } from './dependencies';
-import { judgeDispatcher, type DispatcherState, type Elsewhere } from './dispatcher-state';
-import type { Observation } from './forecast';
-import { holdOn } from './holds';
-import { findRateLimitIncident, type RateLimitIncident } from './rate-limits';
-import { byDanger, describeRunning, type RunningCard } from './running-cards';
-import { byUrgency, describeStopped, type StoppedCard } from './stopped-cards';
-import { describeWaiting, isWaiting, type WaitingCard } from './waiting-cards';
 
 export interface Assessment {
   running: RunningCard[];
@@ -34,13 +34,13 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
     .map((card) => ({ card, seen: around.observe(card) }));
   const others = board.cards
     .filter((card) => card.status !== 'running')
-    .map((card) => ({ card, hold: isWaiting(card) ? holdOn(card, dependencies, context) : null }));
+    .map((card) => ({ card, obstacle: isWaiting(card) ? obstacleFor(card, dependencies, context) : null }));
   const waiting = others.filter(({ card }) => isWaiting(card));
   const evidence = {
     activity: board.activity,
     running: running.map(({ card }) => card),
     unheld: running.filter(({ seen }) => seen.hold === 'none').map(({ card }) => card),
-    startable: waiting.filter(({ hold }) => !hold).map(({ card }) => card),
+    startable: waiting.filter(({ obstacle }) => !obstacle).map(({ card }) => card),
     elsewhere: around.elsewhere,
     lastPausedAt: around.lastPausedAt,
   };
@@ -48,7 +48,7 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   return {
     running: running.map(({ card, seen }) => describeRunning(card, seen, around.costOf(card), context)).sort(byDanger),
     stopped: others
-      .flatMap(({ card, hold }) => describeStopped(card, hold, dependencies, context) ?? [])
+      .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),
     waiting: describeWaiting(waiting, dispatcher, evidence, context),
     dispatcher,

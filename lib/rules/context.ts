@@ -1,6 +1,6 @@
-import type { DispatcherConfig } from '@/lib/hermes/dispatcher-config';
-import type { Era } from '@/lib/hermes/facts';
-import type { DispatcherSettings } from './dispatcher-settings';
+import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import type { Release } from '@/lib/hermes/releases';
+import type { DispatcherSettings } from '@/lib/rules/dispatch/settings';
 
 export interface Thresholds {
   quietSeconds: number;
@@ -23,7 +23,7 @@ export const STALE_DATA_SECONDS = 15;
 /** What every rule about a live board may depend on. */
 export interface RuleContext {
   now: number;
-  era: Era;
+  release: Release;
   settings: DispatcherSettings;
   config: DispatcherConfig;
   thresholds: Thresholds;

@@ -1,32 +1,23 @@
-import type { AcknowledgeBody, CardsQuery, HistoryQuery, SpendQuery, UnblockBody } from '@/lib/api/schemas';
-import type { Viewer } from '@/lib/api/viewer';
-import type { BoardWatcher } from '@/lib/monitor/board-watcher';
-import type { Monitor } from '@/lib/monitor/monitor';
-import type { History } from '@/lib/rules/history';
-import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { worstBoardFirst } from '@/lib/rules/verdict';
-import { tzOffset } from '@date-fns/tz';
-import { acknowledge, unblock } from './actions';
-import { listCards, viewCard, type CardPage, type CardView } from './cards';
-import { boardsFor, requireBoard, soon, windowOf } from './lookup';
-import { metricsRenderer } from './metrics';
-import { reportSpend, type SpendReport } from './spend';
-import { spendCsv } from './spend-csv';
+import type { CardList, CardView } from '@/lib/contract/cards';
+import type { AcknowledgeBody, CardsQuery, HistoryQuery, SpendQuery, UnblockBody } from '@/lib/contract/inputs';
+import type { ServerInfo, Viewer } from '@/lib/contract/session';
+import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
+import type { SpendReport } from '@/lib/contract/spend';
+import type { Triage } from '@/lib/contract/triage';
+import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
+import { soon } from '@/lib/monitor/patience';
+import { worstBoardFirst } from '@/lib/rules/verdict/verdict';
+import { acknowledge } from '@/lib/service/actions/acknowledge';
+import { unblock } from '@/lib/service/actions/unblock';
+import { auditLog } from '@/lib/service/queries/audit';
+import { listCards, viewCard } from '@/lib/service/queries/cards';
+import { boardHistory } from '@/lib/service/queries/history';
+import { metricsRenderer } from '@/lib/service/queries/metrics';
+import { reportSpend } from '@/lib/service/queries/spend';
+import { spendCsv } from '@/lib/service/queries/spend-csv';
+import { triage } from '@/lib/service/queries/triage';
+import { boardsFor, requireBoard } from './lookup';
 import { StreamHub } from './stream-hub';
-import { auditLog, triage, type Triage } from './triage';
-
-const HISTORY_RECLAIMS = 200;
-
-/** What every page says about this server. */
-export interface ServerInfo {
-  version: string;
-  build: string;
-  isDemo: boolean;
-  isReadOnly: boolean;
-  frozenAt: number | null;
-}
-
-export type BoardSummary = Pick<Snapshot, 'slug' | 'name' | 'verdict' | 'headline'>;
 
 /** Everything that a route may ask for. */
 export class Service {
@@ -34,7 +25,7 @@ export class Service {
   private readonly hub: StreamHub;
 
   constructor(
-    private readonly monitor: Monitor,
+    private readonly monitor: Boards<BoardControls>,
     readonly info: ServerInfo,
   ) {
     this.hub = new StreamHub(monitor, info.build);
@@ -53,34 +44,27 @@ export class Service {
   }
 
   async snapshot(slug: string): Promise<Snapshot> {
-    const watcher = requireBoard(this.monitor, slug);
-    await soon(() => watcher.source.live !== null || watcher.source.failure?.code !== 'locked');
-    return this.current(watcher);
+    const board = requireBoard(this.monitor, slug);
+    await soon(() => !board.freshness.awaitsFirstRead);
+    return this.current(board);
   }
 
   /** What a stream opens with, for a page that cannot hold one. Boards that do not exist are left out. */
   live(slugs: string[]): { pulse: Pulse; snapshots: Snapshot[] } {
-    const watchers = boardsFor(this.monitor, undefined).filter(
-      ({ location }) => slugs.length === 0 || slugs.includes(location.slug),
-    );
-    return { pulse: this.hub.pulse(), snapshots: watchers.map((watcher) => this.current(watcher)) };
+    const boards = boardsFor(this.monitor, undefined).filter(({ slug }) => slugs.length === 0 || slugs.includes(slug));
+    return { pulse: this.hub.pulse(), snapshots: boards.map((board) => this.current(board)) };
   }
 
   stream(slugs: string[], signal: AbortSignal): ReadableStream<Uint8Array> {
-    const named = slugs.map((slug) => requireBoard(this.monitor, slug).location.slug);
+    const named = slugs.map((slug) => requireBoard(this.monitor, slug).slug);
     return this.hub.open(named.length ? named : null, this.live(named).snapshots, signal);
   }
 
-  async history(slug: string, query: HistoryQuery): Promise<History & { isComplete: boolean }> {
-    const watcher = requireBoard(this.monitor, slug);
-    await soon(() => !watcher.isCopying || !watcher.canWork);
-    const { now, policy } = this.monitor;
-    const utcOffset = tzOffset(query.tz ?? policy.timeZone, new Date(now * 1000)) * 60;
-    const history = watcher.figures.history(windowOf(query, now, 86400), { reclaimLimit: HISTORY_RECLAIMS, utcOffset });
-    return { ...history, isComplete: !watcher.isCopying && watcher.canWork };
+  history(slug: string, query: HistoryQuery): Promise<BoardHistory> {
+    return boardHistory(this.monitor, slug, query);
   }
 
-  cards(slug: string, query: CardsQuery): Promise<CardPage> {
+  cards(slug: string, query: CardsQuery): Promise<CardList> {
     return listCards(this.monitor, slug, query);
   }
 
@@ -113,7 +97,7 @@ export class Service {
   }
 
   /** A snapshot that is asked for is at most a second old, so only its times can be behind. */
-  private current({ state, source }: BoardWatcher): Snapshot {
-    return { ...state.snapshot, now: this.monitor.now, readAt: source.readAt };
+  private current({ state, freshness }: BoardHandle): Snapshot {
+    return { ...state.snapshot, now: this.monitor.now, readAt: freshness.readAt };
   }
 }

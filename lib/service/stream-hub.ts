@@ -1,7 +1,7 @@
-import type { Monitor } from '@/lib/monitor/monitor';
-import type { Pulse, Snapshot } from '@/lib/rules/snapshot';
-import { ApiError } from '@/lib/util/api-error';
-import { LIMITS } from '@/lib/util/limits';
+import { ApiError } from '@/lib/contract/errors';
+import { LIMITS } from '@/lib/contract/limits';
+import type { Pulse, Snapshot } from '@/lib/contract/snapshot';
+import type { Boards } from '@/lib/monitor/handle';
 
 const PULSE_MS = 5000;
 /** No slug can be this. */
@@ -36,7 +36,7 @@ export class StreamHub {
   private readonly subscribers = new Set<Subscriber>();
 
   constructor(
-    private readonly monitor: Monitor,
+    private readonly monitor: Boards,
     private readonly build: string,
   ) {
     monitor.subscribe({ onSnapshot: (snapshot) => this.broadcast(snapshot), onBoardsChanged: () => this.sendPulse() });
@@ -54,7 +54,7 @@ export class StreamHub {
       nowMs: clock.nowMs(),
       isFrozen: clock.isFrozen,
       build: this.build,
-      boards: boards.map(({ location: { slug, name }, source }) => ({ slug, name, ageSeconds: source.ageSeconds })),
+      boards: boards.map(({ slug, name, freshness }) => ({ slug, name, ageSeconds: freshness.ageSeconds })),
     };
   }
 

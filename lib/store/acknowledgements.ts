@@ -1,5 +1,6 @@
-import type { StoredAcknowledgement } from '@/lib/rules/conditions';
+import type { StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
 import type { Ledger } from './ledger';
+import { Store } from './store';
 
 export function listAcknowledgements({ store, board }: Ledger, now: number): StoredAcknowledgement[] {
   const rows = store.all<Omit<StoredAcknowledgement, 'members'> & { members: string }>(
@@ -10,21 +11,13 @@ export function listAcknowledgements({ store, board }: Ledger, now: number): Sto
   return rows.map((row) => ({ ...row, members: JSON.parse(row.members) as string[] }));
 }
 
-/** An acknowledgement that has already expired withdraws the one before it. */
+/** Only inside a write. An acknowledgement that has already expired withdraws the one before it. */
 export function saveAcknowledgement(
-  ledger: Ledger,
+  store: Store,
+  board: number,
   { key, by, until, members }: StoredAcknowledgement,
   now: number,
 ): void {
-  ledger.write((board) => {
-    ledger.store.run(
-      'REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?)',
-      board,
-      key,
-      by,
-      until,
-      JSON.stringify(members),
-    );
-    ledger.store.run('DELETE FROM acknowledgements WHERE board_id = ? AND until <= ?', board, now);
-  });
+  store.run('REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?)', board, key, by, until, JSON.stringify(members));
+  store.run('DELETE FROM acknowledgements WHERE board_id = ? AND until <= ?', board, now);
 }

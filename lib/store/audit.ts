@@ -1,38 +1,6 @@
-import type { StopCause } from '@/lib/rules/stop-cause';
+import type { AuditEntry, AuditRecord } from '@/lib/contract/audit';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
-
-/** `pending` is written before the board commits; after a crash it becomes `unblocked` or `not_applied`. */
-export type AuditResult = 'pending' | 'unblocked' | 'refused' | 'not_applied';
-
-export interface AuditRecord {
-  cardId: string;
-  title: string | null;
-  at: number;
-  /** The token's name, or the system user where there is no login. */
-  actor: string;
-  /** The name that the person gave. */
-  name: string | null;
-  note: string | null;
-  result: AuditResult;
-  /** The status that the card landed in, or why it was refused. */
-  detail: string | null;
-  eventId: number | null;
-  cause: StopCause | null;
-  profile: string | null;
-  priorReason: string | null;
-  /** Redacted. Hermes erases its own copy on unblock. */
-  priorError: string | null;
-  priorRunId: number | null;
-}
-
-export interface AuditEntry extends Omit<AuditRecord, 'actor' | 'result'> {
-  id: number | null;
-  board: string;
-  /** Null for an unblock made outside Lapsewatch, since Hermes records no actor. */
-  actor: string | null;
-  result: AuditResult | 'elsewhere';
-}
 
 const COLUMNS = `id, card_id AS cardId, title, at, actor, name, note, result, detail, event_id AS eventId, cause, profile,
   prior_reason AS priorReason, prior_error AS priorError, prior_run_id AS priorRunId`;

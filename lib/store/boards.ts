@@ -10,6 +10,7 @@ export interface BoardRef {
 export interface StoredBoard {
   id: number;
   slug: string;
+  file: string;
 }
 
 /** Matches no row: stands for a board that could not be saved yet. */

@@ -1,8 +1,8 @@
+import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Ending, Pricing, UsagePart } from '@/lib/hermes/facts';
-import type { HandoffQuestion } from '@/lib/hermes/handoff';
-import type { Window } from '@/lib/rules/calendar';
-import type { FileChange } from '@/lib/rules/overlaps';
-import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/run-cost';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/spend/run-cost';
+import type { FileChange } from '@/lib/rules/waves/overlaps';
 import { memoised } from '@/lib/util/collections';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';

@@ -1,5 +1,6 @@
-import type { CardEvent, Cursor, HistoryRun, Wave } from '@/lib/hermes/history';
+import type { CardEvent, Cursor, HistoryRun, Wave } from '@/lib/hermes/board/history';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
+import { LedgerView } from './ledger-view';
 import type { Store } from './store';
 
 export interface Cursors {
@@ -49,7 +50,11 @@ export class Ledger {
   ) {}
 
   get board(): StoredBoard {
-    return { id: boardId(this.store, this.ref), slug: this.ref.slug };
+    return { id: boardId(this.store, this.ref), slug: this.ref.slug, file: this.ref.file };
+  }
+
+  get view(): LedgerView {
+    return new LedgerView(this.store, this.board, `${this.store.generation} ${this.version}`);
   }
 
   write<Result>(change: (boardId: number) => Result): Result {

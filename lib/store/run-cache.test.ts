@@ -1,8 +1,8 @@
-import fc from 'fast-check';
-import { expect, it } from 'vitest';
 import { ending } from '@/lib/demo/sim-endings';
 import { ended, paidRun, running } from '@/test/support/stories';
 import { HOUR, NOW, world } from '@/test/support/world';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
 import { runsIn } from './ledger-queries';
 
 it('gives what the ledger gives, for any window, while old runs arrive and are measured', () => {

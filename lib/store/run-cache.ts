@@ -1,5 +1,5 @@
-import type { Window } from '@/lib/rules/calendar';
-import type { LedgerRun } from '@/lib/rules/run-cost';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import type { StoredBoard } from './boards';
 import { endedRunsIn, runsIn } from './ledger-queries';
 import type { Store } from './store';

@@ -1,10 +1,10 @@
+import Database from '#sqlite';
+import { ROOT } from '@/test/support/launch';
+import { DAY, NOW, OPERATOR, site, world } from '@/test/support/world';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { expect, it } from 'vitest';
-import { ROOT } from '@/test/support/launch';
-import { DAY, NOW, OPERATOR, site, world } from '@/test/support/world';
 import { MIGRATIONS } from './migrations';
 import { Store } from './store';
 import { findToken } from './tokens';

@@ -1,6 +1,6 @@
-import { ApiError } from '@/lib/util/api-error';
+import Database from '#sqlite';
+import { ApiError } from '@/lib/contract/errors';
 import { messageOf } from '@/lib/util/format';
-import Database from 'better-sqlite3';
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MIGRATIONS } from './migrations';

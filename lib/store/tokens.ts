@@ -1,8 +1,6 @@
+import type { Role } from '@/lib/contract/session';
 import { createHash, randomBytes } from 'node:crypto';
 import { StoreError, type Store } from './store';
-
-export const ROLES = ['viewer', 'operator'] as const;
-export type Role = (typeof ROLES)[number];
 
 export interface TokenInfo {
   name: string;

@@ -1,6 +1,6 @@
 import type { LinkMethod, Usage } from '@/lib/hermes/facts';
-import type { SessionLink } from '@/lib/hermes/session-link';
-import { tokensOf } from '@/lib/rules/run-cost';
+import type { SessionLink } from '@/lib/hermes/sessions/link';
+import { tokensOf } from '@/lib/rules/spend/run-cost';
 import { sumOf } from '@/lib/util/collections';
 import type { PackedPart } from './ledger-queries';
 import type { Store } from './store';
@@ -64,10 +64,6 @@ export function backlogSize(store: Store, board: number, profile: string, endedB
   const sql = `SELECT count(*) AS runs FROM runs INDEXED BY runs_unsettled
     WHERE board_id = ? AND NOT is_settled AND profile = ? AND ended_at <= ?`;
   return store.get<{ runs: number }>(sql, board, profile, endedBy)?.runs ?? 0;
-}
-
-export function unsettledRunsOfCard(store: Store, board: number, cardId: string): UnsettledRun[] {
-  return store.all(`${SELECT_UNSETTLED} AND card_id = @cardId`, { board, cardId });
 }
 
 export function sessionOwner(

@@ -1,6 +1,6 @@
+import { HOUR, NOW, world } from '@/test/support/world';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { HOUR, NOW, world } from '@/test/support/world';
 import { inOrder, realHermes, ticks } from './hermes';
 
 const DISPATCHERS = [

@@ -1,6 +1,6 @@
+import { DAY, HOUR, NOW, world } from '@/test/support/world';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { DAY, HOUR, NOW, world } from '@/test/support/world';
 import { inOrder, realHermes } from './hermes';
 
 const ERRORS = [

@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
 import { envIn, launch, ROOT } from '@/test/support/launch';
 import { unixNow } from '@/test/support/site';
 import { rejectedKey } from '@/test/support/stories';
 import { site } from '@/test/support/world';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
 
 // The outer `npm run` passes its own project and prefix on in these.
 const env = Object.fromEntries(
@@ -45,6 +45,6 @@ it('the tarball, installed globally, reads a board', async () => {
 it('the last commit, installed from a git URL, reads a board', async () => {
   const ours = site();
   writeFileSync(join(ours.folder, 'package.json'), '{}');
-  npm(ours.folder, 'install', `git+file://${ROOT}`);
+  npm(ours.folder, 'install', '--allow-git=all', `git+file://${ROOT}`);
   await expectToWork(ours, join(ours.folder, 'node_modules/.bin/lapsewatch'));
 });

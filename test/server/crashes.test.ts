@@ -1,13 +1,13 @@
-import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { expect, it } from 'vitest';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { paidRun, rejectedKey, running } from '@/test/support/stories';
 import { codesOf, site } from '@/test/support/world';
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { expect, it } from 'vitest';
 
-const DRIVER = JSON.stringify(createRequire(import.meta.url).resolve('better-sqlite3'));
+const DRIVER = JSON.stringify(createRequire(import.meta.url).resolve('#sqlite'));
 const UNBLOCK = '/api/boards/default/unblock';
 
 /** Node arguments that make the server kill itself just before the `count`th run of a statement. */

@@ -1,13 +1,13 @@
 // Root ignores file modes, so this file's process gives root up. Vitest runs each file in a process of its own.
+import { prepareMonitor } from '@/lib/cli/open-monitor';
+import { openBoard } from '@/lib/hermes/board/file';
+import { Site } from '@/test/support/site';
+import { rejectedKey } from '@/test/support/stories';
+import { codesOf, NOW, world } from '@/test/support/world';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { prepareMonitor } from '@/lib/cli/open-monitor';
-import { openBoard } from '@/lib/hermes/board-file';
-import { Site } from '@/test/support/site';
-import { rejectedKey } from '@/test/support/stories';
-import { codesOf, NOW, world } from '@/test/support/world';
 
 const NOBODY = 65534;
 const startedAsRoot = process.getuid() === 0;

@@ -1,14 +1,16 @@
-import { onTestFinished } from 'vitest';
-import { resolveHome } from '@/lib/hermes/home';
+import { resolveHome } from '@/lib/hermes/host/home';
 import { Monitor } from '@/lib/monitor/monitor';
 import { DEFAULT_POLICY } from '@/lib/monitor/policy';
 import { Service } from '@/lib/service/service';
 import { Store } from '@/lib/store/store';
+import { onTestFinished } from 'vitest';
 import { Site } from './site';
 
 /** 2027-01-15 08:00 UTC. */
 export const NOW = 1_800_000_000;
-export const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
+export const MINUTE = 60;
+export const HOUR = 3600;
+export const DAY = 86400;
 export const OPERATOR = { role: 'operator', actor: 'lead', hasToken: true };
 export const VIEWER = { role: 'viewer', actor: 'wall', hasToken: true };
 
@@ -41,7 +43,7 @@ class World extends Site {
   pass(seconds) {
     this.now += seconds;
     this.elapsedMs += seconds * 1000;
-    this.monitor.tick();
+    this.monitor.turn();
     return this;
   }
 
@@ -49,10 +51,11 @@ class World extends Site {
   look(slug = 'default') {
     for (let turn = 0; turn < 2; turn += 1) {
       this.elapsedMs += 11_000;
-      this.monitor.tick();
+      this.monitor.turn();
       this.monitor.work(Infinity);
     }
-    return this.monitor.board(slug).rebuild().snapshot;
+    this.monitor.board(slug).refresh();
+    return this.glance(slug);
   }
 
   /** The snapshot as a page would have it right now. */

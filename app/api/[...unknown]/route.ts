@@ -1,7 +1,5 @@
-import { route } from '@/lib/api/route';
-import { ApiError } from '@/lib/util/api-error';
+import { errorResponse } from '@/lib/api/route';
+import { ApiError } from '@/lib/contract/errors';
 
-export const GET = route(() => {
-  throw new ApiError(404, 'not_found', 'There is no such route.');
-});
+export const GET = (): Response => errorResponse(new ApiError(404, 'not_found', 'There is no such route.'));
 export const POST = GET;

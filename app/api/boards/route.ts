@@ -1,4 +1,4 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
 
-export const GET = route(() => ({ boards: service().boards() }));
+export const GET = route('GET /api/boards', () => ({ boards: service().boards() }));

@@ -1,3 +1,5 @@
+import type { Answers } from '@/lib/contract/routes';
+
 export function GET(): Response {
-  return Response.json({ ok: true }, { headers: { 'Cache-Control': 'no-store' } });
+  return Response.json({ ok: true } satisfies Answers['GET /api/health'], { headers: { 'Cache-Control': 'no-store' } });
 }

@@ -1,4 +1,4 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
 
-export const GET = route(({ queryList }) => service().live(queryList('board')));
+export const GET = route('GET /api/live', ({ input }) => service().live(input.board));

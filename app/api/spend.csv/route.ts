@@ -1,6 +1,5 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
-import { spendQuery } from '@/lib/api/schemas';
 
 const HEADERS = {
   'Content-Type': 'text/csv; charset=utf-8',
@@ -9,5 +8,6 @@ const HEADERS = {
 };
 
 export const GET = route(
-  async ({ query }) => new Response(await service().spendCsv(query(spendQuery)), { headers: HEADERS }),
+  'GET /api/spend.csv',
+  async ({ input }) => new Response(await service().spendCsv(input), { headers: HEADERS }),
 );

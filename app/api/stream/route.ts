@@ -9,5 +9,6 @@ const HEADERS = {
 };
 
 export const GET = route(
-  ({ request, queryList }) => new Response(service().stream(queryList('board'), request.signal), { headers: HEADERS }),
+  'GET /api/stream',
+  ({ request, input }) => new Response(service().stream(input.board, request.signal), { headers: HEADERS }),
 );

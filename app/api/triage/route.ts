@@ -1,5 +1,4 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
-import { boardQuery } from '@/lib/api/schemas';
 
-export const GET = route(({ query, viewer }) => service().triage(query(boardQuery).board, viewer));
+export const GET = route('GET /api/triage', ({ input, viewer }) => service().triage(input.board, viewer));

@@ -1,4 +1,5 @@
-import type { CardDetails, CardRow, Era } from '../facts';
+import type { Release } from '@/lib/hermes/releases';
+import type { CardDetails, CardRow } from '../facts';
 import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from './constants';
 
 export type GuardName =
@@ -20,18 +21,18 @@ const blockerWords = (auth: string): RegExp =>
       `(?:access|permission)[\\s_]denied|invalid[\\s_]api[\\s_]key|${auth})(?!${LETTER})`,
     'iu',
   );
-const EARLY_BLOCKER = blockerWords(`auth${LETTER}*`);
-const LATE_BLOCKER = blockerWords('authz?|auth(?:enticat(?:e[sd]?|ing|ion)|ori[sz](?:e[sd]?|ing|ation))');
+const WIDE_BLOCKER = blockerWords(`auth${LETTER}*`);
+const NARROW_BLOCKER = blockerWords('authz?|auth(?:enticat(?:e[sd]?|ing|ion)|ori[sz](?:e[sd]?|ing|ation))');
 
 /** The respawn guard that would hold this card at a tick at `now`, checked in the dispatcher's order. */
 export function guardOn(
   card: Pick<CardRow, 'status' | 'lastError'>,
   details: CardDetails,
-  context: { era: Era; cooldownSeconds: number; now: number },
+  context: { release: Release; cooldownSeconds: number; now: number },
 ): Guard | null {
-  const { era, cooldownSeconds, now } = context;
+  const { release, cooldownSeconds, now } = context;
   const isReview = card.status === 'review';
-  if (!era.hasGuards || (isReview && !era.isLate)) return null;
+  if (!release.hasGuards || (isReview && !release.guardsReviews)) return null;
   const until = (name: GuardName, from: number | null, seconds: number): Guard | null =>
     from !== null && seconds > 0 && now < from + seconds ? { name, endsAt: from + seconds } : null;
 
@@ -41,8 +42,8 @@ export function guardOn(
   // A rate-limited card whose cooldown is over skips every later guard.
   if (latest?.outcome === 'rate_limited') return until('rate_limit_cooldown', latest.endedAt, cooldownSeconds);
 
-  const isExcused = era.isLate && latest?.outcome === 'crashed';
-  if (!isExcused && (era.isLate ? LATE_BLOCKER : EARLY_BLOCKER).test(card.lastError ?? '')) {
+  const isExcused = release.narrowsBlockerGuard && latest?.outcome === 'crashed';
+  if (!isExcused && (release.narrowsBlockerGuard ? NARROW_BLOCKER : WIDE_BLOCKER).test(card.lastError ?? '')) {
     return { name: 'blocker_auth', endsAt: null };
   }
   if (isReview) return null;

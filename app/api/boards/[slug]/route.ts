@@ -1,4 +1,4 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
 
-export const GET = route<{ slug: string }>(({ params }) => service().snapshot(params.slug));
+export const GET = route('GET /api/boards/{slug}', ({ params }) => service().snapshot(params.slug));

@@ -1,5 +1,4 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
-import { cardsQuery } from '@/lib/api/schemas';
 
-export const GET = route<{ slug: string }>(({ params, query }) => service().cards(params.slug, query(cardsQuery)));
+export const GET = route('GET /api/boards/{slug}/cards', ({ params, input }) => service().cards(params.slug, input));

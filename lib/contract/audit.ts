@@ -1,0 +1,33 @@
+import type { StopCause } from '@/lib/rules/stops/cause';
+
+/** `pending` is written before the board commits; after a crash it becomes `unblocked` or `not_applied`. */
+export type AuditResult = 'pending' | 'unblocked' | 'refused' | 'not_applied';
+
+export interface AuditRecord {
+  cardId: string;
+  title: string | null;
+  at: number;
+  /** The token's name, or the system user where there is no login. */
+  actor: string;
+  /** The name that the person gave. */
+  name: string | null;
+  note: string | null;
+  result: AuditResult;
+  /** The status that the card landed in, or why it was refused. */
+  detail: string | null;
+  eventId: number | null;
+  cause: StopCause | null;
+  profile: string | null;
+  priorReason: string | null;
+  /** Redacted. Hermes erases its own copy on unblock. */
+  priorError: string | null;
+  priorRunId: number | null;
+}
+
+export interface AuditEntry extends Omit<AuditRecord, 'actor' | 'result'> {
+  id: number | null;
+  board: string;
+  /** Null for an unblock made outside Lapsewatch, since Hermes records no actor. */
+  actor: string | null;
+  result: AuditResult | 'elsewhere';
+}

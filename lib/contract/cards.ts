@@ -1,0 +1,47 @@
+import type { CardRecord } from '@/lib/hermes/board/card-record';
+import type { CardSummary } from '@/lib/hermes/board/card-search';
+import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
+import type { Run } from '@/lib/hermes/facts';
+import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { Baseline, LedgerRun, LinkDetails, RunSpend, Spend } from '@/lib/rules/spend/run-cost';
+import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import type { Overlap } from '@/lib/rules/waves/overlaps';
+import type { AuditEntry } from './audit';
+
+export interface CardList {
+  cards: (CardSummary & { why: string | null })[];
+  nextCursor: string | null;
+  profiles: string[];
+  tenants: string[];
+}
+
+export interface Attempt extends Pick<
+  Run,
+  'id' | 'profile' | 'startedAt' | 'endedAt' | 'outcome' | 'ending' | 'exitCode' | 'counted' | 'hadWorker'
+> {
+  lastHeartbeatAt: number | null;
+  beats: number[];
+  summary: string | null;
+  /** Redacted, and for operators only. */
+  errorLines: string[];
+  spend: RunSpend & Partial<LinkDetails> & Pick<LedgerRun, 'wave' | 'subagents'>;
+}
+
+export interface CardView extends Omit<CardRecord, 'runs'> {
+  board: string;
+  /** Oldest first. */
+  runs: Attempt[];
+  spend: Spend;
+  baseline: Baseline;
+  running: RunningCard | null;
+  stopped: StoppedCard | null;
+  waiting: WaitingCard | null;
+  handoff: { answered: HandoffQuestion[]; metadata: string | null } | null;
+  overlaps: Overlap[];
+  audit: AuditEntry[];
+  usageProblems: string[];
+}
+
+/** What a card can have had in a window, as a filter. */
+export const HAD = ['silent_reclaim', 'rate_limited', 'block', 'finished'] as const;

@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { HAD } from './cards';
+import { LIMITS } from './limits';
+
+/** The year 5138. Anything later is a time in milliseconds. */
+const LATEST_TIME = 1e11;
+const TIME_HINT = 'must be a time in Unix seconds';
+
+const time = z.coerce.number(TIME_HINT).min(0, TIME_HINT).max(LATEST_TIME, TIME_HINT).transform(Math.floor);
+const upTo = (limit: number): z.ZodString =>
+  z.string('must be text').max(limit, `may have at most ${limit} characters`);
+const text = upTo(200);
+const name = z
+  .string('must be text')
+  .trim()
+  .pipe(upTo(LIMITS.nameCharacters).regex(/^\P{Cc}*$/u, 'must be on one line'));
+
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const windowQuery = z.object({ since: time.optional(), until: time.optional() });
+const timeZone = text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon').optional();
+
+export const boardQuery = z.object({ board: text.optional() });
+export const boardsQuery = z.object({ board: z.array(text).default([]) });
+export const historyQuery = windowQuery.extend({ tz: timeZone });
+export const spendQuery = historyQuery.extend(boardQuery.shape);
+
+export const cardsQuery = windowQuery.extend({
+  q: text.optional(),
+  status: text.optional(),
+  profile: text.optional(),
+  tenant: text.optional(),
+  had: z.enum(HAD).optional(),
+  cursor: z.coerce.number('is not a cursor from an earlier page').int().optional(),
+});
+
+export const unblockBody = z.object({
+  cards: z
+    .array(
+      z.object(
+        {
+          id: text.min(1, 'must not be empty'),
+          blockId: text
+            .nullish()
+            .transform((id) => id ?? undefined)
+            .optional(),
+        },
+        'must be like {"id": "t_1234"}',
+      ),
+      'must be a list of cards',
+    )
+    .min(1, 'must name at least one card')
+    .max(LIMITS.cardsPerUnblock, `may name at most ${LIMITS.cardsPerUnblock} cards`),
+  note: z
+    .string()
+    .refine((note) => [...note].length <= LIMITS.noteCharacters, `may have at most ${LIMITS.noteCharacters} characters`)
+    .nullish(),
+  name: name.nullish(),
+});
+
+export const acknowledgeBody = z.object({
+  key: upTo(400).min(1, 'must not be empty'),
+  /** 0 withdraws an acknowledgement. */
+  seconds: z.int(`must be a whole number from 0 to ${LIMITS.acknowledgeSeconds}`).min(0).max(LIMITS.acknowledgeSeconds),
+  name: name.nullish(),
+});
+
+export type WindowQuery = z.infer<typeof windowQuery>;
+export type HistoryQuery = z.infer<typeof historyQuery>;
+export type SpendQuery = z.infer<typeof spendQuery>;
+export type CardsQuery = z.infer<typeof cardsQuery>;
+export type UnblockBody = z.infer<typeof unblockBody>;
+export type AcknowledgeBody = z.infer<typeof acknowledgeBody>;

@@ -1,0 +1,53 @@
+// Every route's input and answer. The server and the browser are both checked against this.
+
+import type * as z from 'zod';
+import type { AuditEntry } from './audit';
+import type { CardList, CardView } from './cards';
+import { acknowledgeBody, boardQuery, boardsQuery, cardsQuery, historyQuery, spendQuery, unblockBody } from './inputs';
+import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
+import type { SpendReport } from './spend';
+import type { Triage, UnblockResult } from './triage';
+
+/** `Response` stands for an answer that is not JSON. */
+export interface Answers {
+  'GET /api/health': { ok: boolean };
+  'GET /api/boards': { boards: BoardSummary[] };
+  'GET /api/boards/{slug}': Snapshot;
+  'GET /api/boards/{slug}/cards': CardList;
+  'GET /api/boards/{slug}/cards/{id}': CardView;
+  'GET /api/boards/{slug}/history': BoardHistory;
+  'POST /api/boards/{slug}/unblock': { results: UnblockResult[] };
+  'POST /api/boards/{slug}/acknowledge': { until: number };
+  'GET /api/live': { pulse: Pulse; snapshots: Snapshot[] };
+  'GET /api/stream': Response;
+  'GET /api/spend': SpendReport;
+  'GET /api/spend.csv': Response;
+  'GET /api/triage': Triage;
+  'GET /api/audit': { entries: AuditEntry[] };
+  'GET /metrics': Response;
+}
+
+export type RouteName = keyof Answers;
+
+/** The query of a GET, or the body of a POST. */
+export const INPUTS = {
+  'GET /api/boards/{slug}/cards': cardsQuery,
+  'GET /api/boards/{slug}/history': historyQuery,
+  'POST /api/boards/{slug}/unblock': unblockBody,
+  'POST /api/boards/{slug}/acknowledge': acknowledgeBody,
+  'GET /api/live': boardsQuery,
+  'GET /api/stream': boardsQuery,
+  'GET /api/spend': spendQuery,
+  'GET /api/spend.csv': spendQuery,
+  'GET /api/triage': boardQuery,
+  'GET /api/audit': boardQuery,
+} satisfies Partial<Record<RouteName, z.ZodType>>;
+
+export type InputOf<Name extends RouteName> = Name extends keyof typeof INPUTS
+  ? z.output<(typeof INPUTS)[Name]>
+  : unknown;
+
+/** The names in a route's braces. */
+export type ParamsOf<Name extends string> = Name extends `${string}{${infer Param}}${infer Rest}`
+  ? Record<Param, string> & ParamsOf<Rest>
+  : object;

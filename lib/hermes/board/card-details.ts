@@ -1,0 +1,133 @@
+import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
+import type { Connection } from '@/lib/hermes/connection';
+import type { CardDetails, CardRow, GatewayRun, Run, StopEvent } from '@/lib/hermes/facts';
+import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/pure/constants';
+import { PULL_REQUEST_URL } from '@/lib/hermes/pure/guards';
+import type { Release } from '@/lib/hermes/releases';
+import { createHash } from 'node:crypto';
+import { readRuns, runEvent } from './runs';
+
+const RUNS_KEPT = 50;
+export const BEATS_KEPT = 240;
+/** A guard that has just ended still explains why its card has not started. */
+const LAPSED_GUARD_SECONDS = 86400;
+
+const NO_DETAILS: CardDetails = {
+  runs: [],
+  beats: [],
+  gateway: null,
+  stop: null,
+  stopMark: '',
+  lastComment: null,
+  lastMovedAt: null,
+  pullRequestAt: null,
+  unliftedSuccessAt: null,
+};
+
+export function readGatewayRun(board: Connection, runId: number): GatewayRun | null {
+  const admitted = runEvent(board, runId, 'owner_admitted');
+  return (
+    admitted && {
+      stateFile: word(admitted.db),
+      sessionId: word(admitted.session_id),
+      requestId: word(admitted.request_id),
+      pid: integer(admitted.pid),
+      bornAt: time(admitted.birth),
+      agentPid: integer(runEvent(board, runId, 'worker_bound')?.pid),
+      exitCode: integer(runEvent(board, runId, 'worker_result')?.exit_code),
+    }
+  );
+}
+
+export function readBeats(board: Connection, runId: number, limit: number): number[] {
+  const sql = `SELECT created_at FROM {task_events} WHERE run_id = ? AND kind = 'heartbeat' ORDER BY id DESC LIMIT ?`;
+  return board.all(sql, runId, limit).flatMap((row) => time(row.created_at) ?? []);
+}
+
+function decodeStop(event: Row | undefined): StopEvent | null {
+  if (!event || !['blocked', 'gave_up', 'block_loop_detected'].includes(String(event.kind))) return null;
+  const payload = json(event.payload);
+  const isBreaker = event.kind === 'gave_up';
+  const reason = word(isBreaker ? payload.error : payload.reason);
+  return {
+    at: time(event.created_at),
+    by: isBreaker ? 'breaker' : event.kind === 'blocked' ? 'request' : 'block_loop',
+    blockKind: word(payload.kind),
+    text: reason === 'initial_status' ? null : reason,
+    isProviderWall: payload.terminal_provider === true,
+  };
+}
+
+/** The newest event that stopped the card or let it go. `block_kind` is no guide: it outlives its block. */
+function readStopOrRelease(board: Connection, cardId: string): Row | undefined {
+  return board.get(
+    `SELECT id, kind, payload, created_at FROM {task_events} WHERE id = (
+       SELECT max(id) FROM {task_events} WHERE task_id = ?
+       AND kind IN ('blocked', 'gave_up', 'block_loop_detected', 'unblocked', 'specified', 'decomposed'))`,
+    cardId,
+  );
+}
+
+function readPullRequestAt(board: Connection, release: Release, cardId: string, now: number): number | null {
+  const comments = board.all(
+    'SELECT body, created_at FROM {task_comments} WHERE task_id = ? AND created_at >= ? ORDER BY created_at DESC',
+    cardId,
+    now - PULL_REQUEST_HOLD_SECONDS - LAPSED_GUARD_SECONDS,
+  );
+  const linkedAt = time(comments.find((comment) => PULL_REQUEST_URL.test(text(comment.body) ?? ''))?.created_at);
+  if (linkedAt === null || !release.liftsPullRequestGuard) return linkedAt;
+  const handovers = board.all(
+    `SELECT kind, payload FROM {task_events} WHERE task_id = ? AND created_at > ?
+     AND kind IN ('changes_requested', 'review_reopened', 'assigned')`,
+    cardId,
+    linkedAt,
+  );
+  const lifts = (event: Row): boolean => {
+    const payload = json(event.payload);
+    const isReassigned = word(payload.assignee) !== null && 'from' in payload && payload.from !== payload.assignee;
+    return event.kind !== 'assigned' || (isReassigned && payload.source !== 'kanban.default_assignee');
+  };
+  return handovers.some(lifts) ? null : linkedAt;
+}
+
+function readUnliftedSuccessAt(board: Connection, cardId: string, runs: Run[], now: number): number | null {
+  const completedAt = runs.find((run) => run.outcome === 'completed')?.endedAt ?? null;
+  if (completedAt === null || completedAt < now - RECENT_SUCCESS_SECONDS - LAPSED_GUARD_SECONDS) return null;
+  const requeued = board.get(
+    `SELECT 1 FROM {task_events} WHERE task_id = ? AND created_at >= ?
+     AND kind IN ('status', 'promoted', 'unblocked', 'reclaimed') LIMIT 1`,
+    cardId,
+    completedAt,
+  );
+  return requeued ? null : completedAt;
+}
+
+export function readCardDetails(board: Connection, release: Release, card: CardRow, now: number): CardDetails {
+  const lastMovedAt = time(board.value('SELECT max(created_at) FROM {task_events} WHERE task_id = ?', card.id));
+  if (card.status === 'todo') return { ...NO_DETAILS, lastMovedAt };
+
+  const runs = readRuns(board, release, card.id, RUNS_KEPT)
+    .filter((run) => run.endedAt !== null)
+    .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
+  if (card.status === 'running') {
+    if (!card.run) return { ...NO_DETAILS, runs };
+    const beats = readBeats(board, card.run.id, BEATS_KEPT);
+    return { ...NO_DETAILS, runs, beats, gateway: readGatewayRun(board, card.run.id) };
+  }
+
+  // A held card gains an event at every tick, so only stopped cards have their events searched.
+  const isStopped = card.status === 'blocked' || card.status === 'triage';
+  const event = isStopped ? readStopOrRelease(board, card.id) : undefined;
+  const lastCommentSql = 'SELECT substr(body, 1, 2000) FROM {task_comments} WHERE task_id = ? ORDER BY id DESC LIMIT 1';
+  const marked = [card.id, card.status, event?.id, event?.created_at, runs[0]?.id, card.lastError];
+  return {
+    ...NO_DETAILS,
+    runs,
+    lastMovedAt,
+    stop: decodeStop(event),
+    stopMark: createHash('sha256').update(JSON.stringify(marked)).digest('base64url').slice(0, 12),
+    lastComment: isStopped ? text(board.value(lastCommentSql, card.id)) : null,
+    pullRequestAt: readPullRequestAt(board, release, card.id, now),
+    unliftedSuccessAt: readUnliftedSuccessAt(board, card.id, runs, now),
+  };
+}

@@ -1,0 +1,97 @@
+import { text, time } from '@/lib/hermes/cells';
+import type { Connection } from '@/lib/hermes/connection';
+import { statusOf, titleColumn, titleOf } from './card-rows';
+
+const PAGE_SIZE = 50;
+
+export interface CardFilter {
+  q?: string;
+  status?: string;
+  profile?: string;
+  tenant?: string;
+  ids?: string[];
+  cursor?: number;
+}
+
+export interface CardSummary {
+  id: string;
+  title: string;
+  status: string;
+  profile: string | null;
+  tenant: string | null;
+  createdAt: number | null;
+}
+
+const SUMMARY_COLUMNS = `t.id, ${titleColumn('t')} AS title, t.status, substr(t.assignee, 1, 100) AS assignee,
+  substr(t.tenant, 1, 100) AS tenant, t.created_at`;
+
+export function readCardSummaries(
+  board: Connection,
+  rest: string,
+  ...values: unknown[]
+): (CardSummary & { position: number })[] {
+  return board.all(`SELECT t.rowid AS position, ${SUMMARY_COLUMNS} FROM {tasks} t ${rest}`, ...values).map((row) => ({
+    position: Number(row.position),
+    id: text(row.id) ?? '',
+    title: titleOf(row.title),
+    status: statusOf(row.status),
+    profile: text(row.assignee),
+    tenant: text(row.tenant),
+    createdAt: time(row.created_at),
+  }));
+}
+
+/** A GLOB pattern that finds `word` literally and in any case. LIKE would fold only ASCII letters. */
+function containing(word: string): string {
+  const classes = [...word].map((character) => {
+    const cases = new Set(
+      [character, character.toLowerCase(), character.toUpperCase()].filter((c) => [...c].length === 1),
+    );
+    return cases.size > 1 || '*?['.includes(character) ? `[${[...cases].join('')}]` : character;
+  });
+  return `*${classes.join('')}*`;
+}
+
+/** Newest first. Every word of `q` must appear in the id or the title. */
+export function searchCards(
+  board: Connection,
+  filter: CardFilter,
+): { cards: CardSummary[]; nextCursor: string | null } {
+  const words = filter.q?.split(/\s+/).filter(Boolean).slice(0, 8) ?? [];
+  const tests: [sql: string, value: unknown][] = [
+    ['t.rowid < ?', filter.cursor],
+    ['t.status = ?', filter.status],
+    ['t.assignee = ?', filter.profile?.toLowerCase()],
+    ['t.tenant = ?', filter.tenant],
+    ['t.id IN (SELECT value FROM json_each(?))', filter.ids && JSON.stringify(filter.ids)],
+    ...words.map((word): [string, string] => [`t.id || ' ' || t.title GLOB ?`, containing(word)]),
+  ];
+  const used = tests.filter(([, value]) => value !== undefined);
+  const rows = readCardSummaries(
+    board,
+    `WHERE ${['1', ...used.map(([sql]) => sql)].join(' AND ')} ORDER BY t.rowid DESC LIMIT ${PAGE_SIZE + 1}`,
+    ...used.map(([, value]) => value),
+  );
+  const cards = rows.slice(0, PAGE_SIZE);
+  return { cards, nextCursor: rows.length > PAGE_SIZE ? String(cards.at(-1)?.position) : null };
+}
+
+/** The values to offer in a filter, found by hopping along an index instead of reading every card. */
+export function distinctValues(board: Connection, column: 'assignee' | 'tenant'): string[] {
+  const rows = board.all(
+    `WITH RECURSIVE hop(value) AS (
+       SELECT min(${column}) FROM {tasks} WHERE ${column} > ''
+       UNION ALL SELECT (SELECT min(${column}) FROM {tasks} WHERE ${column} > value) FROM hop WHERE value IS NOT NULL
+       LIMIT 100)
+     SELECT substr(value, 1, 100) AS value FROM hop WHERE typeof(value) = 'text'`,
+  );
+  return rows.map((row) => String(row.value));
+}
+
+/** Whether the two cards are already joined: by a common child, or as parent and child. */
+export function areJoined(board: Connection, first: string, second: string): boolean {
+  const sql = `SELECT 1 FROM {task_links} a WHERE a.parent_id IN (@first, @second) AND (a.child_id IN (@first, @second)
+    OR EXISTS (SELECT 1 FROM {task_links} b WHERE b.child_id = a.child_id AND b.parent_id IN (@first, @second)
+      AND b.parent_id <> a.parent_id))`;
+  return board.get(sql, { first, second }) !== undefined;
+}

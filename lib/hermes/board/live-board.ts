@@ -1,0 +1,131 @@
+import { releaseOf } from '@/lib/hermes/releases';
+import { sumOf } from '@/lib/util/collections';
+
+import { integer, text, type Row } from '@/lib/hermes/cells';
+import type { Connection } from '@/lib/hermes/connection';
+import type { Activity, CardRow, LiveBoard, LiveCard, OpenLink } from '@/lib/hermes/facts';
+import { findFaultInLog } from '@/lib/hermes/host/worker-log';
+import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
+import { BEATS_KEPT, readBeats, readCardDetails } from './card-details';
+import { decodeCard, SELECT_CARDS, statusOf, titleColumn, titleOf } from './card-rows';
+
+const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage')`;
+
+/** Done cards are most of a board, so they are counted by subtraction instead of one by one. */
+function readCounts(board: Connection): Record<string, number> {
+  const rows = board.all(
+    `SELECT status, count(*) AS cards FROM {tasks} WHERE status < 'done' GROUP BY status UNION ALL
+     SELECT status, count(*) FROM {tasks} WHERE status > 'done' GROUP BY status UNION ALL
+     SELECT status, count(*) FROM {tasks} WHERE status IS NULL GROUP BY status`,
+  );
+  const done = Number(board.value('SELECT count(*) FROM {tasks}')) - sumOf(rows, (row) => Number(row.cards));
+  const counts = new Map<string, number>(done > 0 ? [['done', done]] : []);
+  for (const row of rows) {
+    const status = statusOf(row.status);
+    counts.set(status, (counts.get(status) ?? 0) + Number(row.cards));
+  }
+  return Object.fromEntries(counts);
+}
+
+function readOpenLinks(board: Connection): OpenLink[] {
+  const rows = board.all(
+    `SELECT l.parent_id, l.child_id, ${titleColumn('p')} AS title, p.status
+     FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
+     WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`,
+  );
+  return rows.map((row) => ({
+    parentId: text(row.parent_id) ?? '',
+    parentTitle: titleOf(row.title),
+    parentStatus: statusOf(row.status),
+    childId: text(row.child_id) ?? '',
+  }));
+}
+
+interface Head {
+  counts: Record<string, number>;
+  rows: () => Row[];
+  links: OpenLink[];
+  newest: { event: number; run: number; comment: number };
+}
+
+/** The one read transaction: in DELETE mode it delays Hermes's commits, so it only fetches. */
+function readHead(board: Connection): Head {
+  return board.db.transaction((): Head => {
+    const newestId = (table: string): number => integer(board.value(`SELECT max(id) FROM {${table}}`)) ?? 0;
+    return {
+      counts: readCounts(board),
+      rows: board.fetch(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
+      links: readOpenLinks(board),
+      newest: { event: newestId('task_events'), run: newestId('task_runs'), comment: newestId('task_comments') },
+    };
+  })();
+}
+
+const keepsDetails = (before: CardRow, after: CardRow): boolean =>
+  before.status === after.status && before.run?.id === after.run?.id && before.lastError === after.lastError;
+
+/** Reads the cards that are not finished. History is never scanned: a card is looked into only when it has changed. */
+export class LiveBoardReader {
+  private cards = new Map<string, LiveCard>();
+  private activity: Activity = NO_ACTIVITY;
+  private newest: Head['newest'] | null = null;
+
+  constructor(private readonly logFolder: string) {}
+
+  /** Call when the file may hold a different board. */
+  forget(): void {
+    this.cards.clear();
+    this.activity = NO_ACTIVITY;
+    this.newest = null;
+  }
+
+  /** If a lock interrupts it, the next call carries on from the cards already read. */
+  read(board: Connection, now: number): LiveBoard {
+    const release = releaseOf(board);
+    const { counts, rows, links, newest } = readHead(board);
+    this.catchUp(board, newest);
+
+    const cards = rows()
+      .map(decodeCard)
+      .map((row): LiveCard => {
+        const known = this.cards.get(row.id);
+        if (known && keepsDetails(known, row))
+          return Object.assign(row, { details: known.details, logFinding: known.logFinding });
+        const details = readCardDetails(board, release, row, now);
+        const logFinding = row.status === 'running' ? null : findFaultInLog(this.logFolder, details.runs[0]);
+        const card = Object.assign(row, { details, logFinding });
+        this.cards.set(row.id, card);
+        return card;
+      });
+    this.cards = new Map(cards.map((card) => [card.id, card]));
+    return { release, counts, cards, links, activity: this.activity };
+  }
+
+  private catchUp(board: Connection, newest: Head['newest']): void {
+    const before = this.newest;
+    const newEvents = newest.event - (before?.event ?? 0);
+    const isContinuous = before && newEvents >= 0 && newEvents <= EVENT_LOOKBACK && newest.run >= before.run;
+    if (!isContinuous) this.forget();
+
+    const { activity, beaten, touched } = readActivity(board, this.activity, newest.event);
+    // Hermes adds some runs and comments without an event.
+    const quietlyTouched = isContinuous
+      ? board.all(
+          'SELECT task_id FROM {task_runs} WHERE id > ? UNION ALL SELECT task_id FROM {task_comments} WHERE id > ?',
+          before.run,
+          before.comment,
+        )
+      : [];
+    for (const id of [...touched, ...quietlyTouched.map((row) => text(row.task_id) ?? '')]) this.cards.delete(id);
+    for (const id of new Set(beaten)) this.refreshBeats(board, id);
+    this.activity = activity;
+    this.newest = newest;
+  }
+
+  /** Most events are heartbeats, and reading a running card whole would search every event of its run. */
+  private refreshBeats(board: Connection, id: string): void {
+    const card = this.cards.get(id);
+    if (card?.status !== 'running' || !card.run) return void this.cards.delete(id);
+    this.cards.set(id, { ...card, details: { ...card.details, beats: readBeats(board, card.run.id, BEATS_KEPT) } });
+  }
+}

@@ -1,0 +1,38 @@
+import type { GatewayRun, LiveCard, Liveness, WorkerProbe } from '@/lib/hermes/facts';
+import { ReadError } from '@/lib/hermes/read-error';
+import { withStateFile } from '@/lib/hermes/sessions/state-file';
+import { hostname } from 'node:os';
+import { knownStateFile, stateFile, type Home } from './home';
+import { isAlive } from './processes';
+
+function readHold(file: string | null, gateway: GatewayRun, isGatewayGone: boolean): WorkerProbe['hold'] {
+  if (!file) return 'unverified';
+  const hold = withStateFile(file, (state): WorkerProbe['hold'] => {
+    if (!state.has('session_admissions', 'status')) return 'unverified';
+    const admission = state.get(
+      'SELECT status, outcome FROM {session_admissions} WHERE target_session_id = ? AND request_id = ?',
+      gateway.sessionId,
+      gateway.requestId,
+    );
+    if (admission?.status === 'terminal') return admission.outcome === 'interrupted' ? 'held_settled' : 'none';
+    if (isGatewayGone) return 'held_ownerless';
+    return admission?.status === 'started' ? 'none' : 'held';
+  });
+  return hold instanceof ReadError ? 'unverified' : hold;
+}
+
+/** Pids can be checked only for a claim made on this host. */
+export function probeWorker(home: Home, card: LiveCard): WorkerProbe {
+  const isHere = card.claimLock?.startsWith(`${hostname()}:`) ?? false;
+  const check = (pid: number | null, identity?: Parameters<typeof isAlive>[1]): Liveness => {
+    if (!isHere || pid === null) return 'unchecked';
+    return isAlive(pid, identity) ? 'alive' : 'dead';
+  };
+  const worker = check(card.workerPid, { fingerprint: card.workerFingerprint });
+  const { gateway } = card.details;
+  if (!gateway) return { worker, agent: 'unchecked', hold: 'none' };
+
+  const file = knownStateFile(home, gateway.stateFile) ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
+  const isGatewayGone = check(gateway.pid, { bornAt: gateway.bornAt }) === 'dead';
+  return { worker, agent: check(gateway.agentPid), hold: readHold(file, gateway, isGatewayGone) };
+}

@@ -1,0 +1,99 @@
+// All that the service and the alerts may touch of the monitor.
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { Connection } from '@/lib/hermes/connection';
+import type { UsagePart } from '@/lib/hermes/facts';
+import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import type { Home } from '@/lib/hermes/host/home';
+import type { Assessment } from '@/lib/rules/assess';
+import type { RuleContext } from '@/lib/rules/context';
+import { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import type { Sample } from '@/lib/rules/spend/burn-rate';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
+import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditions';
+import { LedgerView } from '@/lib/store/ledger-view';
+import { Store } from '@/lib/store/store';
+import type { Clock } from './clock';
+import type { Policy } from './policy';
+
+export interface BoardState {
+  snapshot: Snapshot;
+  /** Whole, where the snapshot's lists are cut. Null until the board has been read once. */
+  assessment: Assessment | null;
+  context: RuleContext | null;
+  conditions: TrackedCondition[];
+  dependencies: Dependencies;
+}
+
+/** How current our knowledge of a board is. */
+export interface Freshness {
+  /** The last good read, and its age; null if there has been none. */
+  readAt: number | null;
+  ageSeconds: number | null;
+  /** A lock is all that keeps the board from its first read. */
+  awaitsFirstRead: boolean;
+  /** The board can be read and the ledger written. */
+  canSync: boolean;
+  /** The ledger still lacks some of the board's runs. */
+  isCopying: boolean;
+  /** The ledger still lacks some runs, or their usage. */
+  isBackfilling: boolean;
+}
+
+/** One board, for queries and alerts. Nothing here writes. */
+export interface BoardHandle {
+  readonly slug: string;
+  readonly name: string;
+  readonly state: BoardState;
+  readonly freshness: Freshness;
+  readonly ledger: LedgerView;
+  /** Reads the board's file, trying again for a moment while it is locked. */
+  read: <Result>(step: (board: Connection) => Result) => Promise<Result>;
+  /** A card's runs with their usage, oldest first, including those that the ledger has not reached. */
+  runsOfCard: (cardId: string) => Promise<(LedgerRun & LinkDetails)[]>;
+  /** The median tokens of each profile's finished runs. */
+  norms: () => Map<string | null, number>;
+  samplesOf: (run: LedgerRun) => Sample[];
+}
+
+/** One board, for actions. */
+export interface BoardControls extends BoardHandle {
+  /** Runs a write to the board once it and the store are fit for one, and then reads the board back. */
+  write: <Result>(step: (file: string, context: RuleContext) => Result) => Promise<Result>;
+  /** Saves to the store in one transaction. */
+  record: <Result>(change: (store: Store, boardId: number) => Result) => Result;
+  /** Reads the board again, and tells every viewer. */
+  refresh: () => void;
+}
+
+export interface Listener {
+  onSnapshot: (snapshot: Snapshot) => void;
+  onBoardsChanged: () => void;
+}
+
+/** The home's boards, and what they share. */
+export interface Boards<Handle extends BoardHandle = BoardHandle> {
+  readonly now: number;
+  readonly clock: Clock;
+  readonly home: Home;
+  readonly policy: Policy;
+  readonly config: DispatcherConfig;
+  readonly boards: Handle[];
+  /** The board as it is now, or undefined if there is no such board. */
+  board: (slug: string) => Handle | undefined;
+  /** Every board whose spend counts here, archived and deleted ones included. */
+  readonly ledgers: LedgerView[];
+  runsIn: (ledgers: LedgerView[], window: Window) => LedgerRun[];
+  /** The usage of each worker session in the window that no run accounts for. */
+  unattributed: (window: Window) => UsagePart[][];
+  tariff: () => Tariff;
+  budgets: () => BudgetStatus[];
+  subscribe: (listener: Listener) => () => void;
+}
+
+/** Alerts keep their own state in the store, and report their own trouble on every board. */
+export interface AlertHost extends Boards {
+  readonly store: Store;
+  readonly problemSources: (() => RatedProblem[])[];
+}

@@ -1,0 +1,36 @@
+import { ApiError, isApiError } from '@/lib/contract/errors';
+import { toReadError } from '@/lib/hermes/read-error';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const PATIENCE_MS = 2000;
+
+const RETRY_MS = 15;
+
+/** Waits a moment for something that is usually about to be true. */
+export async function soon(isReady: () => boolean): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (!isReady() && performance.now() < deadline) await sleep(RETRY_MS);
+}
+
+/** Tries again while the board is locked, between turns of the event loop, so that nothing else has to wait. */
+export async function despiteLocks<Result>(step: () => Result): Promise<Result> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return step();
+    } catch (error) {
+      if (isApiError(error)) throw error;
+      const failure = toReadError(error);
+      if (failure.code !== 'locked')
+        throw new ApiError(503, 'board_unreadable', `The board’s file ${failure.message}.`);
+      if (performance.now() >= deadline) {
+        throw new ApiError(
+          503,
+          'board_locked',
+          'The board is locked by another process. Nothing was changed; try again.',
+        );
+      }
+      await sleep(RETRY_MS * Math.random());
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import type { Activity, LiveCard } from '@/lib/hermes/facts';
+import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/pure/constants';
+import type { RuleContext } from '@/lib/rules/context';
+import { isPresent } from '@/lib/util/collections';
+import { plural } from '@/lib/util/format';
+import { profileFor } from './obstacles';
+
+export const DISPATCHER_STATUSES = ['working', 'at_capacity', 'idle', 'paused', 'stalled'] as const;
+export type DispatcherStatus = (typeof DISPATCHER_STATUSES)[number];
+
+export interface DispatcherState {
+  state: DispatcherStatus;
+  sentence: string;
+  /** When a stall began. */
+  since: number | null;
+  lastTickAt: number | null;
+}
+
+/** The home's other boards, with which some releases share the worker cap. */
+export interface Elsewhere {
+  running: number;
+  runEnds: number[];
+}
+
+export interface DispatcherEvidence {
+  activity: Activity;
+  running: LiveCard[];
+  /** Running cards that no gateway can be holding, so every tick must act on a lapsed lease. */
+  unheld: LiveCard[];
+  /** Waiting cards with no reason of their own. */
+  startable: LiveCard[];
+  elsewhere: Elsewhere;
+  lastPausedAt: number | null;
+}
+
+/** A slow tick on a busy host is not a stall. */
+const SHORTEST_STALL_SECONDS = 300;
+
+interface Cap {
+  limit: number;
+  used: number;
+  isShared: boolean;
+  whenFull: string;
+}
+
+function capsOn(card: LiveCard | null, { running, elsewhere }: DispatcherEvidence, context: RuleContext): Cap[] {
+  const { release, settings } = context;
+  const { maxSpawn, maxInProgress, maxPerProfile } = settings;
+  const profile = card && profileFor(card, context);
+  const cap = (whose: string, limit: number, used: number = running.length): Cap => ({
+    limit,
+    used,
+    isShared: false,
+    whenFull: `${whose} cap of ${plural(limit, 'worker')} is full`,
+  });
+  return [
+    maxInProgress !== null && {
+      ...cap('the', maxInProgress, running.length + (release.sharesCapAcrossBoards ? elsewhere.running : 0)),
+      isShared: release.sharesCapAcrossBoards,
+    },
+    maxSpawn !== null && cap('the board’s', maxSpawn),
+    // With both caps set, 0.19 subtracts the running cards twice.
+    !release.countsCapsApart &&
+      maxSpawn !== null &&
+      maxInProgress !== null && {
+        ...cap('the', Math.ceil(maxInProgress / 2)),
+        whenFull: 'max_spawn and max_in_progress together leave no room',
+      },
+    profile !== null &&
+      maxPerProfile !== null &&
+      cap(`${profile}’s`, maxPerProfile, running.filter(({ assignee }) => assignee === profile).length),
+  ].filter(isPresent);
+}
+
+/** The cap that leaves no room for this card, in words, or null if there is room. */
+export function fullCapFor(card: LiveCard | null, evidence: DispatcherEvidence, context: RuleContext): string | null {
+  return capsOn(card, evidence, context).find(({ limit, used }) => used >= limit)?.whenFull ?? null;
+}
+
+/** A cap with three free places cannot have been full since the third-last run ended. */
+function lastFullAt({ limit, used, isShared }: Cap, { activity, elsewhere }: DispatcherEvidence): number | undefined {
+  const ends = isShared ? [...activity.runEnds, ...elsewhere.runEnds] : activity.runEnds;
+  return ends.toSorted((a, b) => b - a)[limit - used - 1];
+}
+
+/** The moment from which any tick should have started this card. */
+function startableSince(card: LiveCard, evidence: DispatcherEvidence, context: RuleContext): number {
+  const { runs, lastMovedAt, pullRequestAt, unliftedSuccessAt } = card.details;
+  const [latest] = runs;
+  const hadCooldown = latest?.outcome === 'rate_limited' || latest?.hostRefusedLaunch;
+  const moments = [
+    lastMovedAt ?? card.createdAt ?? context.now,
+    latest?.endedAt && latest.endedAt + (hadCooldown ? context.settings.cooldownSeconds : 0),
+    pullRequestAt && pullRequestAt + PULL_REQUEST_HOLD_SECONDS,
+    unliftedSuccessAt && unliftedSuccessAt + RECENT_SUCCESS_SECONDS,
+    ...capsOn(card, evidence, context).map((cap) => lastFullAt(cap, evidence)),
+  ];
+  return Math.max(...moments.filter(isPresent));
+}
+
+const earliest = (times: number[]): number => times.reduce((a, b) => Math.min(a, b), Infinity);
+
+/** Nothing on disk records a tick, so this is judged only by what a tick would have changed. */
+export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleContext): DispatcherState {
+  const { now, settings, config } = context;
+  const { lastTickAt } = evidence.activity;
+  const result = (state: DispatcherStatus, sentence: string, since: number | null = null): DispatcherState => ({
+    state,
+    sentence,
+    since,
+    lastTickAt,
+  });
+  if (config.isPaused) return result('paused', 'Hermes is paused: nothing is started or reclaimed.');
+
+  const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0);
+  const lapsedAt = Math.max(excusedUntil, earliest(evidence.unheld.flatMap((card) => card.claimExpires ?? [])));
+  if (now - lapsedAt > 2 * settings.intervalSeconds) {
+    return result('stalled', 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
+  }
+  const withRoom = evidence.startable.filter((card) => card.status !== 'todo' && !fullCapFor(card, evidence, context));
+  const waitingSince = Math.max(
+    excusedUntil,
+    earliest(withRoom.map((card) => startableSince(card, evidence, context))),
+  );
+  const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
+  if (now - waitingSince > patience)
+    return result('stalled', 'A card could start, and no tick has started it.', waitingSince);
+
+  const fullCap = fullCapFor(withRoom.length ? null : (evidence.startable[0] ?? null), evidence, context);
+  if (fullCap) return result('at_capacity', `No card can start, because ${fullCap}.`);
+  return lastTickAt !== null && now - lastTickAt <= patience
+    ? result('working', 'It has acted on this board in the last few minutes.')
+    : result('idle', 'Nothing has needed a tick lately, and an idle tick leaves no trace.');
+}

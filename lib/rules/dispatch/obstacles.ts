@@ -1,0 +1,67 @@
+import type { LiveCard } from '@/lib/hermes/facts';
+import { guardOn, type GuardName } from '@/lib/hermes/pure/guards';
+import type { RuleContext } from '@/lib/rules/context';
+import { cut, plural } from '@/lib/util/format';
+import type { Dependencies } from './dependencies';
+
+export type OwnReason = GuardName | 'unassigned' | 'unknown_profile' | 'parents' | 'leftover_claim' | 'review_off';
+
+/** Why the dispatcher would pass over a card even with room to spare. */
+export interface Obstacle {
+  reason: OwnReason;
+  sentence: string;
+  until: number | null;
+}
+
+export const isGuard = (reason: string): boolean => reason in GUARD_SENTENCES;
+
+const GUARD_SENTENCES: Record<GuardName, string> = {
+  infrastructure_cooldown: 'Cooling down, because the host refused to launch its worker.',
+  rate_limit_cooldown: 'Cooling down after a rate limit.',
+  blocker_auth: 'Held for good, because its last error sounds like a key or quota fault; it will not clear by itself.',
+  recent_success: 'Held because it finished less than an hour ago.',
+  active_pr: 'Held because a comment from the last 24 hours links a pull request.',
+};
+
+/** The profile that the dispatcher would run this card on. */
+export function profileFor(card: LiveCard, { config }: RuleContext): string | null {
+  const fallback = config.defaultAssignee;
+  const isUsable = fallback !== null && card.status !== 'review' && (config.profiles?.includes(fallback) ?? true);
+  return card.assignee ?? (isUsable ? fallback : null);
+}
+
+function parentSentence(card: LiveCard, dependencies: Dependencies): string | null {
+  const [parent, ...others] = dependencies.parentsOf(card.id);
+  if (!parent) return null;
+  const more = others.length ? `, and ${plural(others.length, 'other parent')}` : '';
+  const cycle = dependencies.deadlocked.has(card.id) ? '; its links form a cycle, so it can never start' : '';
+  return `Waits for “${cut(parent.parentTitle, 60)}” (${parent.parentId}), which is ${parent.parentStatus}${more}${cycle}.`;
+}
+
+export function obstacleFor(card: LiveCard, dependencies: Dependencies, context: RuleContext): Obstacle | null {
+  const { config, release, settings, now } = context;
+  const obstacle = (reason: OwnReason, sentence: string): Obstacle => ({ reason, sentence, until: null });
+  const parents = parentSentence(card, dependencies);
+  if (card.status === 'todo' && parents) return obstacle('parents', parents);
+
+  const profile = profileFor(card, context);
+  if (profile === null) return obstacle('unassigned', 'It has no assignee.');
+  if (config.profiles && !config.profiles.includes(profile)) {
+    return obstacle(
+      'unknown_profile',
+      `Its assignee “${profile}” is not a Hermes profile, so only an outside worker can take it.`,
+    );
+  }
+  if (release.hasDispatchProfiles && config.dispatchProfiles && !config.dispatchProfiles.includes(profile)) {
+    return obstacle('unknown_profile', `Its assignee “${profile}” is not in this dispatcher’s dispatch_profiles.`);
+  }
+  if (card.status === 'todo') return null;
+  if (card.claimLock !== null)
+    return obstacle('leftover_claim', 'It still carries an old claim; reclaim it in Hermes to clear that.');
+  if (card.status === 'review' && release.dispatchesReviews && !config.dispatchesReviews) {
+    return obstacle('review_off', 'It waits for a person, since review_dispatch is off.');
+  }
+  const guard = guardOn(card, card.details, { release, cooldownSeconds: settings.cooldownSeconds, now });
+  if (guard) return { reason: guard.name, sentence: GUARD_SENTENCES[guard.name], until: guard.endsAt };
+  return parents ? obstacle('parents', parents) : null;
+}

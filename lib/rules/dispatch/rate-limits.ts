@@ -1,0 +1,86 @@
+import type { LiveCard, Run } from '@/lib/hermes/facts';
+import type { RuleContext } from '@/lib/rules/context';
+import { sumOf, unique } from '@/lib/util/collections';
+
+export interface RateLimitIncident {
+  since: number;
+  lastAt: number;
+  attempts: number;
+  cards: number;
+  profiles: string[];
+  nextRetryAt: number | null;
+  /** Some of it was booked as crashes, and only the worker logs show the limit. */
+  inferred: boolean;
+  /** It has lasted long enough to want a person. */
+  isLong: boolean;
+}
+
+/** A run that lasts this long got past the limit, whatever ended it. */
+const RECOVERED_SECONDS = 300;
+/** With no new hit for this long after a cooldown, the incident is over. */
+const QUIET_SECONDS = 900;
+
+/** The card's unbroken run of rate-limited attempts, newest first. */
+function streakOf(card: LiveCard, { now, settings }: RuleContext): Run[] {
+  if (card.status === 'running' && now - (card.run?.startedAt ?? now) >= RECOVERED_SECONDS) return [];
+  const isInLog = card.logFinding?.fault === 'rate_limit';
+  const streak: Run[] = [];
+  let laterAt = now;
+  for (const run of card.details.runs) {
+    const isHit =
+      run.ending === 'rate_limited' || (isInLog && (run.ending === 'protocol_violation' || run.ending === 'crashed'));
+    const endedAt = run.endedAt ?? now;
+    if (!isHit || laterAt - endedAt > settings.cooldownSeconds + QUIET_SECONDS) break;
+    streak.push(run);
+    if (endedAt - run.startedAt >= RECOVERED_SECONDS) break;
+    laterAt = run.startedAt;
+  }
+  return streak;
+}
+
+/** Every card that a provider is turning away right now, as one incident. */
+export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): RateLimitIncident | null {
+  const { now, settings, thresholds } = context;
+  const hit = cards
+    .map((card) => ({ card, streak: streakOf(card, context) }))
+    .filter(({ streak }) => streak.length > 0);
+  if (hit.length === 0) return null;
+  const runs = hit.flatMap(({ streak }) => streak);
+  const ends = runs.map((run) => run.endedAt ?? now).sort((a, b) => a - b);
+  const since = ends[0] ?? now;
+  const lastAt = ends.at(-1) ?? now;
+  const retries = hit.flatMap(({ card, streak: [latest] }) =>
+    card.status === 'ready' && latest?.ending === 'rate_limited'
+      ? [(latest.endedAt ?? now) + settings.cooldownSeconds]
+      : [],
+  );
+  // Waiting for a free worker after the cooldown is no evidence that the limit still stands.
+  const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
+  return {
+    since,
+    lastAt,
+    attempts: runs.length,
+    cards: hit.length,
+    profiles: unique(runs.flatMap((run) => run.profile ?? [])).sort(),
+    nextRetryAt: retries.length ? retries.reduce((a, b) => Math.min(a, b)) : null,
+    inferred: runs.some((run) => run.ending !== 'rate_limited'),
+    // Unrelated single hits on several cards are not one long limit: some card must have been turned away again.
+    isLong: provenUntil - since >= thresholds.rateLimitSeconds && hit.some(({ streak }) => streak.length > 1),
+  };
+}
+
+/** One provider limits every board at once. */
+export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitIncident | null {
+  if (incidents.length === 0) return null;
+  const retries = incidents.flatMap((incident) => incident.nextRetryAt ?? []);
+  return {
+    since: Math.min(...incidents.map((incident) => incident.since)),
+    lastAt: Math.max(...incidents.map((incident) => incident.lastAt)),
+    attempts: sumOf(incidents, (incident) => incident.attempts),
+    cards: sumOf(incidents, (incident) => incident.cards),
+    profiles: unique(incidents.flatMap((incident) => incident.profiles)).sort(),
+    nextRetryAt: retries.length ? Math.min(...retries) : null,
+    inferred: incidents.some((incident) => incident.inferred),
+    isLong: incidents.some((incident) => incident.isLong),
+  };
+}

@@ -1,0 +1,87 @@
+import type { LiveCard } from '@/lib/hermes/facts';
+import { BUILT_IN_FAILURE_LIMIT } from '@/lib/hermes/pure/constants';
+import type { RuleContext } from '@/lib/rules/context';
+import type { RunSpend } from '@/lib/rules/spend/run-cost';
+import { forecast, ownHeartbeatOf, RISK_LEVELS, runStartOf, type Observation, type Risk } from './forecast';
+
+export const STRIP_MINUTES = 60;
+/** Long enough for a worker to start and beat once. */
+const FIRST_BEAT_SECONDS = 180;
+
+export type RunNote =
+  'inherited_heartbeat' | 'never_beat' | 'no_pid' | 'dead_pid' | 'pid_unchecked' | 'hold_unverified' | 'blocks_card';
+
+export interface RunningCard {
+  id: string;
+  title: string;
+  profile: string | null;
+  runId: number | null;
+  startedAt: number | null;
+  lastHeartbeatAt: number | null;
+  /** An earlier run's heartbeat, by which the dispatcher still judges this one. */
+  inheritedHeartbeatAt: number | null;
+  risk: Risk;
+  notes: RunNote[];
+  /** One character a minute, oldest first, `1` where the worker beat. The last is the minute of `lastHeartbeatAt`. */
+  beats: string;
+  /** Null until the run is in the ledger. */
+  spend: Pick<RunSpend, 'tokens' | 'usd' | 'pricing' | 'multiplier' | 'estimatedTokens'> | null;
+  /** Set when the run has used far more tokens than its profile's median. */
+  timesNorm: number | null;
+}
+
+function beatStrip(card: LiveCard, lastBeatAt: number | null): string {
+  if (lastBeatAt === null) return '';
+  const firstMinute = Math.floor(lastBeatAt / 60) - STRIP_MINUTES + 1;
+  const strip = new Uint8Array(STRIP_MINUTES).fill(1, -1);
+  // A typed array ignores the minutes that lie outside it.
+  for (const at of card.details.beats) strip[Math.floor(at / 60) - firstMinute] = 1;
+  return strip.subarray(strip.indexOf(1)).join('');
+}
+
+function wouldBlock(card: LiveCard, risk: Risk, context: RuleContext): boolean {
+  const isExpiry = risk.cause === 'wedged' || risk.cause === 'claim_expired';
+  const limit = card.maxRetries ?? Math.max(context.settings.failureLimit, isExpiry ? 1 : BUILT_IN_FAILURE_LIMIT);
+  return risk.countsAsFailure && risk.cause !== 'dead_worker' && card.failures + 1 >= limit;
+}
+
+export function describeRunning(
+  card: LiveCard,
+  seen: Observation,
+  cost: Pick<RunningCard, 'spend' | 'timesNorm'>,
+  context: RuleContext,
+): RunningCard {
+  const risk = forecast(card, seen, context);
+  const startedAt = runStartOf(card);
+  const lastHeartbeatAt = ownHeartbeatOf(card);
+  const inheritedHeartbeatAt = lastHeartbeatAt === null ? card.heartbeatAt : null;
+  const notes: [RunNote, boolean][] = [
+    ['inherited_heartbeat', inheritedHeartbeatAt !== null],
+    ['never_beat', lastHeartbeatAt === null && context.now - (startedAt ?? context.now) >= FIRST_BEAT_SECONDS],
+    ['no_pid', card.workerPid === null],
+    ['dead_pid', seen.worker === 'dead'],
+    ['pid_unchecked', card.workerPid !== null && seen.worker === 'unchecked'],
+    ['hold_unverified', seen.hold === 'unverified'],
+    ['blocks_card', wouldBlock(card, risk, context)],
+  ];
+  return {
+    id: card.id,
+    title: card.title,
+    profile: card.run?.profile ?? card.assignee,
+    runId: card.run?.id ?? null,
+    startedAt,
+    lastHeartbeatAt,
+    inheritedHeartbeatAt,
+    risk,
+    notes: notes.filter(([, holds]) => holds).map(([note]) => note),
+    beats: beatStrip(card, lastHeartbeatAt),
+    ...cost,
+  };
+}
+
+export function byDanger(a: RunningCard, b: RunningCard): number {
+  const deadline = ({ risk }: RunningCard): number => risk.earliestAt ?? Number.MAX_SAFE_INTEGER;
+  // Healthy runs keep their places: their deadlines move with every heartbeat.
+  const order = a.risk.level === 'ok' ? (a.startedAt ?? 0) - (b.startedAt ?? 0) : deadline(a) - deadline(b);
+  return RISK_LEVELS.indexOf(a.risk.level) - RISK_LEVELS.indexOf(b.risk.level) || order || (a.id < b.id ? -1 : 1);
+}

@@ -1,0 +1,72 @@
+import type { LiveCard } from '@/lib/hermes/facts';
+import type { RuleContext } from '@/lib/rules/context';
+import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import { obstacleFor, type Obstacle } from '@/lib/rules/dispatch/obstacles';
+import { diagnoseHeld, diagnoseStopped, type Diagnosis } from './cause';
+
+export interface UnblockWarning {
+  text: string;
+  until: number | null;
+}
+
+export interface StoppedCard extends Diagnosis {
+  id: string;
+  title: string;
+  status: string;
+  profile: string | null;
+  blockId: string;
+  since: number | null;
+  /** How many cards wait for this one. */
+  behind: number;
+  canUnblock: boolean;
+  warnings: UnblockWarning[];
+}
+
+function warningsFor(card: LiveCard, dependencies: Dependencies, context: RuleContext): UnblockWarning[] {
+  const hasParents = dependencies.parentsOf(card.id).length > 0;
+  const freed = { ...card, status: hasParents ? 'todo' : 'ready', lastError: null };
+  const obstacle = obstacleFor(freed, dependencies, context);
+  const warnings = obstacle ? [{ text: `It will not start yet. ${obstacle.sentence}`, until: obstacle.until }] : [];
+  if (card.blockRecurrences > 0) {
+    warnings.push({
+      text: 'If its worker blocks it again for the same kind of reason, Hermes moves it to triage, where it cannot be unblocked.',
+      until: null,
+    });
+  }
+  return warnings;
+}
+
+/** The card as a stopped card, or null if it will move without a person. */
+export function describeStopped(
+  card: LiveCard,
+  obstacle: Obstacle | null,
+  dependencies: Dependencies,
+  context: RuleContext,
+): StoppedCard | null {
+  const { stop, runs, stopMark, lastMovedAt } = card.details;
+  const isHeld = obstacle?.reason === 'blocker_auth';
+  const isLooped = card.status === 'triage' && stop?.by === 'block_loop';
+  if (card.status !== 'blocked' && !isHeld && !isLooped) return null;
+  const canUnblock = card.status === 'blocked' || card.status === 'ready';
+  const diagnosis = isHeld ? diagnoseHeld(card) : diagnoseStopped(card);
+  return {
+    id: card.id,
+    title: card.title,
+    status: card.status,
+    profile: card.assignee ?? runs[0]?.profile ?? null,
+    blockId: stopMark,
+    since: stop?.at ?? runs[0]?.endedAt ?? (isHeld ? card.createdAt : (lastMovedAt ?? card.createdAt)),
+    behind: dependencies.behind(card.id),
+    canUnblock,
+    warnings: canUnblock ? warningsFor(card, dependencies, context) : [],
+    ...diagnosis,
+    ...(card.status === 'review' && {
+      reason:
+        'Its last error holds it in review for good. Hermes frees a review only when it is assigned to another profile.',
+    }),
+  };
+}
+
+export function byUrgency(a: StoppedCard, b: StoppedCard): number {
+  return b.behind - a.behind || (a.since ?? 0) - (b.since ?? 0) || (a.id < b.id ? -1 : 1);
+}

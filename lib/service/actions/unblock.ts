@@ -1,0 +1,91 @@
+import type { AuditRecord } from '@/lib/contract/audit';
+import type { UnblockBody } from '@/lib/contract/inputs';
+import type { Viewer } from '@/lib/contract/session';
+import type { UnblockResult } from '@/lib/contract/triage';
+import { bookedError } from '@/lib/hermes/pure/error-text';
+import { unblockCards, type UnblockOutcome } from '@/lib/hermes/write/unblock';
+import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
+import { requireBoard } from '@/lib/service/lookup';
+import { addAudit } from '@/lib/store/audit';
+import { unique } from '@/lib/util/collections';
+import { requireWriter } from './permission';
+
+function toResult(outcome: UnblockOutcome): UnblockResult {
+  const { id, ok, status } = outcome;
+  if (outcome.ok) return { id, ok, status };
+  const messages = {
+    not_found: 'This board has no such card.',
+    not_blocked: `The card is ${status}, not stopped, so it was left alone.`,
+    stale_block: 'The card has been stopped again since you looked. Read its new reason first.',
+  };
+  return { id, ok, status, error: { code: outcome.refusal, message: messages[outcome.refusal] } };
+}
+
+function toAudit(
+  board: BoardHandle,
+  outcome: UnblockOutcome,
+  by: Pick<AuditRecord, 'at' | 'actor' | 'name' | 'note'>,
+): AuditRecord {
+  const nothing = {
+    title: null,
+    eventId: null,
+    cause: null,
+    profile: null,
+    priorReason: null,
+    priorError: null,
+    priorRunId: null,
+  };
+  if (!outcome.ok)
+    return {
+      ...by,
+      ...nothing,
+      cardId: outcome.id,
+      result: 'refused',
+      detail: toResult(outcome).error?.message ?? null,
+    };
+  const { before, details } = outcome;
+  const seen = board.state.assessment?.stopped.find((card) => card.blockId === details.stopMark);
+  const errors = unique([...(seen?.evidence ?? []), ...(before.lastError ? [bookedError(before.lastError)] : [])]);
+  return {
+    ...by,
+    cardId: outcome.id,
+    title: before.title,
+    result: 'pending',
+    detail: outcome.status,
+    eventId: outcome.eventId,
+    cause: seen?.cause ?? null,
+    profile: seen?.profile ?? before.assignee,
+    priorReason: seen?.reason ?? null,
+    priorError: errors.join('\n') || null,
+    priorRunId: details.runs[0]?.id ?? null,
+  };
+}
+
+export async function unblock(
+  monitor: Boards<BoardControls>,
+  slug: string,
+  body: UnblockBody,
+  viewer: Viewer,
+): Promise<{ results: UnblockResult[] }> {
+  requireWriter(monitor, viewer);
+  const board = requireBoard(monitor, slug);
+  const note = body.note?.trim().toWellFormed() || null;
+  const name = body.name?.toWellFormed() || null;
+
+  // Reading the board back, which `write` does, is what confirms the audit's pending records.
+  const outcomes = await board.write((file, { now, settings }) => {
+    const request = {
+      cards: body.cards,
+      note,
+      author: name ?? viewer.actor,
+      now,
+      cooldownSeconds: settings.cooldownSeconds,
+    };
+    // The audit is saved before the board commits, so a crash can leave a record with no write, but never the reverse.
+    return unblockCards(file, request, (checked) => {
+      const records = checked.map((outcome) => toAudit(board, outcome, { at: now, actor: viewer.actor, name, note }));
+      board.record((store, boardId) => records.forEach((record) => addAudit(store, boardId, record)));
+    });
+  });
+  return { results: outcomes.map(toResult) };
+}

@@ -1,0 +1,16 @@
+import type { Answers } from '@/lib/contract/routes';
+import type { Viewer } from '@/lib/contract/session';
+import type { Boards } from '@/lib/monitor/handle';
+import { boardsFor, ledgersFor } from '@/lib/service/lookup';
+import { auditFor } from './visibility';
+
+const AUDIT_PAGE = 500;
+
+export function auditLog(monitor: Boards, slug: string | undefined, viewer: Viewer): Answers['GET /api/audit'] {
+  // Looking at a board is what settles its pending records.
+  boardsFor(monitor, slug);
+  const entries = ledgersFor(monitor, slug)
+    .flatMap((ledger) => ledger.audit({ limit: AUDIT_PAGE }))
+    .sort((a, b) => b.at - a.at);
+  return { entries: entries.slice(0, AUDIT_PAGE).map((entry) => auditFor(viewer, entry)) };
+}

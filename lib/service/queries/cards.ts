@@ -1,0 +1,117 @@
+import type { Attempt, CardList, CardView } from '@/lib/contract/cards';
+import { ApiError } from '@/lib/contract/errors';
+import type { CardsQuery } from '@/lib/contract/inputs';
+import type { Viewer } from '@/lib/contract/session';
+import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record';
+import { distinctValues, searchCards } from '@/lib/hermes/board/card-search';
+import { readHandoff } from '@/lib/hermes/board/handoff';
+import type { Ending } from '@/lib/hermes/facts';
+import { bookedError, findProviderFault } from '@/lib/hermes/pure/error-text';
+import type { BoardHandle, Boards } from '@/lib/monitor/handle';
+import { isSilentReclaim } from '@/lib/rules/runs/endings';
+import { spendOf, Tally, type LedgerRun, type LinkDetails, type Tariff } from '@/lib/rules/spend/run-cost';
+import { requireBoard, windowOf } from '@/lib/service/lookup';
+import { omit, unique } from '@/lib/util/collections';
+import { cut } from '@/lib/util/format';
+import { redact, redactJson } from '@/lib/util/redact';
+import { overlapsIn } from './overlaps';
+import { auditFor, stoppedFor } from './visibility';
+
+function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): string[] | undefined {
+  if (!query.had) return undefined;
+  const window = windowOf(query, now, 86400);
+  if (query.had === 'block') return board.ledger.blockedCardsIn(window);
+  const matches = (ending: Ending | null): boolean =>
+    query.had === 'silent_reclaim'
+      ? isSilentReclaim(ending)
+      : ending === (query.had === 'finished' ? 'completed' : query.had);
+  return board.ledger.runsIn(window, now).flatMap((run) => (matches(run.ending) ? [run.cardId] : []));
+}
+
+export async function listCards(monitor: Boards, slug: string, query: CardsQuery): Promise<CardList> {
+  const board = requireBoard(monitor, slug);
+  const ids = cardsThatHad(board, query, monitor.now);
+  const { cards, ...page } = await board.read((file) => ({
+    ...searchCards(file, { ...query, ids }),
+    profiles: distinctValues(file, 'assignee'),
+    tenants: distinctValues(file, 'tenant'),
+  }));
+  const { stopped = [], waiting = [] } = board.state.assessment ?? {};
+  const why = new Map([
+    ...waiting.map((card) => [card.id, card.sentence] as const),
+    ...stopped.map((card) => [card.id, card.reason] as const),
+  ]);
+  return { ...page, cards: cards.map((card) => ({ ...card, why: why.get(card.id) ?? null })) };
+}
+
+function toAttempt(
+  run: CardRecord['runs'][number],
+  kept: (LedgerRun & LinkDetails) | undefined,
+  tariff: Tariff,
+  viewer: Viewer,
+): Attempt {
+  const { id, profile, startedAt, endedAt, outcome, exitCode, counted, hadWorker, beats, error } = run;
+  const { wave = null, subagents = 0, parts = null, method = null, isAmbiguous, hasUncountedReasoning } = kept ?? {};
+  const isShown = error !== null && viewer.role === 'operator';
+  return {
+    id,
+    profile,
+    startedAt,
+    endedAt,
+    outcome,
+    exitCode,
+    counted,
+    hadWorker,
+    beats,
+    // The ledger read the ending before Hermes's gc could remove its event.
+    ending: (endedAt !== null && kept?.ending !== 'deleted' ? kept?.ending : null) ?? run.ending,
+    lastHeartbeatAt: run.heartbeatAt,
+    summary: run.summary && cut(redact(run.summary), 2000),
+    errorLines: isShown ? unique([bookedError(error), ...(findProviderFault(error)?.lines ?? [])]) : [],
+    spend: {
+      ...spendOf({ hadWorker, wave, subagents, parts }, tariff),
+      wave,
+      subagents,
+      method,
+      isAmbiguous,
+      hasUncountedReasoning,
+    },
+  };
+}
+
+export async function viewCard(monitor: Boards, slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
+  const board = requireBoard(monitor, slug);
+  const record = await board.read((file) => readCardRecord(file, cardId));
+  if (!record) throw new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
+
+  const tariff = monitor.tariff();
+  const kept = new Map((await board.runsOfCard(cardId)).map((run) => [`${run.runId} ${run.startedAt}`, run]));
+  const finished = record.runs.find((run) => run.ending === 'completed' || run.outcome === 'review_requested');
+  const { running, stopped, waiting } = board.state.assessment ?? {};
+  const own = <Card extends { id: string }>(cards: Card[] = []): Card | null =>
+    cards.find((card) => card.id === cardId) ?? null;
+  const stop = own(stopped);
+  const around = finished && { since: finished.startedAt, until: (finished.endedAt ?? 0) + 86400 };
+  return {
+    ...omit(record, 'runs'),
+    board: board.slug,
+    runs: record.runs.toReversed().map((run) => toAttempt(run, kept.get(`${run.id} ${run.startedAt}`), tariff, viewer)),
+    spend: Tally.of(kept.values(), tariff).total,
+    baseline: tariff.baseline,
+    running: own(running),
+    stopped: stop && stoppedFor(viewer, stop),
+    waiting: own(waiting),
+    handoff:
+      finished && ['done', 'review', 'archived'].includes(record.status)
+        ? {
+            answered: readHandoff(finished.metadata).answered,
+            metadata: Object.keys(finished.metadata).length ? cut(redactJson(finished.metadata), 10_000) : null,
+          }
+        : null,
+    overlaps: around ? await overlapsIn(monitor, board, around, cardId) : [],
+    audit: board.ledger.audit({ cardId, limit: 50 }).map((entry) => auditFor(viewer, entry)),
+    usageProblems: board.state.snapshot.usageProblems
+      .filter(({ profile }) => record.runs.some((run) => run.profile === profile))
+      .map(({ message }) => message),
+  };
+}

@@ -1,0 +1,114 @@
+import { STATUSES } from '@/lib/hermes/pure/constants';
+import { cached } from '@/lib/monitor/clock';
+import type { BoardHandle, Boards } from '@/lib/monitor/handle';
+import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
+import { ALL_ENDINGS, isLost } from '@/lib/rules/runs/endings';
+import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
+import { Tally } from '@/lib/rules/spend/run-cost';
+import { STOP_CAUSES } from '@/lib/rules/stops/cause';
+import { VERDICTS } from '@/lib/rules/verdict/verdict';
+import { boardsFor } from '@/lib/service/lookup';
+import type { EndingTotal } from '@/lib/store/ledger-queries';
+import { sumOf } from '@/lib/util/collections';
+import type { Gauge as Series } from 'prom-client';
+
+/** Name, help, and labels beside `board`. Names that end in `_total` are counters. */
+const METRICS = {
+  verdict: ['1 for the board’s verdict, 0 for the others.', 'verdict'],
+  read_age_seconds: ['Seconds since the board was last read. Absent if it never was.'],
+  cards: ['Cards by status. Statuses that Hermes does not use are "other".', 'status'],
+  running_cards: ['Running cards by risk level.', 'level'],
+  next_loss_seconds: ['Seconds until the first run can be taken if its worker stays silent. Absent if none can.'],
+  stopped_cards: ['Cards stopped until a person acts, by cause.', 'cause'],
+  dispatcher_state: ['1 for the dispatcher’s state, 0 for the others.', 'state'],
+  rate_limit_seconds: ['How long the current rate limit has lasted; 0 with none.'],
+  runs_total: ['Ended runs by ending.', 'ending'],
+  tokens_total: ['Measured tokens. Absent until a run has been measured.'],
+  lost_tokens_total: ['Measured tokens of runs that were thrown away.'],
+  usd_total: ['Dollars, mostly Hermes’s estimate. Absent until a run has been priced.'],
+  lost_usd_total: ['Dollars of runs that were thrown away.'],
+  budget_spent_ratio: [
+    'Share of this month’s budget that is spent. The board is empty for all boards together.',
+    'unit',
+  ],
+} as const;
+
+type Put = (name: keyof typeof METRICS, value: number | null, label?: string) => void;
+
+function putLiveMetrics({ state: { snapshot, assessment }, freshness }: BoardHandle, put: Put): void {
+  for (const verdict of VERDICTS) put('verdict', Number(snapshot.verdict === verdict), verdict);
+  put('read_age_seconds', freshness.ageSeconds);
+  // What is not known gets no series, where a 0 would read as healthy.
+  if (!assessment || snapshot.verdict === 'unknown') return;
+
+  const { counts, now, rateLimit } = snapshot;
+  const { running, stopped, dispatcher } = assessment;
+  for (const status of STATUSES) put('cards', counts[status] ?? 0, status);
+  put(
+    'cards',
+    sumOf(Object.entries(counts), ([status, cards]) => (STATUSES.includes(status) ? 0 : cards)),
+    'other',
+  );
+  for (const level of RISK_LEVELS)
+    put('running_cards', running.filter(({ risk }) => risk.level === level).length, level);
+  for (const cause of STOP_CAUSES) put('stopped_cards', stopped.filter((card) => card.cause === cause).length, cause);
+  for (const state of DISPATCHER_STATUSES) put('dispatcher_state', Number(dispatcher.state === state), state);
+  const deadlines = running.flatMap(({ risk }) => risk.earliestAt ?? []);
+  put('next_loss_seconds', deadlines.length ? Math.max(0, Math.min(...deadlines) - now) : null);
+  put('rate_limit_seconds', rateLimit ? rateLimit.lastAt - rateLimit.since : 0);
+}
+
+function putLedgerMetrics(totals: EndingTotal[], monitor: Boards, put: Put): void {
+  for (const ending of ALL_ENDINGS)
+    put('runs_total', totals.find((total) => total.ending === ending)?.runs ?? 0, ending);
+  if (!totals.some(({ parts }) => parts.length > 0)) return;
+  const sum = (some: EndingTotal[]): Tally =>
+    some.flatMap(({ parts }) => parts).reduce((tally, part) => tally.addPart(part), new Tally(monitor.tariff()));
+  const all = sum(totals).total;
+  const lost = sum(totals.filter(({ ending }) => isLost(ending))).total;
+  put('tokens_total', all.tokens);
+  put('lost_tokens_total', lost.tokens);
+  put('usd_total', all.usd);
+  put('lost_usd_total', all.usd === null ? null : lost.usd);
+}
+
+export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; contentType: string }> {
+  const totalsOf = new WeakMap<BoardHandle, () => EndingTotal[]>();
+  const totalsFor = (board: BoardHandle): EndingTotal[] => {
+    const totals =
+      totalsOf.get(board) ??
+      cached(
+        monitor.clock,
+        Infinity,
+        () => board.ledger.version,
+        () => board.ledger.lifetimeTotals(),
+      );
+    totalsOf.set(board, totals);
+    return totals();
+  };
+
+  return async () => {
+    // Most servers are never scraped, so it is kept out of the start.
+    const { Counter, Gauge, Registry } = await import('prom-client');
+    const registry = new Registry();
+    const putFor =
+      (board: string): Put =>
+      (metric, value, label) => {
+        if (value === null) return;
+        const [help, labelName] = METRICS[metric];
+        const name = `lapsewatch_${metric}`;
+        const options = { name, help, labelNames: labelName ? ['board', labelName] : ['board'], registers: [registry] };
+        const series =
+          registry.getSingleMetric(name) ?? (metric.endsWith('_total') ? new Counter(options) : new Gauge(options));
+        (series as Series).inc({ board, ...(labelName && { [labelName]: label }) }, value);
+      };
+    for (const board of boardsFor(monitor, undefined)) {
+      putLiveMetrics(board, putFor(board.slug));
+      // A counter that climbs through the backfill would look like a burst of losses.
+      if (!board.freshness.isBackfilling) putLedgerMetrics(totalsFor(board), monitor, putFor(board.slug));
+    }
+    for (const { board, unit, share, spent } of monitor.budgets())
+      putFor(board ?? '')('budget_spent_ratio', spent === null ? null : share, unit);
+    return { text: await registry.metrics(), contentType: registry.contentType };
+  };
+}

@@ -1,0 +1,32 @@
+import { isApiError } from '@/lib/contract/errors';
+import { areJoined } from '@/lib/hermes/board/card-search';
+import type { BoardHandle, Boards } from '@/lib/monitor/handle';
+import type { Window } from '@/lib/rules/spend/calendar';
+import { findOverlaps, type Overlap } from '@/lib/rules/waves/overlaps';
+
+export const LISTED_OVERLAPS = 8;
+
+/** With `cardId`, only that card's. A board that cannot be read has none to show. */
+export async function overlapsIn(
+  monitor: Boards,
+  board: BoardHandle,
+  window: Window,
+  cardId?: string,
+): Promise<Overlap[]> {
+  const changes = board.ledger.fileChangesIn(window);
+  if (changes.length < 2 || !board.freshness.canSync) return [];
+  return board
+    .read((connection) => {
+      const isSettled = (first: string, second: string): boolean =>
+        (cardId !== undefined && first !== cardId && second !== cardId) || areJoined(connection, first, second);
+      const found: Overlap[] = [];
+      for (const overlap of findOverlaps(board.slug, changes, { profiles: monitor.config.profiles ?? [], isSettled })) {
+        if (found.push(overlap) === LISTED_OVERLAPS) break;
+      }
+      return found;
+    })
+    .catch((error: unknown) => {
+      if (isApiError(error)) return [];
+      throw error;
+    });
+}

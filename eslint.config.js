@@ -7,7 +7,7 @@ const lib = (...names) => names.map((name) => `@/lib/${name}/*`);
 const SQLITE = ['better-sqlite3', '\\#sqlite'];
 const ABOVE_THE_MONITOR = [...lib('service', 'alerts', 'api', 'cli', 'client', 'demo'), '@/components/*'];
 const SERVER_ONLY = [...lib('hermes', 'store', 'monitor', 'service', 'alerts', 'api', 'cli'), ...SQLITE];
-const PURE = [...SERVER_ONLY, '!@/lib/hermes/pure', 'node:*'];
+const PURE = [...SERVER_ONLY, '!@/lib/hermes/pure', 'node:*', '@/lib/log/*'];
 const BOARD_WRITES = '@/lib/hermes/write/*';
 /** Above the monitor, a board is reached through its handle alone. */
 const MONITOR_INSIDES = ['@/lib/monitor/*', '!@/lib/monitor/handle', '!@/lib/monitor/clock', '!@/lib/monitor/patience'];
@@ -44,7 +44,7 @@ export default defineConfig(
   boundary(['lib/monitor/**'], { anything: [...ABOVE_THE_MONITOR, ...SQLITE, BOARD_WRITES] }),
   boundary(['lib/service/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts')] }),
   boundary(['lib/service/queries/**'], {
-    code: lib('store'),
+    code: [...lib('store'), '!@/lib/store/faults'],
     anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts', 'service/actions'), BOARD_WRITES],
   }),
   boundary(['lib/alerts/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('service'), BOARD_WRITES] }),

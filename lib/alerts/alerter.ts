@@ -1,12 +1,22 @@
+import { logFailure } from '@/lib/log/log';
 import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
 import { isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { toReclaim } from '@/lib/rules/runs/history';
 import { BUDGET_THRESHOLDS } from '@/lib/rules/spend/budget';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { AlertState } from '@/lib/store/alert-state';
+import { StoreError } from '@/lib/store/faults';
 import { randomUUID } from 'node:crypto';
 import type { Alert, Channel } from './alert';
-import { budgetWording, currentDrafts, lossWording, recoveryText, type Draft, type Wording } from './drafts';
+import {
+  boardDrafts,
+  budgetWording,
+  lossWording,
+  recoveryText,
+  sharedDrafts,
+  type Draft,
+  type Wording,
+} from './drafts';
 import { Outbox } from './outbox';
 
 /** A condition must last this long to be announced, and be gone this long to have recovered. */
@@ -37,21 +47,41 @@ export class Alerter {
     this.outbox = new Outbox(this.state, channels, monitor.clock);
   }
 
-  evaluate(): void {
+  /** Returns whether it could judge every board. One that it cannot judge holds up none of the others. */
+  evaluate(): boolean {
     const { monitor } = this;
+    const failed = new Set<string>();
+    const apart = <Item>(slugs: string[], find: () => Item[]): Item[] => {
+      try {
+        return find();
+      } catch (error) {
+        if (error instanceof StoreError) throw error;
+        logFailure(error, { part: 'alerts', board: slugs.join() });
+        slugs.forEach((slug) => failed.add(slug));
+        return [];
+      }
+    };
     const incidents = this.state.incidents<Incident>();
-    const drafts = currentDrafts(monitor.boards);
-    const readable = monitor.boards.filter((board) => board.freshness.canSync && !board.freshness.isCopying);
+    const own = monitor.boards.flatMap((board) => apart([board.slug], () => boardDrafts(board)));
+    const judged = monitor.boards.filter(({ slug }) => !failed.has(slug));
+    const drafts = new Map([...own, ...sharedDrafts(judged)]);
+    const readable = judged.filter((board) => board.freshness.canSync && !board.freshness.isCopying);
     const changes = [
       ...[...drafts].map(([key, draft]) => this.whilePresent(key, draft, incidents.get(key))),
-      ...[...incidents].map(([key, incident]) => (drafts.has(key) ? null : this.whileAbsent(key, incident))),
-      ...readable.flatMap((board) => this.newLosses(board)),
+      ...[...incidents].flatMap(([key, incident]) =>
+        drafts.has(key) || incident.boards.some((slug) => failed.has(slug))
+          ? []
+          : apart(incident.boards, () => [this.whileAbsent(key, incident)]),
+      ),
+      ...readable.flatMap((board) => apart([board.slug], () => this.newLosses(board))),
       ...(monitor.boards.some(({ freshness }) => freshness.isBackfilling && freshness.canSync)
         ? []
         : this.newBudgetThresholds()),
     ].filter((change) => change !== null);
     if (changes.length > 0) monitor.store.write(() => changes.forEach((change) => change()));
-    for (const board of readable) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
+    for (const board of readable)
+      if (!failed.has(board.slug)) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
+    return failed.size === 0;
   }
 
   private whilePresent(key: string, draft: Draft, known: Incident | undefined): Change | null {

@@ -117,17 +117,17 @@ function rateLimitDrafts(snapshots: Snapshot[]): Keyed[] {
   return [['rate_limit', draft]];
 }
 
-/** The incidents behind the boards' verdicts that are worth a message, by a key that lasts as long as each does. */
-export function currentDrafts(boards: BoardHandle[]): Map<string, Draft> {
-  const own = boards.flatMap(({ state }) =>
-    state.conditions.flatMap((condition): Keyed[] => {
-      const draft = draftFor(state, condition);
-      return draft
-        ? [[`${state.snapshot.slug}:${draft.kind === 'unreadable' ? draft.kind : condition.key}`, draft]]
-        : [];
-    }),
-  );
-  return new Map([...own, ...credentialDrafts(boards), ...rateLimitDrafts(boards.map(({ state }) => state.snapshot))]);
+/** A board's incidents that are worth a message, by a key that lasts as long as each does. */
+export function boardDrafts({ state }: BoardHandle): Keyed[] {
+  return state.conditions.flatMap((condition): Keyed[] => {
+    const draft = draftFor(state, condition);
+    return draft ? [[`${state.snapshot.slug}:${draft.kind === 'unreadable' ? draft.kind : condition.key}`, draft]] : [];
+  });
+}
+
+/** The incidents that can span boards. */
+export function sharedDrafts(boards: BoardHandle[]): Keyed[] {
+  return [...credentialDrafts(boards), ...rateLimitDrafts(boards.map(({ state }) => state.snapshot))];
 }
 
 export const recoveryText = (kind: AlertKind): string =>

@@ -1,4 +1,5 @@
 import { channelName, send } from '@/lib/alerts/channels/send';
+import { log } from '@/lib/log/log';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { AlertState } from '@/lib/store/alert-state';
@@ -28,6 +29,11 @@ export class Outbox {
   add(alert: Alert): void {
     const wanted = this.channels.filter(({ kinds }) => !kinds || kinds.some((kind) => kind === alert.kind));
     for (const channel of wanted) this.state.enqueue(keyOf(channel), alert, alert.at);
+  }
+
+  /** The last send failed on every channel. */
+  get isCutOff(): boolean {
+    return this.channels.every((channel) => this.failures.has(channel));
   }
 
   problems(): RatedProblem[] {
@@ -62,6 +68,9 @@ export class Outbox {
     const alert = JSON.parse(queued.message) as Alert;
     const result = await send(channel, alert);
     const now = this.clock.nowMs() / 1000;
+    const about = { channel: channelName(channel), kind: alert.kind, id: alert.id };
+    if (result.ok) log.debug(about, 'An alert was sent');
+    else log.warn({ ...about, error: result.error }, 'An alert could not be sent');
     if (result.ok || result.isFinal || now - alert.at > GIVE_UP_SECONDS) {
       state.store.write(() => state.dequeue(queued.id));
       if (result.ok) this.failures.delete(channel);

@@ -1,11 +1,10 @@
 import { ApiError, isApiError } from '@/lib/contract/errors';
 import type { Viewer } from '@/lib/contract/session';
-import { StoreError, type Store } from '@/lib/store/store';
-import { findToken, hasTokens } from '@/lib/store/tokens';
 import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { userInfo } from 'node:os';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { Keyring } from './keyring';
 import { checkHost, checkWrite, isLoopback, securityHeaders, type AccessOptions } from './request-checks';
 import { encodeViewer, VIEWER_HEADER } from './viewer';
 
@@ -34,7 +33,7 @@ export class AccessGuard {
   private readonly headers: Map<string, string>;
 
   constructor(
-    private readonly store: Store,
+    private readonly keyring: Keyring,
     private readonly options: AccessOptions,
   ) {
     this.headers = securityHeaders(options);
@@ -54,8 +53,7 @@ export class AccessGuard {
       return await this.authorise(request, response, url);
     } catch (error) {
       if (!isApiError(error)) throw error;
-      const { status, code, message } =
-        error instanceof StoreError ? new ApiError(503, error.code, 'Tokens cannot be checked just now.') : error;
+      const { status, code, message } = error;
       response.writeHead(status, {
         'Content-Type': 'application/json',
         'Cache-Control': 'no-store',
@@ -73,12 +71,16 @@ export class AccessGuard {
     const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
     const token = linked || bearer || parseCookies(request.headers.cookie ?? '')[cookieName];
 
+    this.keyring.refresh();
     const viewer = this.viewerFor(token);
     if (!viewer) {
       if (token) await this.countFailure(request, response);
       response.setHeader('WWW-Authenticate', 'Bearer realm="Lapsewatch"');
-      if (!wantsPage)
-        throw new ApiError(401, 'unauthorized', token ? 'This token is unknown or revoked.' : 'A token is required.');
+      const why = token ? 'This token is unknown or revoked.' : 'A token is required.';
+      const fault = this.keyring.areTokensLost
+        ? ' Lapsewatch’s database has lost its tokens; its log says what to do.'
+        : '';
+      if (!wantsPage) throw new ApiError(401, 'unauthorized', why + fault);
       response.statusCode = 401;
       request.url = `/sign-in${token ? '?refused=1' : ''}`;
       return true;
@@ -113,8 +115,8 @@ export class AccessGuard {
   }
 
   private viewerFor(token: string | undefined): Viewer | null {
-    if (isLoopback(this.options.host) && !this.options.publicUrl && !hasTokens(this.store)) return this.localViewer;
-    const found = token ? findToken(this.store, token) : undefined;
+    if (isLoopback(this.options.host) && !this.options.publicUrl && this.keyring.isEmpty) return this.localViewer;
+    const found = token ? this.keyring.find(token) : undefined;
     return found ? { role: found.role, actor: found.name, hasToken: true } : null;
   }
 
@@ -129,12 +131,8 @@ export class AccessGuard {
   }
 
   private closeRevokedStreams(): void {
-    try {
-      const refused = new Set([...new Set(this.streams.values())].filter((token) => !this.viewerFor(token)));
-      for (const [response, token] of this.streams) if (refused.has(token)) response.destroy();
-    } catch (error) {
-      if (!(error instanceof StoreError)) throw error;
-      for (const response of this.streams.keys()) response.destroy();
-    }
+    this.keyring.refresh();
+    const refused = new Set([...new Set(this.streams.values())].filter((token) => !this.viewerFor(token)));
+    for (const [response, token] of this.streams) if (refused.has(token)) response.destroy();
   }
 }

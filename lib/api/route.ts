@@ -4,6 +4,7 @@ import { INPUTS, type Answers, type InputOf, type ParamsOf, type RouteName } fro
 import type { Viewer } from '@/lib/contract/session';
 import { groupBy } from '@/lib/util/collections';
 import * as z from 'zod';
+import { service } from './runtime';
 import { requireViewer } from './viewer';
 
 interface Call<Name extends RouteName> {
@@ -79,7 +80,7 @@ export function route<Name extends RouteName>(
       return result instanceof Response ? result : Response.json(result, { headers: NO_STORE });
     } catch (error) {
       if (isApiError(error)) return errorResponse(error);
-      console.error(error);
+      service().logFailure(error, name);
       return errorResponse(new ApiError(500, 'internal', 'Lapsewatch failed. Its log says why.'));
     }
   };

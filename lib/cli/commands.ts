@@ -1,5 +1,6 @@
 import { channelName, send } from '@/lib/alerts/channels/send';
 import type { Role } from '@/lib/contract/session';
+import { startLog } from '@/lib/log/log';
 import { unixNow } from '@/lib/monitor/clock';
 import { soon } from '@/lib/monitor/patience';
 import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict/verdict';
@@ -17,6 +18,7 @@ const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, '
 
 /** Returns the exit code. */
 export async function check(options: Options, asJson: boolean): Promise<number> {
+  startLog(options.logLevel ?? 'error');
   const monitor = prepareMonitor(options, Boolean(options.demo)).open();
   await soon(() => {
     monitor.turn();
@@ -24,7 +26,8 @@ export async function check(options: Options, asJson: boolean): Promise<number> 
     return (
       !monitor.isBackfilling &&
       monitor.watchers.every(
-        ({ source }) => source.failure?.code !== 'locked' && (source.oddCells || source.failure || source.damage),
+        ({ source, canSync, hasFailed }) =>
+          source.failure?.code !== 'locked' && (source.oddCells || !canSync || hasFailed),
       )
     );
   });

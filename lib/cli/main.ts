@@ -1,6 +1,7 @@
 import { ROLES, type Role } from '@/lib/contract/session';
+import { LOG_LEVELS } from '@/lib/log/log';
 import { VERDICTS } from '@/lib/rules/verdict/verdict';
-import { StoreError } from '@/lib/store/store';
+import { StoreError } from '@/lib/store/faults';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -39,6 +40,7 @@ function buildProgram(packageRoot: string): Command {
     .option('--data-dir <dir>', 'where Lapsewatch keeps its own database', notEmpty)
     .option('--config <file>', 'the YAML settings file', notEmpty)
     .option('--read-only', 'never write to a board')
+    .addOption(new Option('--log-level <level>', 'how much to log on stderr (default: info)').choices(LOG_LEVELS))
     .option('--demo', 'show simulated boards')
     .option(
       '--now <unix-seconds>',

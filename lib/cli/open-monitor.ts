@@ -1,5 +1,5 @@
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
-import { openBoard } from '@/lib/hermes/board/file';
+import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
 import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/host/home';
 import { toReadError } from '@/lib/hermes/read-error';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
@@ -33,7 +33,7 @@ function assertUsable(home: Home, options: Options): void {
         );
       }
     }
-    if (pinnedFile) openBoard(pinnedFile).close();
+    if (pinnedFile) withBoard(pinnedFile, assertIsIntact);
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const failure = toReadError(error);

@@ -1,6 +1,7 @@
 import type { AlertOptions } from '@/lib/alerts/start';
 import type { AccessOptions } from '@/lib/api/request-checks';
 import { expandPath, type Environment } from '@/lib/hermes/host/home';
+import type { LogLevel } from '@/lib/log/log';
 import { DEFAULT_POLICY, type Policy } from '@/lib/monitor/policy';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import envPaths from 'env-paths';
@@ -22,10 +23,11 @@ export interface Flags {
   readOnly?: boolean;
   demo?: boolean;
   now?: number;
+  logLevel?: LogLevel;
 }
 
 /** Flags over the settings file over defaults. */
-export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now'> {
+export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now' | 'logLevel'> {
   settingsFile: string | null;
   port: number;
   dataDir: string;
@@ -93,6 +95,7 @@ export function resolveOptions(flags: Flags, env: Environment): Options {
     db: flags.db ?? (flags.home ? undefined : besideFile(file.db)),
     demo: flags.demo,
     now: flags.now,
+    logLevel: flags.logLevel ?? file.log_level,
     port: flags.port ?? file.port ?? DEFAULT_PORT,
     dataDir: expandPath(flags.dataDir ?? besideFile(file.data_dir) ?? folders.data),
     access: {

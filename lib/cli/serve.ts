@@ -1,7 +1,9 @@
 import { startAlerts } from '@/lib/alerts/start';
 import { AccessGuard } from '@/lib/api/guard';
+import { Keyring } from '@/lib/api/keyring';
 import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
 import { provideService } from '@/lib/api/runtime';
+import { log, logFailure, startLog } from '@/lib/log/log';
 import { Service } from '@/lib/service/service';
 import { hasTokens } from '@/lib/store/tokens';
 import { messageOf, plural } from '@/lib/util/format';
@@ -18,6 +20,8 @@ import { UsageError } from './usage-error';
 
 /** An alert that is on its way gets this long to be crossed off, so that a restart does not repeat it. */
 const ALERT_GRACE_MS = 500;
+
+const STORE_LOCK_WAIT_MS = 100;
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -49,6 +53,8 @@ async function loadNext(dir: string, host: string, port: number, httpServer: Ser
 
 export async function serve(options: Options, packageRoot: string, version: string): Promise<void> {
   const { host, publicUrl } = options.access;
+  startLog(options.logLevel ?? 'info');
+
   const isFallback = !options.demo && isLoopback(host) && isNothingToWatch(options);
   const isDemo = Boolean(options.demo) || isFallback;
   const { store, open } = prepareMonitor(options, isDemo);
@@ -59,6 +65,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const server = createServer();
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
+  log.info({ version, node: process.version, address }, 'Starting');
   const monitor = open();
   const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
   provideService(
@@ -71,21 +78,28 @@ export async function serve(options: Options, packageRoot: string, version: stri
     }),
   );
 
-  const guard = new AccessGuard(store, options.access);
+  const keyring = new Keyring(store);
+  monitor.problemSources.push(() => keyring.problems());
+  store.waitForLocks(STORE_LOCK_WAIT_MS);
+  const guard = new AccessGuard(keyring, options.access);
   const next = loadNext(packageRoot, host, port, server);
   server.on('request', async (request, response) => {
     if (request.headers.accept?.includes('text/html')) monitor.standAside();
     try {
       if (await guard.admit(request, response)) await (await next)(request, response);
     } catch (error) {
-      console.error(error);
+      logFailure(error, { part: 'server' });
       response.destroy();
     }
   });
   const alertsSent =
     isDemo || options.now !== undefined ? null : startAlerts(monitor, options.alerts, publicUrl ?? address);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+  // Node undoes nohup. Output that goes elsewhere than a terminal shows that the server is meant to outlive it.
+  process.on('SIGHUP', () => undefined);
+  process.stdout.on('error', () => undefined);
+  for (const signal of ['SIGTERM', 'SIGINT', ...(process.stdout.isTTY ? ['SIGHUP'] : [])]) {
     process.once(signal, async () => {
+      log.info({ signal }, 'Stopping');
       server.close().closeAllConnections();
       await Promise.race([alertsSent?.(), sleep(ALERT_GRACE_MS)]);
       monitor.stop();
@@ -102,7 +116,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   );
   if (options.now !== undefined)
     console.log(`The clock is frozen at ${new Date(options.now * 1000).toISOString()}, and no alerts are sent.`);
-  if (store.failure) console.error(`Nothing can be saved in ${store.folder}: ${store.failure}.`);
+
   if (publicUrl && !hasTokens(store))
-    console.error('public_url is set, so nobody can sign in until you run: lapsewatch token add NAME');
+    log.warn('public_url is set, so nobody can sign in until you run: lapsewatch token add NAME');
 }

@@ -1,5 +1,6 @@
 import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
+import { LOG_LEVELS } from '@/lib/log/log';
 import * as z from 'zod';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';
@@ -40,6 +41,7 @@ export const settingsSchema = section({
   port: portSchema,
   data_dir: text,
   read_only: flag,
+  log_level: oneOf(LOG_LEVELS),
   public_url: url.refine(
     (value) => new URL(value).pathname === '/',
     'must have no path: give Lapsewatch a host name of its own',

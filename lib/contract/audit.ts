@@ -3,7 +3,10 @@ import type { StopCause } from '@/lib/rules/stops/cause';
 /** `pending` is written before the board commits; after a crash it becomes `unblocked` or `not_applied`. */
 export type AuditResult = 'pending' | 'unblocked' | 'refused' | 'not_applied';
 
+export type AuditAction = 'unblock';
+
 export interface AuditRecord {
+  action: AuditAction;
   cardId: string;
   title: string | null;
   at: number;

@@ -7,11 +7,11 @@ export type Journal = 'wal' | 'delete';
 
 /** A new SQLite file, written by a simulation. */
 export class SimFile {
-  readonly db: Database.Database;
+  db: Database.Database;
   private readonly statements = new Map<string, Database.Statement<unknown[], Cells>>();
 
   constructor(
-    readonly file: string,
+    public file: string,
     schema: string,
     journal: Journal,
   ) {
@@ -20,6 +20,13 @@ export class SimFile {
     this.db.pragma('synchronous = OFF');
     this.db.pragma(`journal_mode = ${journal}`);
     this.db.exec(schema);
+  }
+
+  /** After `db.close()`. Hermes opens and closes its files for each piece of work. */
+  reopen(): this {
+    this.db = new Database(this.file, { fileMustExist: true });
+    this.statements.clear();
+    return this;
   }
 
   all(sql: string, ...values: unknown[]): Cells[] {

@@ -1,6 +1,7 @@
 import Database from '#sqlite';
-import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import type { Row } from './cells';
+import { isInWalMode } from './change';
 import { ReadError } from './read-error';
 
 /** The columns that our queries name, by table. */
@@ -84,13 +85,19 @@ export class Connection {
   }
 }
 
-/** Never waits for a lock: the driver is synchronous, so waiting would stall every other board. */
-export function openReadOnly(file: string, layout: Layout): Connection {
+/**
+ * Opens, reads and closes. No connection is ever kept: it would stop Hermes's closing checkpoint, so that copies of the
+ * file miss rows and a restored backup is corrupted. It never waits for a lock, which would stall every other board.
+ */
+export function withReadOnly<Result>(file: string, layout: Layout, read: (connection: Connection) => Result): Result {
   assertHarmlessToOpen(file);
-  const db = new Database(file, { readonly: true, fileMustExist: true, timeout: 0 });
-  const connection = new Connection(db, layout);
-  db.pragma('cache_size = -2000');
-  return connection;
+  const connection = new Connection(new Database(file, { readonly: true, fileMustExist: true, timeout: 0 }), layout);
+  try {
+    connection.db.pragma('cache_size = -2000');
+    return read(connection);
+  } finally {
+    connection.close();
+  }
 }
 
 /** Opening an idle WAL file creates its -wal and -shm. If they belong to another user, Hermes can no longer write. */
@@ -101,21 +108,9 @@ function assertHarmlessToOpen(file: string): void {
   const user = process.getuid?.() ?? stats.uid;
   // SQLite hands the helper files that root creates to the database's owner.
   if (user === stats.uid || user === 0) return;
-  if ((existsSync(`${file}-wal`) && existsSync(`${file}-shm`)) || !hasWalHeader(file)) return;
+  if ((existsSync(`${file}-wal`) && existsSync(`${file}-shm`)) || !isInWalMode(file)) return;
   throw new ReadError(
     'wrong_user',
     `belongs to user ${stats.uid}, and opening it as user ${user} could stop Hermes writing. Run Lapsewatch as its owner`,
   );
-}
-
-/** Safe only while this process has no connection to the file, since closing a descriptor drops its POSIX locks. */
-function hasWalHeader(file: string): boolean {
-  const version = Buffer.alloc(1);
-  const descriptor = openSync(file, 'r');
-  try {
-    readSync(descriptor, version, 0, 1, 18);
-  } finally {
-    closeSync(descriptor);
-  }
-  return version[0] === 2;
 }

@@ -1,4 +1,5 @@
 // What the rest of Lapsewatch knows about a board. Times are Unix seconds.
+import type { EndingEvidence } from '@/lib/hermes/pure/endings';
 import type { Release } from './releases';
 
 export type Ending =
@@ -21,6 +22,7 @@ export type Ending =
   | 'vanished'
   | 'gateway_fault'
   | 'spawn_failed'
+  | 'swarm_root'
   | 'deleted'
   | 'other';
 
@@ -39,6 +41,8 @@ export interface Run {
   /** False for failed launches and for the placeholder written when an unclaimed card is closed. */
   hadWorker: boolean;
   hostRefusedLaunch: boolean;
+  /** Null while it is going. */
+  evidence: EndingEvidence | null;
   summary: string | null;
   /** Unredacted. */
   error: string | null;

@@ -13,9 +13,15 @@ export class ReadError extends Error {
   }
 }
 
+/** These mean a mistake in our SQL, unless the file itself is of a kind that SQLite cannot read. */
+const isOurMistake = (code: string, message: string): boolean =>
+  /^SQLITE_(ERROR|MISUSE|RANGE)/.test(code) && !message.includes('unsupported file format');
+
+/** Only SQLite and the system can find fault with a file. Anything else is Lapsewatch's own failure, and is thrown on. */
 export function toReadError(error: unknown): ReadError {
   if (error instanceof ReadError) return error;
-  const code = String((error as { code?: unknown } | null)?.code);
+  const { code = '', syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  if (!(syscall || String(code).startsWith('SQLITE_')) || isOurMistake(code, messageOf(error))) throw error;
   if (/^(ENOENT|ENOTDIR)/.test(code)) return new ReadError('missing', 'does not exist');
   if (/^(EACCES|EPERM)/.test(code)) return new ReadError('no_permission', 'may not be read by this user');
   if (/^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(code)) return new ReadError('locked', 'is locked by another process');

@@ -9,9 +9,9 @@ import { dayNamer } from '@/lib/rules/spend/calendar';
 import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
 import type { StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
 import { listAcknowledgements } from '@/lib/store/acknowledgements';
+import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { latestFinishedRuns } from '@/lib/store/ledger-queries';
-import { StoreError } from '@/lib/store/store';
 import { cached, nowOf } from './clock';
 import type { World } from './world';
 
@@ -25,8 +25,15 @@ export interface RecentFigures {
   costs: Map<number, Pick<RunningCard, 'spend' | 'timesNorm'>>;
 }
 
+interface Figures {
+  recent: RecentFigures | null;
+  acknowledgements: StoredAcknowledgement[];
+  budgets: BudgetStatus[];
+}
+
 /** The figures that a snapshot takes from the ledger. They are summed again only when the ledger or the time moves. */
 export class BoardFigures {
+  private last: Figures = { recent: null, acknowledgements: [], budgets: [] };
   private readonly recent: () => RecentFigures;
   readonly norms: () => Map<string | null, number>;
   private readonly dayOf: ReturnType<typeof dayNamer>;
@@ -45,25 +52,14 @@ export class BoardFigures {
     this.recent = cached(clock, 10_000, inputs, () => this.sumRecent());
   }
 
-  /** A store that cannot be read costs a snapshot these, and no more. */
-  forSnapshot(
-    hasReadBoard: boolean,
-    now: number,
-  ): {
-    recent: RecentFigures | null;
-    acknowledgements: StoredAcknowledgement[];
-    budgets: BudgetStatus[];
-  } {
-    try {
-      return {
-        recent: hasReadBoard ? this.recent() : null,
-        acknowledgements: listAcknowledgements(this.ledger, now),
-        budgets: this.world.budgets().filter(({ board }) => board === null || board === this.ledger.ref.slug),
-      };
-    } catch (error) {
-      if (!(error instanceof StoreError)) throw error;
-      return { recent: null, acknowledgements: [], budgets: [] };
-    }
+  /** While the store cannot be read, the last figures stand, and its problem says so. */
+  forSnapshot(hasReadBoard: boolean, now: number): Figures {
+    const read = (): Figures => ({
+      recent: hasReadBoard ? this.recent() : null,
+      acknowledgements: listAcknowledgements(this.ledger, now),
+      budgets: this.world.budgets().filter(({ board }) => board === null || board === this.ledger.ref.slug),
+    });
+    return (this.last = unlessStoreFails(read, this.last));
   }
 
   costOf(card: LiveCard, recent: RecentFigures | null): Pick<RunningCard, 'spend' | 'timesNorm'> {

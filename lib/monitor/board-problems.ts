@@ -1,5 +1,7 @@
+import { isWritable } from '@/lib/hermes/board/file';
 import type { LiveBoard } from '@/lib/hermes/facts';
 import { STATUSES } from '@/lib/hermes/pure/constants';
+import { ReadError } from '@/lib/hermes/read-error';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
@@ -19,13 +21,20 @@ export const READING_HISTORY = problem(
   'Counts may be too low for a moment.',
 );
 
-function readProblem(source: BoardSource): RatedProblem | null {
-  const failure = source.damage ?? source.failure;
+export const OWN_FAILURE = problem(
+  'internal',
+  'unknown',
+  'Lapsewatch failed',
+  'The fault is not in your board. Its log has the details, and it keeps trying.',
+);
+
+function readProblem(source: BoardSource, damage: ReadError | null): RatedProblem | null {
+  const failure = damage ?? source.failure;
   const age = source.ageSeconds ?? Infinity;
   if (!failure) return null;
   if (failure.code === 'locked' && age < NOTABLE_LOCK_SECONDS) return null;
   const severity = failure.code === 'locked' && age < STALE_DATA_SECONDS ? 'watch' : 'unknown';
-  const message = `${source.file.path} ${failure.message}. Lapsewatch keeps trying.`;
+  const message = `${source.file} ${failure.message}. Lapsewatch keeps trying.`;
   return { code: failure.code, severity, brief: `The board’s file ${failure.message.split(/[:,]| \(/)[0]}`, message };
 }
 
@@ -80,6 +89,7 @@ function contentProblems(
 /** What cannot be read, or looks wrong, in one board's file. */
 export function boardProblems(
   source: BoardSource,
+  damage: ReadError | null,
   dependencies: Dependencies,
   now: number,
   isReadOnly: boolean,
@@ -87,7 +97,7 @@ export function boardProblems(
   const { live, oddCells, gaps, storage } = source;
   const examples = oddCells?.examples.map(({ cardId, column }) => `${column} of ${cardId}`).join(', ');
   return [
-    readProblem(source),
+    readProblem(source, damage),
     ...(live ? contentProblems(live, dependencies, now) : []),
     (source.secondsSinceReplaced ?? Infinity) < REPLACED_NOTICE_SECONDS &&
       problem(
@@ -99,7 +109,7 @@ export function boardProblems(
     live &&
       !source.failure &&
       !isReadOnly &&
-      !source.file.isWritable() &&
+      !isWritable(source.file) &&
       problem(
         'read_only_folder',
         'watch',

@@ -1,33 +1,35 @@
-import { BoardFile, storageOf, type Storage } from '@/lib/hermes/board/file';
+import { assertIsIntact, storageOf, touchBoard, withBoard, type FileStorage } from '@/lib/hermes/board/file';
 import { LiveBoardReader } from '@/lib/hermes/board/live-board';
 import { OddCellSurvey, type OddCells } from '@/lib/hermes/board/odd-cells';
 import { schemaGaps, type SchemaGap } from '@/lib/hermes/board/schema';
-import type { Connection } from '@/lib/hermes/connection';
+import { ChangeDetector } from '@/lib/hermes/change';
+import { Connection } from '@/lib/hermes/connection';
 import type { LiveBoard } from '@/lib/hermes/facts';
 import type { BoardLocation } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
 import { nowOf, pace, type Clock } from './clock';
 
 const RETRY_MS = 1000;
-const RECHECK_DAMAGE_MS = 60_000;
+/** A lock writes nothing, and outside WAL mode it keeps Hermes out too, so such a board is opened now and then. */
+const TOUCH_MS = 2000;
 
 /** The last good reading of one board's file, and what has gone wrong since. */
 export class BoardSource {
   live: LiveBoard | null = null;
-  storage: Storage | null = null;
+  storage: FileStorage | null = null;
   gaps: SchemaGap[] = [];
   oddCells: OddCells | null = null;
   failure: ReadError | null = null;
-  /** Damage met outside the live cards, where a refresh never goes. It stands until the file is mended or replaced. */
-  damage: ReadError | null = null;
   readAt: number | null = null;
   /** Starts from the time, so that it also differs after a restart. */
   revision = Date.now();
-  readonly file: BoardFile;
-  private board: Connection | null = null;
+  replacements = 0;
+  readonly file: string;
+
+  private readonly detector: ChangeDetector;
   private readonly reader: LiveBoardReader;
   private readonly mayRetry: () => boolean;
-  private damagedMs = 0;
+  private readonly isTouchDue: () => boolean;
   private isDirty = true;
   private goodReadMs: number | null = null;
   private replacedMs: number | null = null;
@@ -37,9 +39,11 @@ export class BoardSource {
     location: BoardLocation,
     private readonly clock: Clock,
   ) {
-    this.file = new BoardFile(location.file);
+    this.file = location.file;
+    this.detector = new ChangeDetector(location.file);
     this.reader = new LiveBoardReader(location.logFolder);
     this.mayRetry = pace(clock, RETRY_MS);
+    this.isTouchDue = pace(clock, TOUCH_MS);
   }
 
   get ageSeconds(): number | null {
@@ -50,13 +54,11 @@ export class BoardSource {
     return this.secondsSince(this.replacedMs);
   }
 
-  /** The open connection, for reads beyond the live cards. */
-  get connection(): Connection {
-    if (this.board?.db.open) return this.board;
-    throw this.failure ?? new ReadError('unreadable', 'is not open');
+  get hasCellsToSurvey(): boolean {
+    return !this.survey?.pass.isDone || this.survey.revision !== this.revision;
   }
 
-  /** Returns whether there is anything new to show. It costs a stat and a pragma when there is not. */
+  /** Returns whether there is anything new to show. It costs two stats when there is not. */
   poll(): boolean {
     const before = this.failure;
     if (before && before.code !== 'locked' && !this.mayRetry()) return false;
@@ -65,53 +67,61 @@ export class BoardSource {
       this.failure = null;
       this.goodReadMs = this.clock.elapsedMs();
       this.readAt = nowOf(this.clock);
-      return hasRead || (before !== null && before.code !== 'locked');
+      return hasRead;
     } catch (error) {
+      this.isDirty = true;
       this.failure = toReadError(error);
-      if (this.failure.code !== 'locked') this.file.close();
-      return this.failure.code !== 'locked' && this.failure.code !== before?.code;
+      if (this.failure.code === 'locked') return false;
+      this.forget();
+      return this.failure.code !== before?.code;
     }
   }
 
-  noteDamage(error: ReadError): void {
-    this.damage = error;
-    this.damagedMs = this.clock.elapsedMs();
+  /** The next poll reads the board, whether or not it looks changed. */
+  distrust(): void {
+    this.isDirty = true;
   }
 
-  /** Takes one step through the board's cells, and returns whether there was one to take. */
-  surveyCells(): boolean {
-    if (!this.survey || (this.survey.pass.isDone && this.survey.revision !== this.revision)) {
+  /** Looks through the board's cells, from where the last call stopped, for about this long. */
+  surveyCells(board: Connection, budgetMs: number): void {
+    if (!this.survey || this.survey.pass.isDone) {
+      assertIsIntact(board);
       this.survey = { pass: new OddCellSurvey(this.survey?.pass), revision: this.revision };
     }
     const { pass } = this.survey;
-    if (pass.isDone) return false;
-    pass.step(this.connection);
+    const deadline = performance.now() + budgetMs;
+    do pass.step(board);
+    while (!pass.isDone && performance.now() < deadline);
     if (pass.isDone) this.oddCells = pass.found;
-    return true;
   }
 
   private read(): boolean {
-    // A repair can arrive as an ordinary commit, so a damaged board is looked at afresh now and then.
-    if (this.damage && this.clock.elapsedMs() - this.damagedMs >= RECHECK_DAMAGE_MS) {
-      this.file.close();
-      this.oddCells = null;
-    }
-    const { board, change } = this.file.poll();
-    this.board = board;
-    if (change === 'replaced') this.replacedMs = this.clock.elapsedMs();
-    if (change === 'opened' || change === 'replaced') {
-      this.reader.forget();
-      this.storage = this.damage = this.survey = null;
+    const change = this.detector.poll(this.clock.elapsedMs());
+    if (change === 'replaced') {
+      this.replacedMs = this.clock.elapsedMs();
+      this.replacements += 1;
+      this.forget();
     }
     this.isDirty ||= change !== 'none';
-    if (!this.isDirty) return false;
+    if (!this.isDirty) {
+      if (this.storage?.journalMode !== 'WAL' && this.isTouchDue()) touchBoard(this.file);
+      return false;
+    }
 
-    this.storage ??= storageOf(board, this.file.path);
-    this.gaps = schemaGaps(board);
-    this.live = this.reader.read(board, nowOf(this.clock));
+    withBoard(this.file, (board) => {
+      if (!this.survey) assertIsIntact(board);
+      this.storage = storageOf(board, this.file);
+      this.gaps = schemaGaps(board);
+      this.live = this.reader.read(board, nowOf(this.clock));
+    });
     this.revision += 1;
     this.isDirty = false;
     return true;
+  }
+
+  private forget(): void {
+    this.reader.forget();
+    this.survey = null;
   }
 
   private secondsSince(elapsedMs: number | null): number | null {

@@ -1,41 +1,46 @@
+import { withBoard } from '@/lib/hermes/board/file';
+import { Connection } from '@/lib/hermes/connection';
 import type { BoardLocation } from '@/lib/hermes/host/home';
-import { toReadError } from '@/lib/hermes/read-error';
-import { assess } from '@/lib/rules/assess';
-import { Dependencies } from '@/lib/rules/dispatch/dependencies';
-import { resolveSettings } from '@/lib/rules/dispatch/settings';
-import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
+import { ReadError, toReadError } from '@/lib/hermes/read-error';
+import { logFailure } from '@/lib/log/log';
+import { unlessStoreFails } from '@/lib/store/faults';
 import { Ledger } from '@/lib/store/ledger';
-import { StoreError } from '@/lib/store/store';
+import { Attention } from './attention';
+import { BoardAssessor } from './board-assessor';
 import { BoardFigures } from './board-figures';
-import { boardProblems, READING_HISTORY } from './board-problems';
 import { BoardSource } from './board-source';
-import { buildSnapshot } from './build-snapshot';
-import { cached, nowOf, pace } from './clock';
+import { nowOf, pace } from './clock';
 import type { BoardControls, BoardState } from './handle';
 import { HistoryCopier } from './history-copier';
-import { Lull } from './lull';
 import { UsageMeter } from './usage-meter';
 import { WatchedBoard } from './watched-board';
-import { WorkerObserver } from './worker-observer';
 import type { World } from './world';
 
 const MEASURE_LIVE_MS = 2000;
 const UNSETTLED_MS = 500;
+const SURVEY_SLICE_MS = 3;
+/** After a failure of our own, the board is left alone for a moment, and is unknown until we have managed for a while. */
+const OWN_FAILURE_MS = { rest: 1000, shown: 3000 };
+
+type Job = (board: Connection) => void;
 
 /** Keeps one board's state current. */
 export class BoardWatcher {
   readonly source: BoardSource;
-  readonly lull: Lull;
+  readonly attention: Attention;
   readonly ledger: Ledger;
   readonly figures: BoardFigures;
   readonly meter: UsageMeter;
+  readonly handle: BoardControls;
+  /** Damage met outside the live cards, where a refresh never goes. It stands until the job that met it succeeds. */
+  damage: { error: ReadError; job: Job } | null = null;
+
   private readonly copier: HistoryCopier;
-  private readonly observer: WorkerObserver;
-  readonly dependencies: () => Dependencies;
+  private readonly assessor: BoardAssessor;
   private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
-  readonly handle: BoardControls;
   private needsMeasuring = true;
+  private failedMs = -Infinity;
   private current: BoardState | null = null;
   private built = { atMs: -Infinity, isUnsettled: true };
 
@@ -45,23 +50,17 @@ export class BoardWatcher {
   ) {
     const { home, clock } = world;
     this.source = new BoardSource(location, clock);
-    this.lull = new Lull(location.file);
-    this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: home.kanbanRoot });
+    this.attention = new Attention(location.file, clock);
+    this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: world.ledgerHome });
     this.copier = new HistoryCopier(this.ledger);
     this.figures = new BoardFigures(this.ledger, world, () => this.isBackfilling);
-    this.observer = new WorkerObserver(home, clock);
-    this.meter = new UsageMeter(this.ledger, home, clock, ({ runId }) => {
+    this.meter = new UsageMeter(this.ledger, home, clock, world.stateFiles, ({ runId }) => {
       return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
     });
-    this.dependencies = cached(
-      clock,
-      Infinity,
-      () => this.source.live,
-      () => new Dependencies(this.source.live?.links ?? []),
-    );
+    this.assessor = new BoardAssessor(this, world);
+    this.handle = new WatchedBoard(this, world);
     this.isUpkeepDue = pace(clock, 1000);
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
-    this.handle = new WatchedBoard(this, world);
   }
 
   get state(): BoardState {
@@ -76,148 +75,127 @@ export class BoardWatcher {
     return this.isCopying || this.needsMeasuring || this.meter.progress.runsLeft > 0;
   }
 
+  get isReadingHistory(): boolean {
+    return this.canSync && (this.isCopying || !this.source.oddCells);
+  }
+
   get canSync(): boolean {
     const { store } = this.world;
-    return !this.source.failure && !this.source.damage && !(store.failure && store.isDurable);
+    return !this.source.failure && !this.damage && !(store.failure && store.isDurable);
+  }
+
+  get hasFailed(): boolean {
+    return this.world.clock.elapsedMs() - this.failedMs < OWN_FAILURE_MS.shown;
   }
 
   /** A board that is failing or catching up changes with no commit, and is never left for more than a moment. */
   isOlderThan(ms: number): boolean {
-    const isUnsettled = this.built.isUnsettled || !this.canSync;
+    const isUnsettled = this.built.isUnsettled || !this.canSync || this.hasFailed;
     return this.world.clock.elapsedMs() - this.built.atMs >= (isUnsettled ? UNSETTLED_MS : ms);
   }
 
   /** Returns whether the board has changed. */
   poll(): boolean {
-    const hasChanged = this.source.poll();
-    this.copier.hasWork ||= hasChanged;
-    // A run that has just ended belongs in the same snapshot as the card it left.
-    const version = this.ledger.version;
-    if (this.copier.hasWork && !this.isCopying) this.attempt(() => this.copy());
-    return hasChanged || version !== this.ledger.version;
+    return this.supervised(() => {
+      const { source } = this;
+      const { replacements } = source;
+      const hasChanged = source.poll();
+      if (hasChanged || source.failure?.code === 'locked') this.attention.stir();
+      if (source.failure) return hasChanged;
+
+      if (source.replacements !== replacements) {
+        this.attention.release();
+        this.followMoves();
+      }
+      if (hasChanged && this.damage) this.attempt(this.damage.job);
+      this.copier.hasWork ||= hasChanged;
+      // A run that has just ended belongs in the same snapshot as the card it left.
+      const { version } = this.ledger;
+      if (this.copier.hasWork && !this.isCopying && this.canSync) this.attempt(this.copy);
+      return hasChanged || version !== this.ledger.version;
+    }, true);
   }
 
   /** Does one small piece of the work that can wait, and returns whether there was any. */
   work(): boolean {
-    return this.attempt(() => {
-      if (this.copier.hasWork) this.copy();
-      else if (this.needsMeasuring) this.measure();
-      else if (!this.source.oddCells) return this.source.surveyCells();
+    return this.supervised(() => {
+      if (!this.canSync) return false;
+      if (this.copier.hasWork) return this.attempt(this.copy);
+      if (this.needsMeasuring) this.measure();
+      else if (!this.source.oddCells) return this.attempt(this.survey);
       else if (this.meter.progress.runsLeft > 0) this.meter.measureBacklog();
       else return false;
       return true;
-    });
+    }, false);
   }
 
   /** The steady work of a board that is up to date, once a second. */
   maintain(): void {
-    if (!this.isUpkeepDue()) return;
-    this.copier.hasWork ||= this.copier.isForAnotherStore;
-    this.attempt(() => {
+    this.supervised(() => {
+      if (!this.isUpkeepDue() || !this.canSync) return false;
+      this.copier.hasWork ||= this.copier.isForAnotherStore;
       if (!this.isCopying && this.isMeasureDue()) this.measure();
-      const deadline = performance.now() + 2;
-      while (this.source.oddCells && this.source.surveyCells() && performance.now() < deadline);
-      return true;
-    });
+      return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
+    }, false);
   }
 
-  /** Runs a step that reads the board or writes the store. Either may fail, and the step is then tried again later. */
-  private attempt(step: () => boolean): boolean {
-    if (!this.canSync) return false;
+  followMoves(): void {
+    this.supervised(() => this.canSync && this.attempt((board) => this.copier.followMoves(board)), false);
+  }
+
+  rebuild(): BoardState {
     try {
-      return step();
+      this.current = this.assessor.assess();
     } catch (error) {
-      const failure = error instanceof StoreError ? null : toReadError(error);
-      if (failure && failure.code !== 'locked') this.source.noteDamage(failure);
+      this.noteOwnFailure(error);
+      this.current = this.assessor.failed(this.current);
+    }
+    this.built = {
+      atMs: this.world.clock.elapsedMs(),
+      isUnsettled: this.isReadingHistory || this.isBackfilling || this.hasFailed,
+    };
+    return this.current;
+  }
+
+  private readonly copy: Job = (board) => {
+    this.copier.step(board, nowOf(this.world.clock));
+    this.needsMeasuring ||= this.copier.isBehind;
+  };
+
+  private readonly survey: Job = (board) => this.source.surveyCells(board, SURVEY_SLICE_MS);
+
+  private measure(): void {
+    this.meter.measureLive();
+    this.needsMeasuring = false;
+  }
+
+  /** Returns whether the board let the job be done. If not, it is tried again later. */
+  private attempt(job: Job): boolean {
+    try {
+      withBoard(this.source.file, job);
+      if (this.damage?.job === job) this.damage = null;
+      return true;
+    } catch (cause) {
+      const error = toReadError(cause);
+      if (error.code === 'corrupt') this.damage = { error, job };
+      else if (error.code !== 'locked') this.source.distrust();
       return false;
     }
   }
 
-  rebuild(): BoardState {
-    const { source, world } = this;
-    const { live } = source;
-    const now = nowOf(world.clock);
-    const { recent, acknowledgements, budgets } = this.figures.forSnapshot(live !== null, now);
-    const settings = live && resolveSettings(world.config, live.activity, live.release, world.policy.overrides);
-    const context = live &&
-      settings && {
-        now,
-        release: live.release,
-        settings: settings.values,
-        config: world.config,
-        thresholds: world.policy.thresholds,
-      };
-    const assessment =
-      live &&
-      context &&
-      assess(
-        live,
-        {
-          dependencies: this.dependencies(),
-          elsewhere: world.elsewhere(this.location.slug),
-          lastPausedAt: world.lastPausedAt,
-          observe: (card) => this.observer.observe(card),
-          costOf: (card) => this.figures.costOf(card, recent),
-        },
-        context,
-      );
-    this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);
-
-    const problems = this.problems(now);
-    const conditions = findConditions({
-      now,
-      assessment,
-      problems,
-      budgets,
-      acknowledgements,
-      reclaimTimes: recent?.reclaimTimes ?? [],
-    });
-    const { slug, name } = this.location;
-    const snapshot = buildSnapshot({
-      slug,
-      name,
-      now,
-      source,
-      config: world.config,
-      settings,
-      assessment,
-      conditions,
-      problems,
-      recent,
-      budgets,
-      backfill: { isCopying: live !== null && this.isCopying, ...this.meter.progress },
-      usageProblems: this.meter.problems,
-    });
-    this.built = { atMs: world.clock.elapsedMs(), isUnsettled: this.isReadingHistory || this.isBackfilling };
-    return (this.current = { snapshot, assessment, context, conditions, dependencies: this.dependencies() });
+  /** Whatever goes wrong in a step stays with this board. */
+  private supervised(step: () => boolean, ifFailed: boolean): boolean {
+    if (this.world.clock.elapsedMs() - this.failedMs < OWN_FAILURE_MS.rest) return false;
+    try {
+      return unlessStoreFails(step, ifFailed);
+    } catch (error) {
+      this.noteOwnFailure(error);
+      return ifFailed;
+    }
   }
 
-  private get isReadingHistory(): boolean {
-    return this.canSync && (this.isCopying || !this.source.oddCells);
-  }
-
-  private copy(): boolean {
-    this.copier.step(this.source.connection, nowOf(this.world.clock));
-    this.needsMeasuring ||= this.copier.isBehind;
-    return true;
-  }
-
-  private measure(): boolean {
-    this.meter.measureLive();
-    this.needsMeasuring = false;
-    return true;
-  }
-
-  private problems(now: number): RatedProblem[] {
-    const { source, world } = this;
-    return [
-      ...boardProblems(source, this.dependencies(), now, world.policy.isReadOnly || world.clock.isFrozen),
-      ...world.problems(),
-      ...(this.isReadingHistory ? [READING_HISTORY] : []),
-      // A profile with no state.db has simply never been measured; any other fault is worth a notice.
-      ...this.meter.problems
-        .filter(({ code }) => code !== 'usage_missing')
-        .map(({ code, message }) => ({ code, message, severity: null, brief: message })),
-    ];
+  private noteOwnFailure(error: unknown): void {
+    this.failedMs = this.world.clock.elapsedMs();
+    logFailure(error, { board: this.location.slug });
   }
 }

@@ -12,7 +12,10 @@ import type { BoardSource } from './board-source';
 const LISTED_CARDS = 200;
 const LISTED_CONDITIONS = 30;
 
-interface Parts extends Pick<Snapshot, 'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems'> {
+export interface SnapshotParts extends Pick<
+  Snapshot,
+  'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems'
+> {
   source: BoardSource;
   config: DispatcherConfig;
   settings: ResolvedSettings | null;
@@ -32,7 +35,7 @@ export function buildSnapshot({
   problems,
   recent,
   ...given
-}: Parts): Snapshot {
+}: SnapshotParts): Snapshot {
   const { live, storage } = source;
   const { running = [], stopped = [], waiting = [], dispatcher = null, rateLimit = null } = assessment ?? {};
   const estimates = recent?.history.estimates;

@@ -75,6 +75,8 @@ export interface Listener {
 /** The home's boards, and what they share. */
 export interface Boards<Handle extends BoardHandle = BoardHandle> {
   readonly now: number;
+  /** The loop has lately completed a turn. */
+  readonly isTurning: boolean;
   readonly clock: Clock;
   readonly home: Home;
   readonly policy: Policy;

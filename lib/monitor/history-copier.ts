@@ -1,7 +1,16 @@
-import { hasUnblockEvent, readEventBatch, readRunBatch, revisitRuns, verifyCursor } from '@/lib/hermes/board/history';
+import {
+  hasUnblockEvent,
+  readEventBatch,
+  readRunBatch,
+  revisitRuns,
+  sampleRuns,
+  START,
+  verifyCursor,
+} from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
 import { pendingAudits, resolveAudit } from '@/lib/store/audit';
 import type { Cursors, Ledger } from '@/lib/store/ledger';
+import { followMoves } from './follow-moves';
 
 /** Most events are of no interest, so the cursor alone is saved only this often. */
 const UNSAVED_EVENTS = 5000;
@@ -15,6 +24,12 @@ export class HistoryCopier {
 
   constructor(private readonly ledger: Ledger) {}
 
+  /** Gives the board any history that was stored under another path, and then copies it afresh. */
+  followMoves(board: Connection): void {
+    if (followMoves(this.ledger, sampleRuns(board))) this.position = null;
+    this.hasWork = true;
+  }
+
   /** The store was reopened, and may hold something else. */
   get isForAnotherStore(): boolean {
     return this.position?.generation !== this.ledger.store.generation;
@@ -23,19 +38,25 @@ export class HistoryCopier {
   step(board: Connection, now: number): void {
     const { generation } = this.ledger.store;
     const from = this.isForAnotherStore ? null : this.position;
+    if (!from) this.followMoves(board);
     const before = from?.cursors ?? this.ledger.cursors();
-
-    const { closed, gone } = revisitRuns(board, this.ledger.openRuns());
-    const runs = readRunBatch(board, verifyCursor(board, 'task_runs', before.runs));
-    const events = readEventBatch(board, verifyCursor(board, 'task_events', before.events));
+    const eventsFrom = verifyCursor(board, 'task_events', before.events);
+    // The board has gone back in time, so any of its runs may since have ended another way.
+    const isRestored = eventsFrom.id < before.events.id;
+    const { changed, gone } = revisitRuns(board, this.ledger.runsToRevisit());
+    const runs = readRunBatch(board, isRestored ? START : verifyCursor(board, 'task_runs', before.runs));
+    const events = readEventBatch(board, eventsFrom);
     const cursors = { runs: runs.cursor, events: events.cursor };
 
-    const hasNews = [closed, gone, runs.runs, events.events, events.waves].some((list) => list.length > 0);
+    const hasNews = [changed, gone, runs.runs, events.events, events.waves, events.lineage].some(
+      (list) => list.length > 0,
+    );
     const shouldSave = hasNews || !from || Math.abs(cursors.events.id - from.savedEventId) >= UNSAVED_EVENTS;
     if (shouldSave) {
-      const { events: cardEvents, waves } = events;
+      const { events: cardEvents, waves, lineage } = events;
       this.ledger.record({
-        runs: [...closed, ...runs.runs],
+        runs: [...changed, ...runs.runs],
+        lineage,
         events: cardEvents,
         waves,
         gone: { runs: gone, at: now },

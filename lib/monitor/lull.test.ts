@@ -1,7 +1,7 @@
+import { NOW, site } from '@/test/support/world';
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { NOW, site } from '@/test/support/world';
 import { Lull } from './lull';
 
 afterEach(() => vi.useRealTimers());
@@ -11,7 +11,7 @@ function watched(suffix = '') {
   const file = join(site({ hasBoard: false }).folder, 'kanban.db');
   const lull = new Lull(file);
   const writeAt = (ms) => {
-    writeFileSync(file + suffix, '');
+    writeFileSync(file + suffix, 'A commit');
     // Half a millisecond early, since the file system rounds.
     utimesSync(file + suffix, NOW, NOW + (ms - 0.5) / 1000);
   };

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { lastWriteOf } from '@/lib/hermes/change';
 
 /** The commits of one tick or one heartbeat follow each other more closely than this. */
 const LULL_MS = 20;
@@ -6,15 +6,6 @@ const LONGEST_WAIT_MS = 200;
 /** Ten times what fifty workers write. */
 const FLOOD = { writes: 20, withinMs: 1000 };
 const FLOOD_REFRESH_MS = 500;
-
-function lastWriteOf(file: string): number | null {
-  try {
-    return (statSync(`${file}-wal`, { throwIfNoEntry: false }) ?? statSync(file)).mtimeMs;
-  } catch {
-    // The next read names what is wrong with the file.
-    return null;
-  }
-}
 
 /**
  * Keeps background reads out of a burst of commits. A read that overlaps a commit delays it in DELETE mode. In WAL mode

@@ -1,28 +1,33 @@
 import type { UsagePart } from '@/lib/hermes/facts';
 import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
-import { listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/host/home';
+import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/host/home';
+import { toReadError } from '@/lib/hermes/read-error';
+import { log } from '@/lib/log/log';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
-import { judgeBudget, type BudgetLimit, type BudgetStatus } from '@/lib/rules/spend/budget';
-import { monthAround, type Window } from '@/lib/rules/spend/calendar';
-import { Tally, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
+import { unlessStoreFails } from '@/lib/store/faults';
 import { Ledger } from '@/lib/store/ledger';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { RunCache } from '@/lib/store/run-cache';
-import { StoreError, type Store } from '@/lib/store/store';
+import type { Store } from '@/lib/store/store';
 import { sumOf } from '@/lib/util/collections';
-import { messageOf } from '@/lib/util/format';
+import { OWN_FAILURE } from './board-problems';
 import { BoardWatcher } from './board-watcher';
+import { judgeBudgets, strayBudgets } from './budgets';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { AlertHost, BoardControls, Boards, Listener } from './handle';
+import { Loop, type Urgency } from './loop';
 import type { Policy } from './policy';
+import { Publisher } from './publisher';
 import { ServerHealth } from './server-health';
 import { SessionCensus } from './session-census';
+import { StateFiles } from './state-files';
 import type { World } from './world';
 
-const POLL_MS = 50;
-const LULL_POLL_MS = 5;
 const WORK_SLICE_MS = 8;
 /** Enough for a small board to be whole in its first snapshot. A larger one would only be delayed. */
 const FIRST_WORK = { ms: 300, events: 50_000 };
@@ -34,18 +39,19 @@ const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
 export class Monitor implements World, AlertHost, Boards<BoardControls> {
   config: DispatcherConfig;
   lastPausedAt: number | null = null;
+  readonly ledgerHome: string;
+  readonly stateFiles: StateFiles;
   readonly census: SessionCensus;
   readonly runCache: RunCache;
   readonly budgets: () => BudgetStatus[];
   /** Other parts of the process add to the problems that every board shows. */
   readonly problemSources: (() => RatedProblem[])[] = [];
   private readonly bySlug = new Map<string, BoardWatcher>();
-  private readonly published = new WeakMap<BoardWatcher, string>();
-  private readonly listeners = new Set<Listener>();
+  private readonly publisher = new Publisher();
+  private readonly loop: Loop;
   private readonly isDiscoveryDue: () => boolean;
   private readonly health: ServerHealth;
   private standsAsideUntilMs = -Infinity;
-  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly home: Home,
@@ -55,13 +61,16 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
     private readonly env: Environment,
   ) {
     this.config = readDispatcherConfig(home, env);
-    this.census = new SessionCensus(home, store, clock, policy.chatTokens);
+    this.ledgerHome = ledgerHome(home);
+    this.stateFiles = new StateFiles(clock);
+    this.loop = new Loop(clock, () => this.attendAndTurn());
+    this.census = new SessionCensus(home, this.ledgerHome, store, clock, policy.chatTokens);
     this.runCache = new RunCache(store);
     this.budgets = cached(
       clock,
       10_000,
       () => this.isBackfilling,
-      () => this.judgeBudgets(),
+      () => judgeBudgets(this),
     );
     this.isDiscoveryDue = pace(clock, 2000);
     this.health = new ServerHealth(store, clock);
@@ -94,18 +103,17 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
       : boardsOfHome(this.store, this.home.kanbanRoot);
   }
 
+  get isTurning(): boolean {
+    return this.loop.isTurning;
+  }
+
   start(): void {
-    const loop = (): void => {
-      for (const { lull } of this.watchers) lull.check(this.clock.elapsedMs());
-      const restMs = this.watchers.some(({ lull }) => lull.isAwaited) ? LULL_POLL_MS : POLL_MS;
-      this.timer = setTimeout(loop, this.turn() ? 1 : restMs);
-    };
-    loop();
+    this.loop.start();
   }
 
   stop(): void {
-    clearTimeout(this.timer);
-    for (const watcher of this.watchers) watcher.source.file.close();
+    this.loop.stop();
+    for (const { attention } of this.watchers) attention.release();
   }
 
   /** Puts background work off so that a page can load. Work gets as long again before it is put off once more. */
@@ -115,8 +123,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   }
 
   subscribe(listener: Listener): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.publisher.subscribe(listener);
   }
 
   runsIn(ledgers: LedgerView[], window: Window): LedgerRun[] {
@@ -142,7 +149,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   turn(): boolean {
     if (this.isDiscoveryDue()) this.discover();
     this.health.check();
-    const due = this.watchers.filter(({ lull }) => lull.mayRefresh);
+    const due = this.watchers.filter(({ attention }) => attention.isDue);
     due.filter((watcher) => watcher.poll()).forEach((watcher) => this.publish(watcher));
     due.forEach((watcher) => watcher.maintain());
     const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
@@ -155,7 +162,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
     const deadline = performance.now() + budgetMs;
     while (
       this.quietBoards.filter((watcher) => watcher.work()).length > 0 ||
-      (!this.isBackfilling && this.census.step())
+      (!this.isBackfilling && unlessStoreFails(() => this.census.step(), false))
     ) {
       if (performance.now() >= deadline) return true;
     }
@@ -163,11 +170,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   }
 
   publish(watcher: BoardWatcher): void {
-    const { snapshot } = watcher.rebuild();
-    const content = JSON.stringify({ ...snapshot, now: 0, readAt: 0 });
-    if (content === this.published.get(watcher)) return;
-    this.published.set(watcher, content);
-    for (const listener of this.listeners) listener.onSnapshot(snapshot);
+    this.publisher.publish(watcher, watcher.rebuild().snapshot);
   }
 
   tariff(): Tariff {
@@ -184,8 +187,11 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   }
 
   problems(): RatedProblem[] {
-    const strays = this.policy.budgets.filter((budget) => this.isStray(budget)).flatMap(({ board }) => board ?? []);
-    return [...this.health.problems(this.config, strays), ...this.problemSources.flatMap((source) => source())];
+    return [
+      ...(this.isTurning ? [] : [OWN_FAILURE]),
+      ...this.health.problems(this.config, strayBudgets(this)),
+      ...this.problemSources.flatMap((source) => source()),
+    ];
   }
 
   /** Notices boards that have appeared or gone, and changes to Hermes's settings. */
@@ -196,7 +202,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
       locations = listBoards(this.home, new Set(this.bySlug.keys()));
       this.health.homeFailure = null;
     } catch (error) {
-      this.health.homeFailure = messageOf(error);
+      this.health.homeFailure = `It ${toReadError(error).message}.`;
       return;
     }
     if (this.config.isPaused) this.lastPausedAt = this.now;
@@ -211,44 +217,39 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
     const removed = before.filter((watcher) => !this.watchers.includes(watcher));
     if (added.length + removed.length === 0) return;
 
-    removed.forEach((watcher) => watcher.source.file.close());
-    this.retireAbsentBoards();
-    added.forEach((watcher) => watcher.poll());
+    for (const { location, attention } of removed) {
+      attention.release();
+      log.info({ board: location.slug }, 'A board is gone');
+    }
+    for (const watcher of added) {
+      log.info({ board: watcher.location.slug, file: watcher.location.file }, 'Found a board');
+      watcher.poll();
+    }
+    // Before anything is copied, since a new board may have taken the name of one that was renamed.
+    for (const watcher of removed.length > 0 ? this.watchers : added) watcher.followMoves();
+    unlessStoreFails(() => this.retireAbsentBoards(), null);
     if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events))
       this.work(FIRST_WORK.ms);
     added.forEach((watcher) => this.publish(watcher));
-    for (const listener of this.listeners) listener.onBoardsChanged();
+    this.publisher.tell((listener) => listener.onBoardsChanged());
+  }
+
+  private attendAndTurn(): Urgency {
+    for (const { attention } of this.watchers) attention.check(this.loop.wake);
+    if (this.turn()) return 'working';
+    if (this.watchers.some(({ attention }) => attention.awaitsLull)) return 'inBurst';
+    return this.watchers.some(({ attention }) => attention.isAlert) ? 'alert' : 'idle';
   }
 
   private get quietBoards(): BoardWatcher[] {
-    return this.watchers.filter(({ lull }) => !lull.isAwaited);
+    return this.watchers.filter(({ attention }) => !attention.awaitsLull);
   }
 
   private retireAbsentBoards(): void {
     if (this.home.pinnedFile) return;
-    try {
-      for (const { file, slug, home } of boardsOfHome(this.store, this.home.kanbanRoot)) {
-        if (!this.bySlug.has(slug)) new Ledger(this.store, { file, slug, home }).retire(this.now);
-      }
-    } catch (error) {
-      // The store shows its own problem.
-      if (!(error instanceof StoreError)) throw error;
+    const watched = new Set(this.watchers.map(({ location }) => location.file));
+    for (const { file, slug, home } of boardsOfHome(this.store, this.ledgerHome)) {
+      if (!watched.has(file)) new Ledger(this.store, { file, slug, home }).retire(this.now);
     }
-  }
-
-  private isStray({ board }: BudgetLimit): boolean {
-    return board !== null && !this.bySlug.has(board);
-  }
-
-  private judgeBudgets(): BudgetStatus[] {
-    if (this.policy.budgets.length === 0) return [];
-    const { now } = this;
-    const month = monthAround(now, this.policy.timeZone);
-    const runs = this.runsIn(this.ledgers, month);
-    return this.policy.budgets.map((budget) => {
-      const own = budget.board === null ? runs : runs.filter((run) => run.board === budget.board);
-      const { total } = Tally.of(own, this.tariff());
-      return judgeBudget(budget, this.isStray(budget) ? { ...total, tokens: null, usd: null } : total, month, now);
-    });
   }
 }

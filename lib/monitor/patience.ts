@@ -1,5 +1,5 @@
 import { ApiError, isApiError } from '@/lib/contract/errors';
-import { toReadError } from '@/lib/hermes/read-error';
+import { ReadError, toReadError } from '@/lib/hermes/read-error';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const PATIENCE_MS = 2000;
@@ -12,24 +12,21 @@ export async function soon(isReady: () => boolean): Promise<void> {
   while (!isReady() && performance.now() < deadline) await sleep(RETRY_MS);
 }
 
-/** Tries again while the board is locked, between turns of the event loop, so that nothing else has to wait. */
+function refusalFor({ code, message }: ReadError): ApiError {
+  return code === 'locked'
+    ? new ApiError(503, 'board_locked', 'The board is locked by another process. Nothing was changed; try again.')
+    : new ApiError(503, 'board_unreadable', `The board’s file ${message}.`);
+}
+
+/** Tries again while the board or the store is locked, between turns of the event loop, so that nothing else has to wait. */
 export async function despiteLocks<Result>(step: () => Result): Promise<Result> {
   const deadline = performance.now() + PATIENCE_MS;
   for (;;) {
     try {
       return step();
     } catch (error) {
-      if (isApiError(error)) throw error;
-      const failure = toReadError(error);
-      if (failure.code !== 'locked')
-        throw new ApiError(503, 'board_unreadable', `The board’s file ${failure.message}.`);
-      if (performance.now() >= deadline) {
-        throw new ApiError(
-          503,
-          'board_locked',
-          'The board is locked by another process. Nothing was changed; try again.',
-        );
-      }
+      const failure = isApiError(error) ? error : refusalFor(toReadError(error));
+      if (!failure.code.endsWith('_locked') || performance.now() >= deadline) throw failure;
       await sleep(RETRY_MS * Math.random());
     }
   }

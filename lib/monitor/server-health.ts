@@ -5,6 +5,9 @@ import { isPresent, unique } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
 import { pace, type Clock } from './clock';
 
+/** Another Lapsewatch command holds the store for moments. */
+const NOTABLE_LOCK_MS = 3000;
+const RESET_NOTICE_MS = 600_000;
 const CLOCK_JUMP_MS = 30_000;
 const CLOCK_JUMP_NOTICE_MS = 60_000;
 
@@ -13,6 +16,8 @@ export class ServerHealth {
   homeFailure: string | null = null;
   private readonly isDue: () => boolean;
   private clockOffsetMs: number;
+  private storeWorkedMs: number;
+  private reset = { count: 0, atMs: -Infinity };
   private clockJump: { atMs: number; seconds: number } | null = null;
 
   constructor(
@@ -20,12 +25,15 @@ export class ServerHealth {
     private readonly clock: Clock,
   ) {
     this.isDue = pace(clock, 1000);
+    this.storeWorkedMs = clock.elapsedMs();
     this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
   }
 
   check(): void {
     if (!this.isDue()) return;
     this.store.checkHealth();
+    if (!this.store.failure) this.storeWorkedMs = this.clock.elapsedMs();
+    if (this.store.resets > this.reset.count) this.reset = { count: this.store.resets, atMs: this.clock.elapsedMs() };
     const offsetMs = this.clock.nowMs() - this.clock.elapsedMs();
     const jumpMs = offsetMs - this.clockOffsetMs;
     if (!this.clock.isFrozen && Math.abs(jumpMs) >= CLOCK_JUMP_MS) {
@@ -35,16 +43,29 @@ export class ServerHealth {
   }
 
   problems(config: DispatcherConfig, strayBudgets: string[]): RatedProblem[] {
-    const { store, clockJump } = this;
+    const {
+      store: { failure, file },
+      clockJump,
+    } = this;
+    const isBriefLock =
+      failure?.code === 'store_locked' && this.clock.elapsedMs() - this.storeWorkedMs < NOTABLE_LOCK_MS;
     return [
       this.homeFailure !== null &&
         problem('home_unreadable', 'watch', 'Hermes’s folder cannot be listed', this.homeFailure),
-      store.failure !== null &&
+      failure &&
+        !isBriefLock &&
         problem(
-          'store_unwritable',
+          failure.code,
           'watch',
-          'Lapsewatch cannot save its own data',
-          `History, alerts and unblocking wait until ${store.folder} can be written to (${store.failure}).`,
+          failure.brief,
+          `${failure.advice} Until then boards are still watched, but history, alerts and actions wait.`,
+        ),
+      this.clock.elapsedMs() - this.reset.atMs < RESET_NOTICE_MS &&
+        problem(
+          'store_reset',
+          'watch',
+          'Lapsewatch’s database was deleted or emptied',
+          `It has begun a new one, from what the boards still hold. For the audit and older spend, copy a backup over ${file}.`,
         ),
       config.isUnparseable &&
         problem(

@@ -23,6 +23,7 @@ export class SessionCensus {
 
   constructor(
     private readonly home: Home,
+    private readonly ledgerHome: string,
     private readonly store: Store,
     private readonly clock: Clock,
     private readonly settingTokens: number,
@@ -69,7 +70,7 @@ export class SessionCensus {
   }
 
   private isLinked(file: string, sessionId: string): boolean {
-    return sessionOwner(this.store, file, sessionId) !== undefined;
+    return sessionOwner(this.store, this.ledgerHome, file, sessionId) !== undefined;
   }
 
   private updateBaseline(): void {

@@ -5,7 +5,7 @@ import type { GatewayRun } from '@/lib/hermes/facts';
 import { knownStateFile, stateFile, type Home } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
 import { findSession, type SessionLink } from '@/lib/hermes/sessions/link';
-import { assertHasSessions, withStateFile } from '@/lib/hermes/sessions/state-file';
+import { assertHasSessions, sessionsBefore, withStateFile } from '@/lib/hermes/sessions/state-file';
 import { readUsage } from '@/lib/hermes/sessions/usage';
 import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
@@ -15,7 +15,10 @@ import {
   backlogSize,
   isExact,
   liveRuns,
+  retryUnlinked,
   saveMeasurement,
+  saveSessionCount,
+  sessionCounts,
   sessionOwner,
   settle,
   unsettledProfiles,
@@ -25,6 +28,7 @@ import {
 } from '@/lib/store/usage-records';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { nowOf, type Clock } from './clock';
+import { StateFiles } from './state-files';
 
 /** Workers make another call or two after their run has closed. */
 const SETTLING_SECONDS = 300;
@@ -42,12 +46,15 @@ export class UsageMeter {
   private readonly failures = new Map<string, ReadError>();
   private readonly goodReadAt = new Map<string, number>();
   private readonly samples = new Map<number, Sample[]>();
+  /** What each state file was last read for, and its version then. */
+  private readonly lastReads = new Map<string, string>();
   private runsMeasured = 0;
 
   constructor(
     private readonly ledger: Ledger,
     private readonly home: Home,
     private readonly clock: Clock,
+    private readonly stateFiles: StateFiles,
     /** The gateway's record of a run that is still going. */
     private readonly gatewayOf: (run: UnsettledRun) => GatewayRun | null,
   ) {}
@@ -74,6 +81,7 @@ export class UsageMeter {
     const { store, board } = this.ledger;
     const now = nowOf(this.clock);
     const settledBy = now - SETTLING_SECONDS;
+    this.noticeLateSessions();
     const profiles = unsettledProfiles(store, board.id);
     for (const profile of this.failures.keys()) if (!profiles.includes(profile)) this.failures.delete(profile);
     this.runsLeftBy.clear();
@@ -138,17 +146,58 @@ export class UsageMeter {
     });
     let isReadable = true;
     for (const [file, own] of this.byStateFile(runs)) {
+      const isSettling = own.some((run) => isSettledAt(run, now));
+      const purpose =
+        file &&
+        JSON.stringify([
+          this.stateFiles.versionOf(file),
+          own.map(({ key, endedAt, admittedSessionId }) => [key, endedAt, admittedSessionId]),
+        ]);
+      if (file && !isSettling && this.lastReads.get(file) === purpose && !this.failures.has(own[0].profile)) continue;
+
       const measured = file
         ? withStateFile(file, (state) => {
             assertHasSessions(state);
-            return own.map((run) => this.read(state, file, run, now));
+            const measurements = own.map((run) => this.read(state, file, run, now));
+            const givesUp = own.some((run, index) => !measurements[index] && isSettledAt(run, now));
+            return { measurements, recount: givesUp ? this.recount(state, own[0].profile, now) : null };
           })
-        : [];
+        : { measurements: [], recount: null };
       this.noteRead(own[0].profile, measured instanceof ReadError ? measured : null);
       if (measured instanceof ReadError) isReadable = false;
-      else this.save(own, measured, now);
+      else {
+        this.save(own, measured.measurements, measured.recount, now);
+        if (file && purpose) this.lastReads.set(file, purpose);
+      }
     }
     return isReadable;
+  }
+
+  /** A state file can be filled or restored after its runs were given up on. More sessions from that time show it. */
+  private noticeLateSessions(): void {
+    for (const { profile, until, sessions } of sessionCounts(this.ledger.store, this.ledger.board.id)) {
+      const file = stateFile(this.home, profile);
+      const version = file && String(this.stateFiles.versionOf(file));
+      if (!file || !version || this.lastReads.get(`count ${file}`) === version) continue;
+      const recount = withStateFile(file, (state) =>
+        sessionsBefore(state, until) === sessions ? null : this.recount(state, profile, until),
+      );
+      if (recount instanceof ReadError) continue;
+      if (recount) this.ledger.write(recount);
+      this.lastReads.set(`count ${file}`, version);
+    }
+  }
+
+  /** Returns the write that notes how many sessions there are by `until`, and looks again if older ones have appeared. */
+  private recount(state: Connection, profile: string, until: number): (board: number) => void {
+    const { store, board } = this.ledger;
+    const before = sessionCounts(store, board.id).find((count) => count.profile === profile);
+    const hasGrown = before !== undefined && sessionsBefore(state, before.until) > before.sessions;
+    const sessions = sessionsBefore(state, until);
+    return (boardId) => {
+      if (hasGrown) retryUnlinked(store, boardId, profile);
+      saveSessionCount(store, boardId, { profile, until, sessions });
+    };
   }
 
   private byStateFile(runs: UnsettledRun[]): Map<string | null, [UnsettledRun, ...UnsettledRun[]]> {
@@ -163,26 +212,34 @@ export class UsageMeter {
     const known: SessionLink | null =
       sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
     const to = Math.min((run.endedAt ?? now) + LATE_START_SECONDS, run.nextStartedAt ?? Infinity);
-    const isTaken = (id: string): boolean => (sessionOwner(this.ledger.store, file, id)?.key ?? run.key) !== run.key;
+    const isTaken = (id: string): boolean =>
+      (sessionOwner(this.ledger.store, this.ledger.ref.home, file, id)?.key ?? run.key) !== run.key;
     const isFinal = isExact(method) || (method === 'prompt' && !hasExactClue);
     const link = (isFinal ? null : findSession(state, { ...run, from: run.startedAt, to }, isTaken)) ?? known;
     const usage = link && readUsage(state, link.sessionId);
     return link && usage && { stateFile: file, link, usage };
   }
 
-  private save(runs: UnsettledRun[], measured: (Measurement | null)[], now: number): void {
-    const { store } = this.ledger;
+  private save(
+    runs: UnsettledRun[],
+    measured: (Measurement | null)[],
+    recount: ((board: number) => void) | null,
+    now: number,
+  ): void {
+    const { store, ref } = this.ledger;
     const writes = runs.flatMap((run, index) => {
       const measurement = measured[index];
       if (measurement && run.endedAt === null)
         this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
-      const isSettled = run.endedAt !== null && now - run.endedAt >= SETTLING_SECONDS;
+
       return [
-        ...(measurement && isNews(run, measurement) ? [(): void => saveMeasurement(store, run.key, measurement)] : []),
-        ...(isSettled ? [(): void => settle(store, run.key)] : []),
+        ...(measurement && isNews(run, measurement)
+          ? [(): void => saveMeasurement(store, ref.home, run.key, measurement)]
+          : []),
+        ...(isSettledAt(run, now) ? [(): void => settle(store, run.key)] : []),
       ];
     });
-    if (writes.length > 0) this.ledger.write(() => writes.forEach((write) => write()));
+    if (writes.length > 0) this.ledger.write((board) => [recount, ...writes].forEach((write) => write?.(board)));
   }
 
   private sample(runKey: number, sample: Sample): void {
@@ -201,6 +258,9 @@ export class UsageMeter {
     }
   }
 }
+
+const isSettledAt = ({ endedAt }: UnsettledRun, now: number): boolean =>
+  endedAt !== null && now - endedAt >= SETTLING_SECONDS;
 
 /** Pruning can remove part of a session tree, so a total is never lowered. */
 function isNews(run: UnsettledRun, { link, usage }: Measurement): boolean {

@@ -1,9 +1,12 @@
 import { ApiError } from '@/lib/contract/errors';
+import { isWritable, withBoard } from '@/lib/hermes/board/file';
 import { readCardRuns } from '@/lib/hermes/board/history';
 import { Connection } from '@/lib/hermes/connection';
+import { ReadError } from '@/lib/hermes/read-error';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
+import { StoreError } from '@/lib/store/faults';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { BoardWatcher } from './board-watcher';
@@ -44,7 +47,7 @@ export class WatchedBoard implements BoardControls {
   read<Result>(step: (board: Connection) => Result): Promise<Result> {
     return despiteLocks(() => {
       if (this.watcher.source.failure) throw this.watcher.source.failure;
-      return step(this.watcher.source.connection);
+      return withBoard(this.watcher.source.file, step);
     });
   }
 
@@ -72,15 +75,16 @@ export class WatchedBoard implements BoardControls {
 
   async write<Result>(step: (file: string, context: RuleContext) => Result): Promise<Result> {
     const { source } = this.watcher;
-    this.requireStore();
     const result = await despiteLocks(() => {
+      this.requireStore();
       if (source.failure) this.refresh();
       const { context } = this.state;
       // Never write to a file that cannot be read properly.
-      if (source.failure || source.damage || !context) throw source.failure ?? source.damage;
-      if (!source.file.isWritable())
+      const failure = source.failure ?? this.watcher.damage?.error;
+      if (failure || !context) throw failure ?? new ReadError('unreadable', 'has not been read yet');
+      if (!isWritable(source.file))
         throw new ApiError(503, 'board_read_only', 'The board’s file or folder is read-only.');
-      return step(source.file.path, { ...context, now: nowOf(this.world.clock) });
+      return step(source.file, { ...context, now: nowOf(this.world.clock) });
     });
     this.refresh();
     return result;
@@ -100,6 +104,9 @@ export class WatchedBoard implements BoardControls {
     const { store } = this.world;
     store.checkHealth();
     if (store.failure)
-      throw new ApiError(503, 'store_unwritable', 'Lapsewatch cannot record this just now, so nothing was changed.');
+      throw new StoreError(
+        `${store.failure.brief}, so this could not be recorded and nothing was changed.`,
+        store.failure.code,
+      );
   }
 }

@@ -8,10 +8,13 @@ import type { Store } from '@/lib/store/store';
 import { BoardWatcher } from './board-watcher';
 import type { Clock } from './clock';
 import type { Policy } from './policy';
+import { StateFiles } from './state-files';
 
 /** What a watcher needs from the monitor that holds it. */
 export interface World {
   home: Home;
+  ledgerHome: string;
+  stateFiles: StateFiles;
   store: Store;
   clock: Clock;
   policy: Policy;

@@ -4,6 +4,7 @@ import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
+import { logFailure } from '@/lib/log/log';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { worstBoardFirst } from '@/lib/rules/verdict/verdict';
@@ -30,6 +31,15 @@ export class Service {
   ) {
     this.hub = new StreamHub(monitor, info.build);
     this.metrics = metricsRenderer(monitor);
+  }
+
+  isHealthy(): boolean {
+    return this.monitor.isTurning;
+  }
+
+  /** Routes are bundled apart from the log, and reach it through here. */
+  logFailure(error: unknown, route: string): void {
+    logFailure(error, { route });
   }
 
   boards(): BoardSummary[] {

@@ -1,6 +1,6 @@
 import type { Store } from './store';
 
-/** A board is known by its file, since slugs repeat between homes. */
+/** Where a board lies now. For a file that is none of a home's boards, such as a backup, `home` is the file itself. */
 export interface BoardRef {
   file: string;
   slug: string;

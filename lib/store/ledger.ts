@@ -1,4 +1,5 @@
-import type { CardEvent, Cursor, HistoryRun, Wave } from '@/lib/hermes/board/history';
+import type { CardEvent, Cursor, HistoryRun, Lineage, RunKey, Wave } from '@/lib/hermes/board/history';
+import type { Run } from '@/lib/hermes/facts';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
 import { LedgerView } from './ledger-view';
 import type { Store } from './store';
@@ -8,36 +9,44 @@ export interface Cursors {
   events: Cursor;
 }
 
-export interface OpenRun {
+export interface KnownRun extends RunKey, Pick<Run, 'endedAt' | 'outcome'> {
   key: number;
-  id: number;
-  cardId: string;
-  startedAt: number;
 }
+
+/** A restore is likeliest to undo the latest endings. */
+const ENDINGS_RECHECKED = 20;
 
 export interface LedgerEntry {
   runs?: HistoryRun[];
   events?: CardEvent[];
   waves?: Wave[];
+  lineage?: Lineage[];
   /** Open runs that are no longer on the board. */
-  gone?: { runs: OpenRun[]; at: number };
+  gone?: { runs: KnownRun[]; at: number };
   cursors?: Cursors;
 }
 
 const UPSERT_RUN = `
-  INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, ending, counted, exit_code, had_worker, is_retry,
-    profile, tenant, title, answered, changed_files, wave_id, is_settled, admitted_session, admitted_file, reported_session)
-  VALUES (@board, @cardId, @id, @startedAt, @endedAt, @ending, @counted, @exitCode, @hadWorker,
+  INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, outcome, evidence, ending, counted, exit_code,
+    had_worker, is_retry, profile, tenant, title, answered, changed_files, wave_id, is_settled, admitted_session,
+    admitted_file, reported_session)
+  SELECT @board, @cardId, @id, @startedAt, @endedAt, @outcome, @evidence, @ending, @counted, @exitCode, @hadWorker,
     EXISTS (SELECT 1 FROM runs WHERE board_id = @board AND card_id = @cardId AND run_id < @id),
     @profile, @tenant, @title, @answered, @changedFiles,
     (SELECT wave_id FROM wave_cards WHERE board_id = @board AND card_id = @cardId),
-    NOT @hadWorker OR @profile IS NULL, @admittedSessionId, @admittedStateFile, @reportedSessionId)
+    NOT @hadWorker OR @profile IS NULL, @admittedSessionId, @admittedStateFile, @reportedSessionId
+  -- A board that was copied within its home did not pay for these runs again.
+  WHERE NOT EXISTS (SELECT 1 FROM runs r CROSS JOIN boards b ON b.id = r.board_id
+    WHERE r.card_id = @cardId AND r.run_id = @id AND r.started_at = @startedAt AND b.id <> @board AND b.home = @home)
+    OR EXISTS (SELECT 1 FROM runs WHERE board_id = @board AND card_id = @cardId AND run_id = @id AND started_at = @startedAt)
   ON CONFLICT (board_id, card_id, run_id, started_at) DO UPDATE SET
-    ended_at = @endedAt, ending = @ending, counted = @counted, exit_code = @exitCode, had_worker = @hadWorker,
-    title = @title, answered = @answered, changed_files = @changedFiles, is_settled = excluded.is_settled,
+    ended_at = @endedAt, outcome = @outcome, evidence = @evidence, ending = @ending, counted = @counted,
+    exit_code = @exitCode, had_worker = @hadWorker, title = @title, answered = @answered, changed_files = @changedFiles,
+    is_settled = excluded.is_settled OR (is_settled AND ended_at IS @endedAt),
     admitted_session = @admittedSessionId, admitted_file = @admittedStateFile, reported_session = @reportedSessionId
-  -- A closed run is final: after Hermes's gc, a second reading would know less than the first.
-  WHERE ending IS NULL OR ending = 'deleted'`;
+  -- After Hermes's gc, a second reading of the same ending would know less than the first.
+  WHERE ending IS NULL OR ending = 'deleted' OR ended_at IS NOT @endedAt OR outcome <> @outcome
+    OR (@hasItsEvents AND evidence IS NOT @evidence)`;
 
 /** One board's runs and blocks, kept for longer than Hermes keeps them and indexed by time. */
 export class Ledger {
@@ -73,27 +82,41 @@ export class Ledger {
     };
   }
 
-  openRuns(): OpenRun[] {
+  /** The runs that are open, and the last to have ended. */
+  runsToRevisit(): KnownRun[] {
+    const select = `SELECT id AS key, run_id AS id, card_id AS cardId, started_at AS startedAt, ended_at AS endedAt, outcome
+      FROM runs WHERE board_id = @board`;
     return this.store.all(
-      `SELECT id AS key, run_id AS id, card_id AS cardId, started_at AS startedAt FROM runs
-       WHERE board_id = ? AND ended_at IS NULL`,
-      this.board.id,
+      `${select} AND ended_at IS NULL
+       UNION ALL SELECT * FROM (${select} AND ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT ${ENDINGS_RECHECKED})`,
+      { board: this.board.id },
     );
   }
 
   /** Rows and cursors are saved together, so a crash neither skips nor repeats anything. */
-  record({ runs = [], events = [], waves = [], gone, cursors }: LedgerEntry): void {
+  record({ runs = [], events = [], waves = [], lineage = [], gone, cursors }: LedgerEntry): void {
     this.write((board) => {
       for (const { key } of gone?.runs ?? []) {
         this.store.run(`UPDATE runs SET ended_at = max(started_at, ?), ending = 'deleted' WHERE id = ?`, gone?.at, key);
       }
       for (const run of runs) this.saveRun(board, run);
       for (const wave of [...waves, ...runs.flatMap((run) => run.wave ?? [])]) this.saveWave(board, wave);
-      for (const event of events) {
-        this.store.run('INSERT OR IGNORE INTO card_events VALUES (@board, @kind, @at, @cardId, @id, @title)', {
+      const swarms = runs.flatMap(
+        ({ wave }) =>
+          wave?.cardIds.map((cardId): Lineage => ({ cardId, ownerId: wave.rootId, evidence: 'swarm' })) ?? [],
+      );
+      for (const link of [...swarms, ...lineage]) {
+        this.store.run('INSERT OR IGNORE INTO lineage VALUES (@board, @cardId, @evidence, @ownerId)', {
           board,
-          ...event,
+          ...link,
         });
+      }
+      for (const event of events) {
+        const sql =
+          event.kind === 'no_block'
+            ? `DELETE FROM card_events WHERE board_id = @board AND kind = 'block' AND at = @at AND card_id = @cardId AND event_id = @id`
+            : 'INSERT OR IGNORE INTO card_events VALUES (@board, @kind, @at, @cardId, @id, @title)';
+        this.store.run(sql, { board, ...event });
       }
       if (cursors) {
         this.store.run(
@@ -110,7 +133,7 @@ export class Ledger {
 
   /** For a board that was archived or deleted. If it comes back, it is copied afresh. */
   retire(now: number): void {
-    const runs = this.openRuns();
+    const runs = this.runsToRevisit().filter(({ endedAt }) => endedAt === null);
     const start = { id: 0, mark: '' };
     if (runs.length > 0) this.record({ gone: { runs, at: now }, cursors: { runs: start, events: start } });
   }
@@ -120,6 +143,9 @@ export class Ledger {
     this.store.run(UPSERT_RUN, {
       ...run,
       board,
+      home: this.ref.home,
+      evidence: run.evidence && JSON.stringify(run.evidence),
+      hasItsEvents: Number(run.hasItsEvents),
       counted: run.counted === null ? null : Number(run.counted),
       hadWorker: Number(run.hadWorker),
       answered: run.handoff?.answered.join(' ') ?? null,

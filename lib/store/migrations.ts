@@ -68,4 +68,43 @@ export const MIGRATIONS = [
 
   CREATE TABLE write_probe (id INTEGER PRIMARY KEY, filler BLOB);
   `,
+  String.raw`
+  CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+  -- A file that is not one of a home's boards, such as a backup, has a history of its own.
+  UPDATE boards SET home = file WHERE lower(replace(file, '\', '/')) NOT IN (
+    lower(replace(home, '\', '/') || '/kanban.db'), lower(replace(home, '\', '/') || '/kanban/boards/' || slug || '/kanban.db'));
+
+  -- evidence is an EndingEvidence. Reading each board again fills it in, where the board still has the run.
+  ALTER TABLE runs ADD COLUMN outcome TEXT;
+  ALTER TABLE runs ADD COLUMN evidence TEXT;
+  UPDATE boards SET run_cursor = 0, run_mark = '', event_cursor = 0, event_mark = '';
+  UPDATE runs SET is_settled = 0 WHERE parts IS NULL AND had_worker AND profile IS NOT NULL;
+  CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
+  CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
+  DROP INDEX runs_by_session;
+  CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
+
+  -- How many sessions a profile had begun by the time that its unlinked runs were given up on.
+  CREATE TABLE session_counts (
+    board_id INTEGER NOT NULL, profile TEXT NOT NULL, until INTEGER NOT NULL, sessions INTEGER NOT NULL,
+    PRIMARY KEY (board_id, profile)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE lineage (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, evidence TEXT NOT NULL, owner_id TEXT NOT NULL,
+    PRIMARY KEY (board_id, card_id, evidence)
+  ) WITHOUT ROWID;
+  INSERT INTO lineage SELECT board_id, card_id, kind, wave_id FROM wave_cards WHERE card_id <> wave_id;
+
+  -- plan is what is needed to finish an action that a crash interrupted.
+  ALTER TABLE audit ADD COLUMN action TEXT NOT NULL DEFAULT 'unblock';
+  ALTER TABLE audit ADD COLUMN plan TEXT;
+
+  UPDATE runs SET title = redact(title) WHERE title <> redact(title);
+  UPDATE runs SET changed_files = (SELECT json_group_array(redact(value)) FROM json_each(changed_files))
+    WHERE changed_files <> redact(changed_files);
+  UPDATE card_events SET title = redact(title);
+  UPDATE audit SET title = redact(title);
+  `,
 ];

@@ -1,5 +1,8 @@
 import Database from '#sqlite';
+import { Keyring } from '@/lib/api/keyring';
+import { ending } from '@/lib/demo/sim-endings';
 import { ROOT } from '@/test/support/launch';
+import { ended } from '@/test/support/stories';
 import { DAY, NOW, OPERATOR, site, world } from '@/test/support/world';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
@@ -7,7 +10,6 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { MIGRATIONS } from './migrations';
 import { Store } from './store';
-import { findToken } from './tokens';
 
 /** Writes a store as the release with this format version left it. */
 function restore(ours, version) {
@@ -28,7 +30,7 @@ it.each(MIGRATIONS.map((_, index) => index + 1))('opens a store of format %i who
   expect(ours.service.audit('default', OPERATOR).entries).toMatchObject([
     { actor: 'lead', note: 'New key.', result: 'unblocked' },
   ]);
-  expect(findToken(ours.monitor.store, 'a-token-for-this-test')).toMatchObject({ name: 'wall', role: 'viewer' });
+  expect(new Keyring(ours.monitor.store).find('a-token-for-this-test')).toMatchObject({ name: 'wall', role: 'viewer' });
 });
 
 it('migrates in one transaction, and refuses a newer format without touching it', () => {
@@ -54,4 +56,30 @@ it('is readable by its owner alone', () => {
   const store = new Store(site().dataDir);
   store.close();
   expect([store.folder, store.file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+});
+
+it('classifies runs again when the rules have changed, though the board has forgotten them', () => {
+  const ours = world();
+  ended(ours.board, NOW - 50, ending.wedged);
+  ours.look();
+  ours.board.run('DELETE FROM task_runs');
+  const { store } = ours.monitor;
+  store.write(() =>
+    ["UPDATE runs SET ending = 'other'", 'UPDATE marks SET value = 0'].forEach((sql) => store.run(sql)),
+  );
+  ours.shutDown();
+  expect(ours.look().reclaims).toMatchObject([{ cause: 'wedged', counted: true }]);
+});
+
+it('stops counting a backup that format 1 had filed under its home', async () => {
+  const ours = world();
+  restore(ours, 1);
+  new Database(join(ours.dataDir, 'lapsewatch.db'))
+    .exec(
+      `INSERT INTO boards (id, file, home, slug) SELECT 2, file || '.bak', home, slug FROM boards;
+      INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, ending, had_worker, is_retry, title, is_settled)
+      SELECT 2, card_id, run_id, started_at, ended_at, ending, 1, 0, title, 1 FROM runs`,
+    )
+    .close();
+  expect((await ours.service.spend({ since: NOW - DAY })).coverage.runs).toBe(3);
 });

@@ -1,29 +1,13 @@
 import Database from '#sqlite';
-import { ApiError } from '@/lib/contract/errors';
-import { messageOf } from '@/lib/util/format';
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { errorFor, StoreError, storeFault, type StoreFault } from './faults';
 import { MIGRATIONS } from './migrations';
+import { NewerFormatError, upgrade } from './upgrade';
 
 const FILE_NAME = 'lapsewatch.db';
 /** Other Lapsewatch commands share the file, and hold it only for moments. */
-const LOCK_WAIT_MS = 2000;
-
-export class StoreError extends ApiError {
-  constructor(message: string) {
-    super(503, 'store_unwritable', message);
-  }
-}
-
-function migrate(db: Database.Database, migrations: readonly string[]): void {
-  const version = (): number => db.pragma('user_version', { simple: true }) as number;
-  if (version() > migrations.length) throw new Error('a newer Lapsewatch wrote it');
-  if (version() === migrations.length) return;
-  db.transaction(() => {
-    for (const sql of migrations.slice(version())) db.exec(sql);
-    db.pragma(`user_version = ${migrations.length}`);
-  }).immediate();
-}
+const LOCK_WAIT_MS = 5000;
 
 /**
  * Lapsewatch's own database. It keeps SQLite's rollback journal, which, unlike WAL, stays readable on a full disk, in a
@@ -32,10 +16,15 @@ function migrate(db: Database.Database, migrations: readonly string[]): void {
 export class Store {
   readonly file: string;
   /** Why nothing can be saved right now. */
-  failure: string | null = null;
-  /** Moves when the contents may have been swapped, so that whatever was remembered about them is read again. */
+  failure: StoreFault | null = null;
+  /** Moves when another process may have changed the contents, so that whatever was remembered of them is read again. */
   generation = 0;
+  /** How often the file was found deleted or emptied, and begun anew. */
+  resets = 0;
   private db: Database.Database;
+  private lockWaitMs = LOCK_WAIT_MS;
+  /** The file as we last left it. */
+  private seen = { inode: 0, stamp: '', dataVersion: 0 };
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(
@@ -45,17 +34,27 @@ export class Store {
     this.file = join(folder, FILE_NAME);
     try {
       this.db = this.openFile();
+      this.noteFile();
     } catch (error) {
+      this.failure = storeFault(error, this.file);
       // A file that exists may hold tokens, and serving without them would let anyone in.
-      if (this.mayHoldData()) throw new StoreError(`${this.file} cannot be opened: ${messageOf(error)}.`);
-      this.failure = messageOf(error);
+      if (this.look().size > 0) {
+        const why = error instanceof NewerFormatError ? `${this.file}: ${error.message}.` : this.failure.advice;
+        throw new StoreError(`Its database cannot be opened. ${why}`, this.failure.code);
+      }
       this.db = new Database(':memory:');
-      migrate(this.db, migrations);
+      upgrade(this.db, migrations);
     }
   }
 
   get isDurable(): boolean {
     return !this.db.memory;
+  }
+
+  /** The driver blocks the whole process while it waits, so a server waits only briefly. */
+  waitForLocks(ms: number): void {
+    this.lockWaitMs = ms;
+    this.db.pragma(`busy_timeout = ${ms}`);
   }
 
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
@@ -73,16 +72,35 @@ export class Store {
 
   /** One transaction. */
   write<Result>(change: () => Result): Result {
-    return this.guarded(() => this.db.transaction(change).immediate());
+    if (this.failure?.code === 'store_corrupt') throw errorFor(this.failure);
+    const isUntouched = this.look().stamp === this.seen.stamp;
+    const result = this.guarded(() => this.db.transaction(change).immediate());
+    if (isUntouched) this.seen.stamp = this.look().stamp;
+    return result;
   }
 
-  /** Notices a folder that can no longer be written to, and one that can again. */
+  /** Notices a file that has failed, changed or gone, and one that is mended. */
   checkHealth(): void {
+    const { inode, stamp, size } = this.look();
+    const isUntouched = stamp === this.seen.stamp;
     try {
-      if (this.failure === null) [this.folder, this.file].forEach((path) => accessSync(path, constants.W_OK));
-      else this.reopen();
+      if (this.failure?.code === 'store_corrupt' && isUntouched) return;
+      if (size === 0 || inode !== this.seen.inode || (this.failure && this.failure.code !== 'store_locked'))
+        return this.reopen();
+
+      [this.folder, this.file].forEach((path) => accessSync(path, constants.W_OK));
+      if (this.failure) {
+        this.db.exec('BEGIN IMMEDIATE; ROLLBACK');
+        this.failure = null;
+        this.waitForLocks(this.lockWaitMs);
+      }
+      if (isUntouched) return;
+      // Bytes that change with no commit make the cached pages untrustworthy.
+      if (this.dataVersion() === this.seen.dataVersion) return this.reopen();
+      this.generation += 1;
+      this.noteFile();
     } catch (error) {
-      this.failure = messageOf(error);
+      if (this.noteFailure(error).code === 'store_corrupt') this.seen.stamp = stamp;
     }
   }
 
@@ -96,14 +114,24 @@ export class Store {
       return step();
     } catch (error) {
       if (!(error instanceof Database.SqliteError)) throw error;
-      this.failure = error.message;
-      throw new StoreError(`Lapsewatch cannot use ${this.file}: ${error.message}.`);
+      throw errorFor(this.noteFailure(error));
     }
   }
 
+  private noteFailure(error: unknown): StoreFault {
+    const fault = storeFault(error, this.file);
+    if (this.failure?.code !== 'store_corrupt' || fault.code !== 'store_locked') this.failure = fault;
+    if (fault.code === 'store_locked') this.db.pragma('busy_timeout = 0');
+    return fault;
+  }
+
   private reopen(): void {
+    const wasLost = this.isDurable && this.look().size === 0;
     const db = this.openFile();
     try {
+      const isSuspect = this.failure?.code !== 'store_unwritable';
+      const finding = isSuspect ? String(db.pragma('quick_check(1)', { simple: true })) : 'ok';
+      if (finding !== 'ok') throw new Database.SqliteError('it fails SQLite’s integrity check', 'SQLITE_CORRUPT');
       // Large enough to need real space, since a full disk still takes a write that fits in a free page.
       db.exec('REPLACE INTO write_probe VALUES (1, randomblob(262144)); DELETE FROM write_probe');
     } catch (error) {
@@ -115,18 +143,33 @@ export class Store {
     this.statements.clear();
     this.failure = null;
     this.generation += 1;
+    this.resets += Number(wasLost);
+    this.noteFile();
   }
 
-  private mayHoldData(): boolean {
-    return existsSync(this.file) && statSync(this.file).size > 0;
+  private look(): { inode: number; stamp: string; size: number } {
+    try {
+      const { ino, size, mtimeMs } = statSync(this.file);
+      return { inode: ino, stamp: [ino, size, mtimeMs].join(), size };
+    } catch {
+      return { inode: 0, stamp: '', size: 0 };
+    }
+  }
+
+  private dataVersion(): number {
+    return this.db.pragma('data_version', { simple: true }) as number;
+  }
+
+  private noteFile(): void {
+    this.seen = { ...this.look(), dataVersion: this.dataVersion() };
   }
 
   private openFile(): Database.Database {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     if (!existsSync(this.file)) writeFileSync(this.file, '', { flag: 'a', mode: 0o600 });
-    const db = new Database(this.file, { timeout: LOCK_WAIT_MS });
+    const db = new Database(this.file, { timeout: this.lockWaitMs });
     try {
-      migrate(db, this.migrations);
+      upgrade(db, this.migrations);
       db.pragma('cache_size = -8000');
       return db;
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { Role } from '@/lib/contract/session';
 import { createHash, randomBytes } from 'node:crypto';
-import { StoreError, type Store } from './store';
+import { StoreError } from './faults';
+import type { Store } from './store';
 
 export interface TokenInfo {
   name: string;
@@ -12,11 +13,11 @@ export interface TokenInfo {
 const COLUMNS = 'name, role, created_at AS createdAt, revoked_at AS revokedAt';
 
 /** A token is 256 random bits, so a fast hash is enough. */
-const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+export const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
 
 /** Returns the token, which is never stored and cannot be shown again. */
 export function addToken(store: Store, name: string, role: Role, now: number): string {
-  if (!store.isDurable) throw new StoreError(`A token cannot be saved in ${store.folder}: ${store.failure}.`);
+  if (!store.isDurable) throw new StoreError(`A token cannot be saved in ${store.folder}. ${store.failure?.advice}`);
   const token = `lw_${randomBytes(32).toString('base64url')}`;
   store.write(() => {
     if (store.get('SELECT 1 FROM tokens WHERE name = ? AND revoked_at IS NULL', name)) {
@@ -27,8 +28,11 @@ export function addToken(store: Store, name: string, role: Role, now: number): s
   return token;
 }
 
-export function findToken(store: Store, token: string): TokenInfo | undefined {
-  return store.get(`SELECT ${COLUMNS} FROM tokens WHERE hash = ? AND revoked_at IS NULL`, hashOf(token));
+/** Revoked tokens too, by their hashes; and when someone last chose to go back to no login, in milliseconds. */
+export function readTokenTable(store: Store): { tokens: Map<string, TokenInfo>; clearedAtMs: number } {
+  const rows = store.all<TokenInfo & { hash: string }>(`SELECT hash, ${COLUMNS} FROM tokens`);
+  const cleared = store.get<{ value: number }>(`SELECT value FROM marks WHERE name = 'tokens_cleared'`);
+  return { tokens: new Map(rows.map((row) => [row.hash, row])), clearedAtMs: cleared?.value ?? 0 };
 }
 
 export function listTokens(store: Store): TokenInfo[] {
@@ -46,5 +50,8 @@ export function revokeToken(store: Store, name: string, now: number): boolean {
 }
 
 export function clearTokens(store: Store): void {
-  store.write(() => store.run('DELETE FROM tokens'));
+  store.write(() => {
+    store.run('DELETE FROM tokens');
+    store.run(`REPLACE INTO marks VALUES ('tokens_cleared', ?)`, Date.now());
+  });
 }

@@ -66,21 +66,29 @@ export function backlogSize(store: Store, board: number, profile: string, endedB
   return store.get<{ runs: number }>(sql, board, profile, endedBy)?.runs ?? 0;
 }
 
+/** Among one home's runs: a backup's runs have the same sessions, and take nothing from the originals. */
 export function sessionOwner(
   store: Store,
+  home: string,
   stateFile: string,
   sessionId: string,
 ): { key: number; method: LinkMethod } | undefined {
-  const sql = 'SELECT id AS key, link_method AS method FROM runs WHERE session_id = ? AND state_file = ?';
-  return store.get(sql, sessionId, stateFile);
+  const sql = `SELECT r.id AS key, link_method AS method FROM runs r CROSS JOIN boards b ON b.id = r.board_id
+    WHERE session_id = ? AND state_file = ? AND b.home = ?`;
+  return store.get(sql, sessionId, stateFile, home);
 }
 
 export const usageTokens = (usage: Usage): number => sumOf(usage.parts, tokensOf);
 export const isExact = (method: LinkMethod | null): boolean => method === 'event' || method === 'metadata';
 
 /** Only inside a write. A session belongs to one run, and an exact link takes it from an inferred one. */
-export function saveMeasurement(store: Store, key: number, { stateFile, link, usage }: Measurement): void {
-  const owner = sessionOwner(store, stateFile, link.sessionId);
+export function saveMeasurement(
+  store: Store,
+  home: string,
+  key: number,
+  { stateFile, link, usage }: Measurement,
+): void {
+  const owner = sessionOwner(store, home, stateFile, link.sessionId);
   if (owner && owner.key !== key) {
     if (isExact(owner.method) || !isExact(link.method)) return;
     store.run(
@@ -117,4 +125,29 @@ export function saveMeasurement(store: Store, key: number, { stateFile, link, us
 /** Only inside a write. */
 export function settle(store: Store, key: number): void {
   store.run('UPDATE runs SET is_settled = 1 WHERE id = ?', key);
+}
+
+/** How many sessions a profile had begun by `until`, when its runs with no session were given up on. */
+export interface SessionCount {
+  profile: string;
+  until: number;
+  sessions: number;
+}
+
+export function sessionCounts(store: Store, board: number): SessionCount[] {
+  return store.all('SELECT profile, until, sessions FROM session_counts WHERE board_id = ?', board);
+}
+
+/** Only inside a write. */
+export function saveSessionCount(store: Store, board: number, { profile, until, sessions }: SessionCount): void {
+  store.run('REPLACE INTO session_counts VALUES (?, ?, ?, ?)', board, profile, until, sessions);
+}
+
+/** Only inside a write. */
+export function retryUnlinked(store: Store, board: number, profile: string): void {
+  store.run(
+    `UPDATE runs SET is_settled = 0 WHERE board_id = ? AND profile = ? AND is_settled AND parts IS NULL AND had_worker`,
+    board,
+    profile,
+  );
 }

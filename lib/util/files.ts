@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 
 /** Reads a text file the way a browser would: UTF-8, unless a byte order mark says otherwise. */
 export function readTextFile(path: string): string {
@@ -12,5 +12,20 @@ export function readOptionalTextFile(path: string): string | null {
     return readTextFile(path);
   } catch {
     return null;
+  }
+}
+
+/** Up to `length` bytes from `offset`, which counts from the end if it is negative. Empty if there is no such file. */
+export function readBytes(path: string, offset: number, length: number): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const bytes = Buffer.alloc(length);
+    const start = offset < 0 ? Math.max(0, statSync(path).size + offset) : offset;
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }

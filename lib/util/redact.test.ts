@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { redact } from './redact';
 
@@ -11,4 +12,32 @@ it.each([
   ['Should the bearer of bad news use 400 tokens?', 'Should the bearer of bad news use 400 tokens?'],
 ])('turns %j into %j', (text, masked) => {
   expect(redact(text)).toBe(masked);
+});
+
+it.each([
+  'Revert 3f786850e387550fdab836ed7e6dc881de23001b or keep it?',
+  'Is commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08 the one?',
+  'Merge wt/t_1a2b3c4d-checkout-ends-in-403-forbidden-again?',
+  'Rebase feature/PROJ-1234-Add-OAuth2-login-to-the-checkout on hf-download-fix?',
+  'Which token: JWT or opaque?',
+  'About the refresh token: should it rotate?',
+])('leaves %j readable', (text) => {
+  expect(redact(text)).toBe(text);
+});
+
+it.each([
+  'token: 3f786850e387550fdab836ed7e6dc881de23001b',
+  'password: swordfish',
+  'token=plainword',
+  'MY_sk-live-1234567890',
+])('masks %j', (text) => {
+  expect(redact(text)).toMatch(/\[redacted\]$/);
+});
+
+it('masks nearly every random key, labelled or not', () => {
+  const keys = fc
+    .sample(fc.uint8Array({ minLength: 32, maxLength: 32 }), { seed: 7, numRuns: 2000, unbiased: true })
+    .flatMap((bytes) => ['hex', 'base64url'].map((encoding) => Buffer.from(bytes).toString(encoding)));
+  // One with no digit at all cannot be told from a long name.
+  expect(keys.filter((key) => /\d/.test(key) && redact(`use ${key} now`).includes(key))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Root ignores file modes, so this file's process gives root up. Vitest runs each file in a process of its own.
 import { prepareMonitor } from '@/lib/cli/open-monitor';
-import { openBoard } from '@/lib/hermes/board/file';
+import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
 import { Site } from '@/test/support/site';
 import { rejectedKey } from '@/test/support/stories';
 import { codesOf, NOW, world } from '@/test/support/world';
@@ -35,7 +35,7 @@ function withMode(path, mode, check) {
 }
 
 it.runIf(startedAsRoot)('will not leave helper files beside another user’s idle WAL board', () => {
-  expect(() => openBoard(foreign.board.file)).toThrow('Run Lapsewatch as its owner');
+  expect(() => withBoard(foreign.board.file, assertIsIntact)).toThrow('Run Lapsewatch as its owner');
   expect(existsSync(`${foreign.board.file}-wal`)).toBe(false);
 });
 

@@ -1,5 +1,7 @@
+import { service } from '@/lib/api/runtime';
 import type { Answers } from '@/lib/contract/routes';
 
 export function GET(): Response {
-  return Response.json({ ok: true } satisfies Answers['GET /api/health'], { headers: { 'Cache-Control': 'no-store' } });
+  const answer: Answers['GET /api/health'] = { ok: service().isHealthy() };
+  return Response.json(answer, { status: answer.ok ? 200 : 503, headers: { 'Cache-Control': 'no-store' } });
 }

@@ -1,12 +1,13 @@
 import { integer, text, time, type Row } from '@/lib/hermes/cells';
 import type { CardRow } from '@/lib/hermes/facts';
 import { cut } from '@/lib/util/format';
+import { redact } from '@/lib/util/redact';
 
 const TITLE_LENGTH = 160;
 
-/** Long enough that `titleOf` can tell when it was cut. */
-export const titleColumn = (table: string): string => `substr(${table}.title, 1, ${TITLE_LENGTH + 1})`;
-export const titleOf = (cell: unknown): string => cut(text(cell) ?? '', TITLE_LENGTH).trim() || '(untitled)';
+/** Longer than is shown, so that a key near the cut is still whole enough to be recognised. */
+export const titleColumn = (table: string): string => `substr(${table}.title, 1, ${2 * TITLE_LENGTH})`;
+export const titleOf = (cell: unknown): string => cut(redact(text(cell) ?? ''), TITLE_LENGTH).trim() || '(untitled)';
 
 export const statusOf = (cell: unknown): string => cut(text(cell) ?? '', 64);
 

@@ -1,25 +1,8 @@
-import { openReadOnly, type Connection } from '@/lib/hermes/connection';
+import { withReadOnly, type Connection } from '@/lib/hermes/connection';
 import { ReadError } from '@/lib/hermes/read-error';
-import { accessSync, constants, statfsSync, statSync, type Stats } from 'node:fs';
+import { accessSync, constants, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { assertIsBoard, BOARD_LAYOUT } from './schema';
-
-/** Up to this size a structural check takes a few milliseconds, so it is worth running whenever the file is opened. */
-const QUICK_CHECK_BYTES = 4 * 2 ** 20;
-
-export function openBoard(file: string): Connection {
-  const board = openReadOnly(file, BOARD_LAYOUT);
-  try {
-    assertIsBoard(board);
-    if (statSync(file).size <= QUICK_CHECK_BYTES && board.value('PRAGMA quick_check(1)') !== 'ok') {
-      throw new ReadError('corrupt', 'is damaged: it fails SQLite’s integrity check');
-    }
-    return board;
-  } catch (error) {
-    board.close();
-    throw error;
-  }
-}
 
 /** Linux's magic numbers. */
 const FILE_SYSTEMS = new Map([
@@ -37,70 +20,44 @@ const FILE_SYSTEMS = new Map([
 ]);
 const SHARED_FILE_SYSTEMS = ['NFS', 'SMB', '9p', 'FUSE or virtiofs'];
 
-export interface Storage {
+export interface FileStorage {
   journalMode: string;
   fileSystem: string | null;
   /** WAL needs shared memory, which network and virtual-machine mounts get wrong. */
   isRisky: boolean;
 }
 
-export function storageOf(board: Connection, file: string): Storage {
+export function storageOf(board: Connection, file: string): FileStorage {
   const journalMode = String(board.value('PRAGMA journal_mode')).toUpperCase();
   const fileSystem = FILE_SYSTEMS.get(statfsSync(file).type) ?? null;
   return { journalMode, fileSystem, isRisky: journalMode === 'WAL' && SHARED_FILE_SYSTEMS.includes(fileSystem ?? '') };
 }
 
-export type Change = 'none' | 'committed' | 'opened' | 'replaced';
+export function withBoard<Result>(file: string, read: (board: Connection) => Result): Result {
+  return withReadOnly(file, BOARD_LAYOUT, (board) => {
+    assertIsBoard(board);
+    return read(board);
+  });
+}
 
-/** Keeps one read-only connection to a board, and notices commits, migrations, damage and replacement. */
-export class BoardFile {
-  private connection: Connection | null = null;
-  private stats: Stats | null = null;
-  private dataVersion: unknown;
-  private schemaVersion: unknown;
+/** Throws if the board cannot be opened, as when it is locked. */
+export const touchBoard = (file: string): void =>
+  void withReadOnly(file, {}, (board) => board.value('PRAGMA schema_version'));
 
-  constructor(readonly path: string) {}
+/** Up to this size a structural check takes a few milliseconds. */
+const QUICK_CHECK_BYTES = 4 * 2 ** 20;
 
-  /** Throws if the file cannot be read now. */
-  poll(): { board: Connection; change: Change } {
-    const stats = statSync(this.path);
-    const before = this.stats;
-    const isReplaced = before !== null && stats.ino !== before.ino;
-
-    if (this.connection && before && !isReplaced) {
-      const dataVersion = this.connection.value('PRAGMA data_version');
-      const isCommitted = dataVersion !== this.dataVersion;
-      // Bytes or permissions that change without a commit make the connection's cached pages untrustworthy.
-      const isTrusted = isCommitted
-        ? this.connection.value('PRAGMA schema_version') === this.schemaVersion
-        : stats.ctimeMs === before.ctimeMs && stats.size === before.size;
-      if (isTrusted) {
-        this.dataVersion = dataVersion;
-        this.stats = stats;
-        return { board: this.connection, change: isCommitted ? 'committed' : 'none' };
-      }
-    }
-
-    this.close();
-    const board = (this.connection = openBoard(this.path));
-    this.dataVersion = this.schemaVersion = undefined;
-    this.dataVersion = board.value('PRAGMA data_version');
-    this.schemaVersion = board.value('PRAGMA schema_version');
-    this.stats = stats;
-    return { board, change: isReplaced ? 'replaced' : 'opened' };
+export function assertIsIntact(board: Connection): void {
+  if (statSync(board.db.name).size <= QUICK_CHECK_BYTES && board.value('PRAGMA quick_check(1)') !== 'ok') {
+    throw new ReadError('corrupt', 'is damaged: it fails SQLite’s integrity check');
   }
+}
 
-  isWritable(): boolean {
-    try {
-      [this.path, dirname(this.path)].forEach((path) => accessSync(path, constants.W_OK));
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
-  close(): void {
-    this.connection?.close();
-    this.connection = null;
+export function isWritable(file: string): boolean {
+  try {
+    [file, dirname(file)].forEach((path) => accessSync(path, constants.W_OK));
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,4 +1,5 @@
 import { words, type Row } from '@/lib/hermes/cells';
+import { redact } from '@/lib/util/redact';
 
 export type HandoffQuestion = 'changed' | 'verified' | 'retry' | 'risk';
 
@@ -26,6 +27,9 @@ export function readHandoff(metadata: Row): Handoff {
   const files = words(metadata.changed_files).flatMap((entry) => entry.split(/[,\n]/));
   return {
     answered: KEYS.filter(([question, keys]) => keys.some((key) => isAnswer(question, metadata[key]))).map(([q]) => q),
-    changedFiles: files.flatMap((file) => file.trim().replace(/^\.\//, '') || []).slice(0, MAX_FILES),
+    changedFiles: files
+      .flatMap((file) => file.trim().replace(/^\.\//, '') || [])
+      .slice(0, MAX_FILES)
+      .map(redact),
   };
 }

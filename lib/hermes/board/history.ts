@@ -5,7 +5,7 @@ import type { Run } from '@/lib/hermes/facts';
 import { releaseOf } from '@/lib/hermes/releases';
 import { titleColumn, titleOf } from './card-rows';
 import { readHandoff, type Handoff } from './handoff';
-import { decodeRun, RUN_COLUMNS, runEvent } from './runs';
+import { decodeRun, RUN_COLUMNS, runEvent, runTimes } from './runs';
 
 const RUN_BATCH = 200;
 const EVENT_BATCH = 5000;
@@ -34,6 +34,18 @@ export interface HistoryRun extends Run {
   admittedStateFile: string | null;
   reportedSessionId: string | null;
   wave: Wave | null;
+  /** Hermes's gc has not yet taken the events that its ending is read from. */
+  hasItsEvents: boolean;
+}
+
+/** What identifies a run wherever its file lies. */
+export type RunKey = Pick<Run, 'id' | 'cardId' | 'startedAt'>;
+
+/** One card's claim to have made another. Hermes's gc erases most of these. */
+export interface Lineage {
+  cardId: string;
+  ownerId: string;
+  evidence: 'swarm' | 'decomposition' | 'creator' | 'verified';
 }
 
 export interface CardEvent {
@@ -41,17 +53,18 @@ export interface CardEvent {
   cardId: string;
   title: string;
   at: number;
-  kind: 'block' | 'unblock';
+  /** `no_block` looks like a block and is none: the card was made in that status, as a swarm's root is. */
+  kind: 'block' | 'unblock' | 'no_block';
 }
 
 const SELECT_RUNS = `SELECT ${RUN_COLUMNS}, ${titleColumn('t')} AS title, substr(t.tenant, 1, 100) AS tenant
   FROM {task_runs} r LEFT JOIN {tasks} t ON t.id = r.task_id`;
-const TIME_COLUMN = { task_runs: 'started_at', task_events: 'created_at' };
-type Table = keyof typeof TIME_COLUMN;
+const MARKS = { task_runs: 'started_at', task_events: `created_at || ' ' || kind` };
+type Table = keyof typeof MARKS;
 
-function cursorAt(board: Connection, table: Table, id: number): Cursor {
-  const row = board.get(`SELECT task_id, ${TIME_COLUMN[table]} AS at FROM {${table}} WHERE id = ?`, id);
-  return row ? { id, mark: `${text(row.task_id)}@${text(row.at)}` } : START;
+export function cursorAt(board: Connection, table: Table, id: number): Cursor {
+  const row = board.get(`SELECT task_id, ${MARKS[table]} AS mark FROM {${table}} WHERE id = ?`, id);
+  return row ? { id, mark: `${text(row.task_id)}@${text(row.mark)}` } : START;
 }
 
 /** Ids restart when a board is recreated or restored. Copying is idempotent, so the answer is to start again. */
@@ -84,6 +97,7 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
       admittedSessionId: word(admitted?.session_id),
       admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
+      hasItsEvents: run.startedAt === run.endedAt || runEvent(board, run.id, 'claimed') !== null,
       wave: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : null,
     };
   });
@@ -105,25 +119,63 @@ export function readCardRuns(board: Connection, cardId: string): HistoryRun[] {
   return decodeHistoryRuns(board, rows.reverse());
 }
 
-/** Runs close out of id order. Of those last seen open, which have closed, and which are no longer on the board? */
-export function revisitRuns<Open extends Pick<Run, 'id' | 'cardId' | 'startedAt'>>(
+/** Each of these runs that the board holds, with its ending as the board has it now. */
+export function findRuns<Known extends RunKey>(
   board: Connection,
-  open: Open[],
-): { closed: HistoryRun[]; gone: Open[] } {
+  known: Known[],
+): Map<Known, Pick<Run, 'endedAt' | 'outcome'>> {
   const rows = board.all(
-    `SELECT id, substr(task_id, 1, 200) AS task_id, started_at, ended_at IS NULL AND outcome IS NULL AS is_open FROM {task_runs}
+    `SELECT id, substr(task_id, 1, 200) AS task_id, started_at, ended_at, outcome FROM {task_runs}
      WHERE id IN (SELECT value FROM json_each(?))`,
-    JSON.stringify(open.map((run) => run.id)),
+    JSON.stringify(known.map((run) => run.id)),
   );
   const byId = new Map(rows.map((row) => [integer(row.id), row]));
-  const gone = open.filter((run) => {
-    const row = byId.get(run.id);
-    return !row || text(row.task_id) !== run.cardId || (time(row.started_at) ?? 0) !== run.startedAt;
-  });
-  const closedRows = rows
-    .filter((row) => !row.is_open)
-    .flatMap((row) => board.all(`${SELECT_RUNS} WHERE r.id = ?`, row.id));
-  return { closed: decodeHistoryRuns(board, closedRows), gone };
+  return new Map(
+    known.flatMap((run) => {
+      const row = byId.get(run.id);
+      if (!row || text(row.task_id) !== run.cardId) return [];
+      const { startedAt, endedAt } = runTimes(row);
+      return startedAt === run.startedAt ? [[run, { endedAt, outcome: text(row.outcome) }] as const] : [];
+    }),
+  );
+}
+
+/** Runs close out of id order, and a restore can undo an ending. Which of these differ now, and which open ones are gone? */
+export function revisitRuns<Known extends RunKey & Pick<Run, 'endedAt' | 'outcome'>>(
+  board: Connection,
+  known: Known[],
+): { changed: HistoryRun[]; gone: Known[] } {
+  const found = findRuns(board, known);
+  const rows = [...found]
+    .filter(([run, now]) => now.endedAt !== run.endedAt || (run.outcome !== null && now.outcome !== run.outcome))
+    .flatMap(([run]) => board.all(`${SELECT_RUNS} WHERE r.id = ?`, run.id));
+  return {
+    changed: decodeHistoryRuns(board, rows),
+    gone: known.filter((run) => run.endedAt === null && !found.has(run)),
+  };
+}
+
+/** The board's oldest and newest runs, by which its history is recognised after a move. */
+export function sampleRuns(board: Connection): RunKey[] {
+  return ['ASC', 'DESC']
+    .flatMap((order) =>
+      board.all(
+        `SELECT id, substr(task_id, 1, 200) AS task_id, started_at, ended_at FROM {task_runs} ORDER BY id ${order} LIMIT 50`,
+      ),
+    )
+    .map((row) => ({ id: integer(row.id) ?? 0, cardId: text(row.task_id) ?? '', startedAt: runTimes(row).startedAt }));
+}
+
+function lineageIn(kind: unknown, cardId: string, payload: Row): Lineage[] {
+  const owned = (ids: unknown, evidence: Lineage['evidence']): Lineage[] =>
+    words(ids).map((id) => ({ cardId: id, ownerId: cardId, evidence }));
+  const ownedBy = (id: unknown, evidence: Lineage['evidence']): Lineage[] =>
+    words(id).map((ownerId) => ({ cardId, ownerId, evidence }));
+  if (kind === 'decomposed') return owned(payload.child_ids, 'decomposition');
+  if (kind === 'completed') return owned(payload.verified_cards, 'verified');
+  return kind === 'created'
+    ? [...ownedBy(payload.from_decompose_of, 'decomposition'), ...ownedBy(payload.creator_task_id, 'creator')]
+    : [];
 }
 
 /** An explicit block usually closes a run, and is counted from that. The breaker's never does. */
@@ -141,7 +193,7 @@ function isBlockWithoutRun(board: Connection, event: Row): boolean {
 export function readEventBatch(
   board: Connection,
   after: Cursor,
-): { events: CardEvent[]; waves: Wave[]; cursor: Cursor; isLast: boolean } {
+): { events: CardEvent[]; waves: Wave[]; lineage: Lineage[]; cursor: Cursor; isLast: boolean } {
   const batchEnd = integer(
     board.value(`SELECT id FROM {task_events} WHERE id > ? ORDER BY id LIMIT 1 OFFSET ${EVENT_BATCH - 1}`, after.id),
   );
@@ -149,21 +201,28 @@ export function readEventBatch(
   const rows = board.all(
     `SELECT e.id, e.task_id, e.run_id, e.kind, e.payload, e.created_at, ${titleColumn('t')} AS title
      FROM {task_events} e LEFT JOIN {tasks} t ON t.id = e.task_id
-     WHERE e.id > ? AND e.id <= ? AND e.kind IN ('blocked', 'block_loop_detected', 'gave_up', 'unblocked', 'decomposed')`,
+     WHERE e.id > ? AND e.id <= ? AND (e.kind IN ('blocked', 'block_loop_detected', 'gave_up', 'unblocked', 'decomposed')
+       OR (e.kind = 'created' AND (instr(e.payload, 'from_decompose_of') OR e.payload GLOB '*creator_task_id":*"t_*'))
+       OR (e.kind = 'completed' AND instr(e.payload, 'verified_cards')))`,
     after.id,
     lastId,
   );
   const events: CardEvent[] = [];
   const waves: Wave[] = [];
+  const lineage: Lineage[] = [];
   for (const row of rows) {
     const cardId = text(row.task_id) ?? '';
     const event = { id: integer(row.id) ?? 0, cardId, title: titleOf(row.title), at: time(row.created_at) ?? 0 };
+    const payload = json(row.payload);
+    lineage.push(...lineageIn(row.kind, cardId, payload));
+    if (row.kind === 'created' || row.kind === 'completed') continue;
     if (row.kind === 'decomposed') {
-      waves.push({ rootId: cardId, kind: 'decomposition', cardIds: words(json(row.payload).child_ids) });
+      waves.push({ rootId: cardId, kind: 'decomposition', cardIds: words(payload.child_ids) });
     } else if (row.kind === 'unblocked') events.push({ ...event, kind: 'unblock' });
+    else if (payload.reason === 'initial_status') events.push({ ...event, kind: 'no_block' });
     else if (isBlockWithoutRun(board, row)) events.push({ ...event, kind: 'block' });
   }
-  return { events, waves, cursor: cursorAt(board, 'task_events', lastId), isLast: batchEnd === null };
+  return { events, waves, lineage, cursor: cursorAt(board, 'task_events', lastId), isLast: batchEnd === null };
 }
 
 /** Whether an unblock that was recorded just before a crash reached the board. */

@@ -3,7 +3,7 @@ import { running } from '@/test/support/stories';
 import { NOW, site } from '@/test/support/world';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { openBoard } from './file';
+import { withBoard } from './file';
 import { LiveBoardReader } from './live-board';
 
 const whenRunning = (act) => (board, id, at) => board.row(id).status === 'running' && act(board, id, at);
@@ -24,14 +24,13 @@ it('sees the same cards by catching up as by reading afresh', () => {
   const play = (turns) => {
     const { board, folder } = site();
     const ids = [0, 1, 2].map(() => running(board, NOW));
-    const connection = openBoard(board.file);
+    const read = (reader) => withBoard(board.file, (connection) => reader.read(connection, now).cards);
     const reader = new LiveBoardReader(folder);
     let now = NOW;
     for (const moves of [[], ...turns]) {
       for (const [name, card] of moves) MOVES[name](board, ids[card], ++now);
-      expect(reader.read(connection, now).cards).toEqual(new LiveBoardReader(folder).read(connection, now).cards);
+      expect(read(reader)).toEqual(read(new LiveBoardReader(folder)));
     }
-    connection.close();
   };
   const turns = fc.array(fc.array(move, { maxLength: 4 }), { minLength: 15, maxLength: 25 });
   fc.assert(fc.property(turns, play), { seed: 7, numRuns: 25, endOnFailure: true });

@@ -1,5 +1,6 @@
 import { releaseOf } from '@/lib/hermes/releases';
 import { sumOf } from '@/lib/util/collections';
+import { cursorAt, START, verifyCursor, type Cursor } from './history';
 
 import { integer, text, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
@@ -69,6 +70,7 @@ export class LiveBoardReader {
   private cards = new Map<string, LiveCard>();
   private activity: Activity = NO_ACTIVITY;
   private newest: Head['newest'] | null = null;
+  private lastEvent: Cursor = START;
 
   constructor(private readonly logFolder: string) {}
 
@@ -104,7 +106,11 @@ export class LiveBoardReader {
   private catchUp(board: Connection, newest: Head['newest']): void {
     const before = this.newest;
     const newEvents = newest.event - (before?.event ?? 0);
-    const isContinuous = before && newEvents >= 0 && newEvents <= EVENT_LOOKBACK && newest.run >= before.run;
+    // A backup copied over the board can reuse the ids that we have seen.
+    const isSameBoard = verifyCursor(board, 'task_events', this.lastEvent) === this.lastEvent;
+    const isContinuous =
+      before && isSameBoard && newEvents >= 0 && newEvents <= EVENT_LOOKBACK && newest.run >= before.run;
+    const lastEvent = cursorAt(board, 'task_events', newest.event);
     if (!isContinuous) this.forget();
 
     const { activity, beaten, touched } = readActivity(board, this.activity, newest.event);
@@ -120,6 +126,7 @@ export class LiveBoardReader {
     for (const id of new Set(beaten)) this.refreshBeats(board, id);
     this.activity = activity;
     this.newest = newest;
+    this.lastEvent = lastEvent;
   }
 
   /** Most events are heartbeats, and reading a running card whole would search every event of its run. */

@@ -140,3 +140,10 @@ export function knownStateFile(home: Home, path: string | null): string | null {
   const known = (listProfiles(home) ?? []).map((profile) => stateFile(home, profile));
   return known.find((file) => file !== null && realPath(file) === realPath(path)) ?? null;
 }
+
+/** Whose history a run belongs to: the home's, unless the pinned file is none of its boards, as a backup is. */
+export function ledgerHome(home: Home): string {
+  const { pinnedFile, kanbanRoot } = home;
+  const isListed = !pinnedFile || listBoards({ ...home, pinnedFile: null }).some(({ file }) => file === pinnedFile);
+  return isListed ? kanbanRoot : pinnedFile;
+}

@@ -1,6 +1,6 @@
 import type { Ending, Finding, Run } from '@/lib/hermes/facts';
 import { findProviderFault } from '@/lib/hermes/pure/error-text';
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { readBytes } from '@/lib/util/files';
 import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 
@@ -12,20 +12,8 @@ const WORKER_SPEECH = /^╭[\s\S]*?^╰.*$|^\s*┊.*$/gm;
 /** A worker that was killed, or never launched, may have written nothing, so the log's tail is an earlier run's. */
 const SELF_ENDED = new Set<Ending | null>(['protocol_violation', 'crashed', 'credentials', 'vanished']);
 
-function readTail(file: string): string {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, 'r');
-    const tail = Buffer.alloc(TAIL_BYTES);
-    const length = readSync(descriptor, tail, 0, TAIL_BYTES, Math.max(0, fstatSync(descriptor).size - TAIL_BYTES));
-    return tail.toString('utf8', 0, length);
-  } catch {
-    // Logs are optional: Hermes's gc deletes them.
-    return '';
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
-}
+/** Empty where there is no log: Hermes's gc deletes them. */
+const readTail = (file: string): string => readBytes(file, -TAIL_BYTES, TAIL_BYTES).toString();
 
 /** Looks for a provider error in the part of a card's log that its latest run wrote. */
 export function findFaultInLog(logFolder: string, latestRun: Run | undefined): Finding | null {

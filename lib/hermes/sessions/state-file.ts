@@ -1,4 +1,4 @@
-import { openReadOnly, type Connection, type Layout } from '@/lib/hermes/connection';
+import { withReadOnly, type Connection, type Layout } from '@/lib/hermes/connection';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
 
 const COUNTERS = [
@@ -36,20 +36,17 @@ const STATE_LAYOUT: Layout = {
   session_admissions: ['target_session_id', 'request_id', 'status', 'outcome'],
 };
 
-/**
- * Opens, reads and closes a profile's `state.db`. No handle is kept, since Hermes refuses to vacuum or repair a file
- * that another process holds.
- */
+/** Reads a profile's `state.db`. A fault in the file is returned, since it costs only that profile's figures. */
 export function withStateFile<Result>(file: string, read: (state: Connection) => Result): Result | ReadError {
-  let state: Connection | undefined;
   try {
-    state = openReadOnly(file, STATE_LAYOUT);
-    return read(state);
+    return withReadOnly(file, STATE_LAYOUT, read);
   } catch (error) {
     return toReadError(error);
-  } finally {
-    state?.close();
   }
+}
+
+export function sessionsBefore(state: Connection, at: number): number {
+  return Number(state.value('SELECT count(*) FROM {sessions} WHERE started_at < ?', at));
 }
 
 export function assertHasSessions(state: Connection): void {

@@ -16,6 +16,7 @@ const ENDINGS: Record<Ending, [EndingGroup, string]> = {
   review: ['handed_off', 'Handed over for review or changes'],
   blocked: ['handed_off', 'Stopped to wait for a person or a card'],
   scheduled: ['handed_off', 'Put off until later'],
+  swarm_root: ['handed_off', 'Opened a swarm; no worker ran'],
   other: ['handed_off', 'Ended in a way Lapsewatch does not know'],
   stale: ['silent_reclaim', 'Taken by the stale sweep'],
   wedged: ['silent_reclaim', 'Reclaimed after an hour of silence'],

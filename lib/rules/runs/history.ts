@@ -105,7 +105,7 @@ export function summarise(
   options: { tariff: Tariff; reclaimLimit: number; utcOffset: number },
 ): History {
   const { tariff } = options;
-  const closed = runs.filter((run) => run.ending !== null);
+  const closed = runs.filter((run) => run.ending !== null && run.ending !== 'swarm_root');
   const lost = closed.filter((run) => run.hadWorker && isLost(run.ending));
   const reclaims = closed
     .filter((run) => isSilentReclaim(run.ending))

@@ -1,6 +1,7 @@
 import { ApiError } from '@/lib/contract/errors';
 import type { AcknowledgeBody } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
+import { log } from '@/lib/log/log';
 import type { BoardControls, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
 import { saveAcknowledgement } from '@/lib/store/acknowledgements';
@@ -27,5 +28,9 @@ export function acknowledge(
     saveAcknowledgement(store, boardId, { key: body.key, by, until, members: condition.members }, now),
   );
   board.refresh();
+  log.info(
+    { action: 'acknowledge', board: board.slug, condition: body.key, actor: viewer.actor, until },
+    'An action was taken',
+  );
   return { until };
 }

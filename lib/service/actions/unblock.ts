@@ -4,6 +4,7 @@ import type { Viewer } from '@/lib/contract/session';
 import type { UnblockResult } from '@/lib/contract/triage';
 import { bookedError } from '@/lib/hermes/pure/error-text';
 import { unblockCards, type UnblockOutcome } from '@/lib/hermes/write/unblock';
+import { log } from '@/lib/log/log';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
 import { addAudit } from '@/lib/store/audit';
@@ -24,7 +25,7 @@ function toResult(outcome: UnblockOutcome): UnblockResult {
 function toAudit(
   board: BoardHandle,
   outcome: UnblockOutcome,
-  by: Pick<AuditRecord, 'at' | 'actor' | 'name' | 'note'>,
+  by: Pick<AuditRecord, 'action' | 'at' | 'actor' | 'name' | 'note'>,
 ): AuditRecord {
   const nothing = {
     title: null,
@@ -83,9 +84,13 @@ export async function unblock(
     };
     // The audit is saved before the board commits, so a crash can leave a record with no write, but never the reverse.
     return unblockCards(file, request, (checked) => {
-      const records = checked.map((outcome) => toAudit(board, outcome, { at: now, actor: viewer.actor, name, note }));
+      const records = checked.map((outcome) =>
+        toAudit(board, outcome, { action: 'unblock', at: now, actor: viewer.actor, name, note }),
+      );
       board.record((store, boardId) => records.forEach((record) => addAudit(store, boardId, record)));
     });
   });
+  for (const { id, ok } of outcomes)
+    log.info({ action: 'unblock', board: board.slug, card: id, actor: viewer.actor, ok }, 'An action was taken');
   return { results: outcomes.map(toResult) };
 }

@@ -15,7 +15,7 @@ import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
 import { overlapsIn } from './overlaps';
-import { auditFor, stoppedFor } from './visibility';
+import { auditFor, recordFor, stoppedFor } from './visibility';
 
 function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): string[] | undefined {
   if (!query.had) return undefined;
@@ -48,11 +48,10 @@ function toAttempt(
   run: CardRecord['runs'][number],
   kept: (LedgerRun & LinkDetails) | undefined,
   tariff: Tariff,
-  viewer: Viewer,
 ): Attempt {
   const { id, profile, startedAt, endedAt, outcome, exitCode, counted, hadWorker, beats, error } = run;
   const { wave = null, subagents = 0, parts = null, method = null, isAmbiguous, hasUncountedReasoning } = kept ?? {};
-  const isShown = error !== null && viewer.role === 'operator';
+
   return {
     id,
     profile,
@@ -67,7 +66,7 @@ function toAttempt(
     ending: (endedAt !== null && kept?.ending !== 'deleted' ? kept?.ending : null) ?? run.ending,
     lastHeartbeatAt: run.heartbeatAt,
     summary: run.summary && cut(redact(run.summary), 2000),
-    errorLines: isShown ? unique([bookedError(error), ...(findProviderFault(error)?.lines ?? [])]) : [],
+    errorLines: error !== null ? unique([bookedError(error), ...(findProviderFault(error)?.lines ?? [])]) : [],
     spend: {
       ...spendOf({ hadWorker, wave, subagents, parts }, tariff),
       wave,
@@ -81,8 +80,9 @@ function toAttempt(
 
 export async function viewCard(monitor: Boards, slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
   const board = requireBoard(monitor, slug);
-  const record = await board.read((file) => readCardRecord(file, cardId));
-  if (!record) throw new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
+  const whole = await board.read((file) => readCardRecord(file, cardId));
+  if (!whole) throw new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
+  const record = recordFor(viewer, whole);
 
   const tariff = monitor.tariff();
   const kept = new Map((await board.runsOfCard(cardId)).map((run) => [`${run.runId} ${run.startedAt}`, run]));
@@ -95,7 +95,7 @@ export async function viewCard(monitor: Boards, slug: string, cardId: string, vi
   return {
     ...omit(record, 'runs'),
     board: board.slug,
-    runs: record.runs.toReversed().map((run) => toAttempt(run, kept.get(`${run.id} ${run.startedAt}`), tariff, viewer)),
+    runs: record.runs.toReversed().map((run) => toAttempt(run, kept.get(`${run.id} ${run.startedAt}`), tariff)),
     spend: Tally.of(kept.values(), tariff).total,
     baseline: tariff.baseline,
     running: own(running),

@@ -68,7 +68,7 @@ function problemsOf(boards: BoardHandle[]): Snapshot['problems'] {
           },
         ]
       : []),
-    ...snapshot.problems.filter(({ code }) => code === 'store_unwritable'),
+    ...snapshot.problems.filter(({ code }) => code.startsWith('store_')),
   ]);
   return [...groupBy(all, ({ message }) => message).values()].map(([first]) => first);
 }

@@ -7,6 +7,7 @@ import { followUp } from '@/lib/rules/stops/follow-up';
 import { allowsBulk, stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
 import { byUrgency } from '@/lib/rules/stops/stopped-cards';
 import { boardsFor } from '@/lib/service/lookup';
+import { unlessStoreFails } from '@/lib/store/faults';
 import { groupBy, sumOf, unique } from '@/lib/util/collections';
 import { stoppedFor } from './visibility';
 
@@ -54,7 +55,9 @@ export function triage(monitor: Boards, slug: string | undefined, viewer: Viewer
       boardName: name,
     }));
   const elsewhere = groupBy(monitor.boards.filter((board) => !boards.includes(board)).flatMap(stoppedOn), stopGroupKey);
-  const recoveries = boards.flatMap((board) => recoveriesOn(board, monitor.now)).sort((a, b) => b.at - a.at);
+  const recoveries = boards
+    .flatMap((board) => unlessStoreFails(() => recoveriesOn(board, monitor.now), []))
+    .sort((a, b) => b.at - a.at);
 
   const groups = [...groupBy(boards.flatMap(stoppedOn).sort(byUrgency), stopGroupKey)].map(
     ([key, cards]): TriageGroup => {

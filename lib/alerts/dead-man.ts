@@ -1,0 +1,37 @@
+import { request } from '@/lib/alerts/channels/send';
+import { log } from '@/lib/log/log';
+import { pace } from '@/lib/monitor/clock';
+import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
+import { STALE_DATA_SECONDS } from '@/lib/rules/context';
+import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
+
+const PING_MS = 60_000;
+
+/** Its ping means "I have lately read every board, and could have alerted". Anything less, and its silence says so. */
+export class DeadMan {
+  private failure: string | null = null;
+  private readonly isDue: () => boolean;
+
+  constructor(
+    private readonly monitor: AlertHost,
+    private readonly url: string,
+  ) {
+    this.isDue = pace(monitor.clock, PING_MS);
+  }
+
+  problems(): RatedProblem[] {
+    return this.failure
+      ? [problem('dead_man', 'watch', 'The dead-man ping is failing', `${new URL(this.url).host}: ${this.failure}.`)]
+      : [];
+  }
+
+  async pingIfWell(canAlert: boolean): Promise<void> {
+    const { isTurning, store, boards } = this.monitor;
+    const isRead = ({ state, freshness }: BoardHandle): boolean =>
+      state.snapshot.verdict !== 'unknown' && (freshness.ageSeconds ?? Infinity) < STALE_DATA_SECONDS;
+    if (!(canAlert && isTurning && !store.failure && boards.every(isRead) && this.isDue())) return;
+    const result = await request(this.url, { method: 'GET' });
+    this.failure = result.ok ? null : result.error;
+    if (!result.ok) log.warn({ error: result.error }, 'The dead-man ping failed');
+  }
+}

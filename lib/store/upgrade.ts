@@ -1,0 +1,42 @@
+import type Database from '#sqlite';
+import { classifyEnding, ENDING_RULES, type EndingEvidence } from '@/lib/hermes/pure/endings';
+import { redact } from '@/lib/util/redact';
+
+export class NewerFormatError extends Error {}
+
+/** Runs whose evidence was kept get the ending that today's rules give. */
+function reclassifyRuns(db: Database.Database): void {
+  const update = db.prepare(
+    `UPDATE runs SET ending = @ending, exit_code = @exitCode, counted = @counted, had_worker = @hadWorker WHERE id = @id`,
+  );
+  const runs = db.prepare<[], { id: number; evidence: string }>(
+    'SELECT id, evidence FROM runs WHERE evidence IS NOT NULL',
+  );
+  for (const { id, evidence } of runs.all()) {
+    const { ending, exitCode, counted, hadWorker } = classifyEnding(JSON.parse(evidence) as EndingEvidence);
+    update.run({
+      id,
+      ending,
+      exitCode,
+      counted: counted === null ? null : Number(counted),
+      hadWorker: Number(hadWorker),
+    });
+  }
+  db.prepare(`REPLACE INTO marks VALUES ('ending_rules', ?)`).run(ENDING_RULES);
+}
+
+/** Brings a store up to this release, in one transaction. */
+export function upgrade(db: Database.Database, migrations: readonly string[]): void {
+  const format = (): number => db.pragma('user_version', { simple: true }) as number;
+  const hasOldEndings = (): boolean =>
+    db.prepare(`SELECT value FROM marks WHERE name = 'ending_rules'`).pluck().get() !== ENDING_RULES;
+  if (format() > migrations.length) throw new NewerFormatError('a newer Lapsewatch wrote it');
+  if (format() === migrations.length && !hasOldEndings()) return;
+
+  db.function('redact', (cell: unknown) => (typeof cell === 'string' ? redact(cell) : cell));
+  db.transaction(() => {
+    for (const sql of migrations.slice(format())) db.exec(sql);
+    db.pragma(`user_version = ${migrations.length}`);
+    if (hasOldEndings()) reclassifyRuns(db);
+  }).immediate();
+}

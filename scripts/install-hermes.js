@@ -7,10 +7,11 @@ const ROOT = dirname(import.meta.dirname);
 const VENV = join(ROOT, '.venv');
 
 /**
- * Returns the path of the Python that has it.
+ * Returns the path of the Python that has it. `HERMES_PYTHON` names one that already has some release.
  * @type {() => string}
  */
 export function installHermes() {
+  if (process.env.HERMES_PYTHON) return process.env.HERMES_PYTHON;
   const python = join(VENV, 'bin/python');
   if (!existsSync(python)) execFileSync(process.env.PYTHON ?? 'python3', ['-m', 'venv', VENV], { stdio: 'inherit' });
   const requirements = join(ROOT, 'test/hermes/requirements.txt');

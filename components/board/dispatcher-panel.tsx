@@ -15,6 +15,10 @@ const STATES: Record<DispatcherStatus, string> = {
   idle: 'Idle, unproven',
   paused: 'Paused',
   stalled: 'Stalled',
+  down: 'Gateway down',
+  off: 'Switched off',
+  short_of_memory: 'Short of memory',
+  bad_config: 'Bad config.yaml',
 };
 
 const SETTINGS: Record<SettingName, string> = {
@@ -58,6 +62,17 @@ export function DispatcherPanel({ snapshot: { dispatcher, hermes } }: { snapshot
     <Panel title="Dispatcher" aside={<DispatcherTag dispatcher={dispatcher} />}>
       <Remark>
         {dispatcher.sentence}{' '}
+        {dispatcher.gateway && (
+          <>
+            Gateway {dispatcher.gateway.state}
+            {dispatcher.gateway.lastBeatAt !== null && (
+              <>
+                , last beat <Ago at={dispatcher.gateway.lastBeatAt} />
+              </>
+            )}
+            .{' '}
+          </>
+        )}
         {dispatcher.lastTickAt !== null && (
           <>
             The last sign of a tick was <Ago at={dispatcher.lastTickAt} />.

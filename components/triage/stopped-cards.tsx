@@ -40,7 +40,7 @@ export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoa
   if (keys.some((key) => !order.includes(key))) setOrder(keys);
   return (
     <>
-      {rateLimit && <RateLimit incident={rateLimit} />}
+      {rateLimit && !rateLimit.isEmptyBalance && <RateLimit incident={rateLimit} />}
       <Panel
         title="Stopped"
         count={sumOf(groups, ({ total }) => total)}

@@ -7,6 +7,8 @@ export const ALERT_KINDS = [
   'stalled',
   'unreadable',
   'budget',
+  'runaway',
+  'stuck',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -110,6 +110,13 @@ export class Alerter {
   private whileAbsent(key: string, incident: Incident): Change | null {
     const { now } = this.monitor;
     const boards = this.monitor.boards.filter(({ slug }) => incident.boards.includes(slug));
+    // Hermes retries an empty balance by itself, and the card is not stopped while it does.
+    if (
+      incident.kind === 'credentials' &&
+      key.endsWith(':balance') &&
+      boards.some(({ state }) => state.snapshot.rateLimit)
+    )
+      return null;
     // A board that cannot be seen has not recovered.
     if (boards.some((board) => !board.freshness.canSync || board.freshness.isCopying)) return null;
     const close =

@@ -7,7 +7,8 @@ import type { Reclaim } from '@/lib/rules/runs/history';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount, costText, stakeText } from '@/lib/rules/spend/wording';
 import { stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
-import type { Condition } from '@/lib/rules/verdict/verdict';
+import { conditionSentence } from '@/lib/rules/verdict/headline';
+import type { Condition, ConditionKind } from '@/lib/rules/verdict/verdict';
 import { groupBy, unique } from '@/lib/util/collections';
 import { duration, percent, plural } from '@/lib/util/format';
 import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
@@ -31,6 +32,13 @@ export interface Draft extends Wording {
 
 type Keyed = [key: string, draft: Draft];
 
+const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
+  rerun: 'runaway',
+  stuck: 'stuck',
+  launch_refused: 'stuck',
+  leftover_claim: 'stuck',
+};
+
 function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Condition): Draft | null {
   const { slug, name, now } = snapshot;
   const common = {
@@ -52,7 +60,18 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Con
       run: { cardId: card.id, runId: card.runId },
     };
   }
-  if (condition.kind === 'stalled') {
+  const kind = CARD_ALERTS[condition.kind];
+  if (kind && (condition.severity === 'act' || condition.acknowledged)) {
+    const path = condition.card ? cardPath(slug, condition.card.id) : common.path;
+    return {
+      ...common,
+      kind,
+      path,
+      text: `${conditionSentence(condition)}.`,
+      recovered: `${name}: over: ${condition.text}`,
+    };
+  }
+  if (condition.kind === 'stalled' && snapshot.dispatcher?.state !== 'off') {
     const text = `For ${duration(now - (condition.since ?? now))}. ${snapshot.dispatcher?.sentence} Check Hermes’s gateway.`;
     return { ...common, kind: 'stalled', text, recovered: `${name}: the dispatcher is no longer stalled` };
   }

@@ -69,9 +69,15 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
     },
     chatTokens: file.chat_tokens ?? DEFAULT_POLICY.chatTokens,
     prices: new Map(
-      Object.entries(file.prices ?? {}).map(([model, { input, output, cache_read, cache_write }]) => [
+      Object.entries(file.prices ?? {}).map(([model, { input, output, cache_read, cache_write, override }]) => [
         model,
-        { input, output, cacheRead: cache_read ?? input, cacheWrite: cache_write ?? input },
+        {
+          input,
+          output,
+          cacheRead: cache_read ?? input,
+          cacheWrite: cache_write ?? input,
+          ...(override && { overrides: true }),
+        },
       ]),
     ),
     budgets: budgetsFrom(file),

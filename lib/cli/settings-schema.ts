@@ -68,7 +68,13 @@ export const settingsSchema = section({
   }).partial(),
   prices: z.record(
     z.string(),
-    section({ input: amount, output: amount, cache_read: amount.optional(), cache_write: amount.optional() }),
+    section({
+      input: amount,
+      output: amount,
+      cache_read: amount.optional(),
+      cache_write: amount.optional(),
+      override: flag.optional(),
+    }),
   ),
   budget: section({ ...budget, boards: z.record(z.string(), section(budget).partial()) }).partial(),
   alerts: section({

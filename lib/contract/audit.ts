@@ -1,3 +1,4 @@
+import type { ProviderFault } from '@/lib/hermes/facts';
 import type { StopCause } from '@/lib/rules/stops/cause';
 
 /** `pending` is written before the board commits; after a crash it becomes `unblocked` or `not_applied`. */
@@ -20,6 +21,7 @@ export interface AuditRecord {
   detail: string | null;
   eventId: number | null;
   cause: StopCause | null;
+  fault: ProviderFault | null;
   profile: string | null;
   priorReason: string | null;
   /** Redacted. Hermes erases its own copy on unblock. */

@@ -18,6 +18,7 @@ export function createDemo(root: string, now: number): { step: (now: number) => 
   const nightly = home.board('nightly', { name: 'Nightly jobs', release: '0.18' });
   for (const profile of ['default', ...Object.keys(MODELS)]) home.state(profile);
 
+  home.gateway(now);
   const cast = new Cast(home);
   const atWork: Worker[] = [];
   home.together(() => {
@@ -32,7 +33,11 @@ export function createDemo(root: string, now: number): { step: (now: number) => 
     scenes.stoppedCards(stage);
     scenes.waitingCards(stage);
     scenes.rejectedKey(stage, 3);
-    atWork.push(...scenes.troubledRuns(stage), ...scenes.healthyRuns(stage, ['coder', 'reviewer']));
+    atWork.push(
+      scenes.rerunCard(stage),
+      ...scenes.troubledRuns(stage),
+      ...scenes.healthyRuns(stage, ['coder', 'reviewer']),
+    );
 
     scenes.rejectedKey({ ...stage, board: research }, 2);
     scenes.gatewayHold({ ...stage, board: research });
@@ -48,6 +53,7 @@ export function createDemo(root: string, now: number): { step: (now: number) => 
   const step = (at: number): void =>
     home.together(() => {
       workers.work(at);
+      home.gateway(at);
       if (at - lastTickAt < TICK_SECONDS) return;
       lastTickAt = at;
       workers.dispatch([platform, research, docs], at);

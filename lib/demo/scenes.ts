@@ -46,12 +46,22 @@ export function troubledRuns(stage: Stage): Worker[] {
   ];
 }
 
+/** A card that waits for a dependency which is not there, and so is promoted and run again and again. */
+export function rerunCard({ cast, board, now }: Stage): Worker {
+  const id = board.card('Publish the usage report', now - HOUR, { assignee: 'coder', tenant: 'internal' });
+  for (let minutes = 46; minutes > 1; minutes -= 5) {
+    cast.start(board, id, now - minutes * MINUTE, cast.around(38_000));
+    board.end(id, now - (minutes - 4) * MINUTE, ending.dependency('The export has not arrived.'));
+  }
+  return { ...running({ cast, board, now }, id, 1, 0, 9000), finishAt: now + 3 * MINUTE, isRerun: true };
+}
+
 export function rejectedKey({ cast, board, now }: Stage, cards: number): void {
   for (let index = 0; index < cards; index += 1) {
     const at = now - (26 - 3 * index) * MINUTE;
     const id = cast.card(board, 'analyst', at);
     cast.start(board, id, at, 0);
-    board.log(id, 'Error: HTTP 401: the API key has been revoked');
+    board.log(id, '❌ Non-retryable error (HTTP 401): HTTP 401: the API key has been revoked');
     board.end(id, at + 20, ending.exit(78));
     board.giveUp(id, at + 20, { sticky: true, terminal_provider: true });
     if (index === 0) cast.card(board, 'writer', at, { parents: [id] });

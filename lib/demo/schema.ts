@@ -7,6 +7,7 @@ const ADDED_COLUMNS = {
   '0.16': ['goal_mode INTEGER NOT NULL DEFAULT 0'],
   '0.18': ['block_kind TEXT', 'block_recurrences INTEGER NOT NULL DEFAULT 0'],
   '0.20': ['provider_override TEXT'],
+  '0.21': ['completion_contract TEXT'],
   '0.23': ['worker_started_at INTEGER'],
 };
 
@@ -30,6 +31,7 @@ export function boardSchema(release: SimRelease): string {
     CREATE TABLE task_events (${SERIAL}, run_id INTEGER, kind TEXT NOT NULL, payload TEXT, created_at INTEGER NOT NULL);
     CREATE TABLE task_comments (${SERIAL}, author TEXT NOT NULL, body TEXT NOT NULL, created_at INTEGER NOT NULL);
     CREATE TABLE task_links (parent_id TEXT NOT NULL, child_id TEXT NOT NULL, PRIMARY KEY (parent_id, child_id));
+    CREATE TABLE kanban_notify_subs (task_id TEXT NOT NULL${added.includes('provider_override TEXT') ? ', delivery_mode TEXT' : ''});
     CREATE INDEX idx_tasks_status ON tasks (status);
     CREATE INDEX idx_tasks_assignee_status ON tasks (assignee, status);
     CREATE INDEX idx_tasks_tenant ON tasks (tenant);

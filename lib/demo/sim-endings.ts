@@ -62,6 +62,13 @@ export const ending = {
     summary: reason,
     payload: { reason, kind },
   }),
+  /** With no open parent, the next tick promotes the card again. */
+  dependency: (reason: string): SimEnding => ({
+    outcome: 'blocked',
+    event: 'dependency_wait',
+    summary: reason,
+    payload: { reason, kind: 'dependency' },
+  }),
   review: { outcome: 'review_requested', event: 'review_requested', status: 'review', summary: 'Ready for review.' },
   stale: {
     outcome: 'stale',

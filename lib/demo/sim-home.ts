@@ -14,7 +14,23 @@ export class SimHome {
     readonly root: string,
     profiles: string[],
   ) {
-    for (const profile of profiles) mkdirSync(join(root, 'profiles', profile), { recursive: true });
+    for (const profile of profiles) {
+      mkdirSync(join(root, 'profiles', profile), { recursive: true });
+      writeFileSync(join(root, 'profiles', profile, 'config.yaml'), '');
+    }
+  }
+
+  /** The files of a gateway that last beat at `at`. */
+  gateway(at: number, { pid = process.pid, state = 'running', ...more }: Cells = {}): void {
+    const record = JSON.stringify({
+      pid,
+      gateway_state: state,
+      updated_at: new Date(at * 1000).toISOString(),
+      ...more,
+    });
+    mkdirSync(join(this.root, 'state'), { recursive: true });
+    for (const file of ['gateway.pid', 'gateway_state.json', 'state/gateway.heartbeat'])
+      writeFileSync(join(this.root, file), record);
   }
 
   /** Writes the `kanban` section of Hermes's settings. */

@@ -10,6 +10,8 @@ export interface Worker {
   lastBeatAt: number;
   silentFrom: number;
   finishAt: number;
+  /** It never finishes its card, and is started again. */
+  isRerun?: boolean;
 }
 
 const PROFILES = JSON.stringify(Object.keys(MODELS));
@@ -27,12 +29,14 @@ export class Workers {
   private readonly hanging: Set<string>;
   /** Each of these is followed by a new card when it finishes. */
   private readonly routine: Set<string>;
+  private readonly rerun: Set<string>;
 
   constructor(
     private readonly cast: Cast,
     private workers: Worker[],
   ) {
     this.hanging = new Set(workers.filter(({ silentFrom }) => silentFrom < Infinity).map(({ id }) => id));
+    this.rerun = new Set(workers.filter(({ isRerun }) => isRerun).map(({ id }) => id));
     this.routine = new Set(workers.filter(({ finishAt }) => finishAt < Infinity).map(({ id }) => id));
   }
 
@@ -46,6 +50,10 @@ export class Workers {
         this.cast.home.state(profile).spend(session, this.cast.around(6000), MODELS[profile]);
       }
       if (now < worker.finishAt) return true;
+      if (this.rerun.has(id)) {
+        board.end(id, now, ending.dependency('The export has not arrived.'));
+        return false;
+      }
       board.end(id, now, ending.completed({ ...this.cast.handoff(id), worker_session_id: session }));
       if (this.routine.delete(id)) this.routine.add(this.cast.card(board, profile, now));
       return false;

@@ -57,6 +57,9 @@ export interface StopEvent {
   /** The reason given, or the breaker's unredacted error. */
   text: string | null;
   isProviderWall: boolean;
+  failures: number | null;
+  /** Several workers crashed alike in one tick, so one failure was enough. */
+  isSystemic: boolean;
 }
 
 /** What the 0.23 gateway recorded about the current run. */
@@ -70,7 +73,7 @@ export interface GatewayRun {
   exitCode: number | null;
 }
 
-export type ProviderFault = 'key' | 'model' | 'tls' | 'rate_limit';
+export type ProviderFault = 'key' | 'model' | 'tls' | 'login' | 'balance' | 'rate_limit';
 
 export interface Finding {
   fault: ProviderFault;
@@ -120,8 +123,14 @@ export interface CardRow {
 
 export interface LiveCard extends CardRow {
   details: CardDetails;
-  /** A provider error in the latest run's part of the worker log. */
-  logFinding: Finding | null;
+  /** From the part of the worker log that the latest run wrote, if that run was lost. */
+  log: LogReading | null;
+}
+
+export interface LogReading {
+  finding: Finding | null;
+  /** Redacted. */
+  lastErrorLine: string | null;
 }
 
 /** A link whose parent is neither done nor archived. */
@@ -157,6 +166,8 @@ export type Liveness = 'alive' | 'dead' | 'unchecked';
 export interface WorkerProbe {
   worker: Liveness;
   agent: Liveness;
+  /** How a dead worker exited, where its log says. */
+  exitCode: number | null;
   /** `unverified`: a gateway ran it, and its admission record cannot be read. */
   hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
 }

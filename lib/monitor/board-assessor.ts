@@ -2,7 +2,7 @@ import { assess, type Surroundings } from '@/lib/rules/assess';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { resolveSettings } from '@/lib/rules/dispatch/settings';
 import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
-import { boardProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
+import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { buildSnapshot, type SnapshotParts } from './build-snapshot';
 import { cached, nowOf } from './clock';
@@ -20,7 +20,7 @@ export class BoardAssessor {
     private readonly world: World,
   ) {
     const { source } = watcher;
-    this.observer = new WorkerObserver(world.home, world.clock);
+    this.observer = new WorkerObserver(world, watcher.location.logFolder);
     this.dependencies = cached(
       world.clock,
       Infinity,
@@ -51,14 +51,18 @@ export class BoardAssessor {
     const assessment = live && context && assess(live, around, context);
     this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);
 
-    const problems = this.problems(dependencies, now);
+    const problems = [
+      ...this.problems(),
+      ...(live && context && assessment ? contentProblems(live, dependencies, assessment.dispatcher, context) : []),
+      ...(recent?.implausiblePrices ? [recent.implausiblePrices] : []),
+    ];
     const conditions = findConditions({
       now,
       assessment,
       problems,
       budgets,
       acknowledgements,
-      reclaimTimes: recent?.reclaimTimes ?? [],
+      losses: recent?.losses ?? null,
     });
     const snapshot = buildSnapshot({
       ...this.basics(now),
@@ -76,7 +80,7 @@ export class BoardAssessor {
   failed(last: BoardState | null): BoardState {
     const now = nowOf(this.world.clock);
     const found = { assessment: null, problems: [OWN_FAILURE], budgets: [] };
-    const conditions = findConditions({ ...found, now, acknowledgements: [], reclaimTimes: [] });
+    const conditions = findConditions({ ...found, now, acknowledgements: [], losses: null });
     const snapshot = buildSnapshot({ ...this.basics(now), ...found, conditions, settings: null, recent: null });
     const { verdict, headline, conditionsTotal, problems } = snapshot;
     return {
@@ -111,13 +115,13 @@ export class BoardAssessor {
     return { slug, name, now, source, config: this.world.config, backfill, usageProblems: meter.problems };
   }
 
-  private problems(dependencies: Dependencies, now: number): RatedProblem[] {
+  private problems(): RatedProblem[] {
     const { watcher, world } = this;
     const isReadOnly = world.policy.isReadOnly || world.clock.isFrozen;
     const shared = world.problems();
     return [
       ...(watcher.hasFailed && !shared.includes(OWN_FAILURE) ? [OWN_FAILURE] : []),
-      ...boardProblems(watcher.source, watcher.damage?.error ?? null, dependencies, now, isReadOnly),
+      ...boardProblems(watcher.source, watcher.damage?.error ?? null, isReadOnly),
       ...shared,
       ...(watcher.isReadingHistory ? [READING_HISTORY] : []),
       // A profile with no state.db has simply never been measured; any other fault is worth a notice.

@@ -1,17 +1,21 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { LiveCard } from '@/lib/hermes/facts';
-import { isSilentReclaim } from '@/lib/rules/runs/endings';
+import { boughtNothing } from '@/lib/rules/runs/endings';
 import { summarise, type History } from '@/lib/rules/runs/history';
+import { chainsOf } from '@/lib/rules/runs/reruns';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { dayNamer } from '@/lib/rules/spend/calendar';
 import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
-import type { StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
+import { implausiblePrices } from '@/lib/rules/spend/wording';
+import type { RatedProblem, StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
+import type { Losses } from '@/lib/rules/verdict/losses';
 import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { latestFinishedRuns } from '@/lib/store/ledger-queries';
+import { unique } from '@/lib/util/collections';
 import { cached, nowOf } from './clock';
 import type { World } from './world';
 
@@ -21,7 +25,8 @@ const SNAPSHOT_RECLAIMS = 50;
 export interface RecentFigures {
   history: History;
   today: Snapshot['today'];
-  reclaimTimes: number[];
+  losses: Losses;
+  implausiblePrices: RatedProblem | null;
   costs: Map<number, Pick<RunningCard, 'spend' | 'timesNorm'>>;
 }
 
@@ -90,7 +95,14 @@ export class BoardFigures {
         utcOffset: 0,
       }),
       today: { ...Tally.of(today, tariff).total, finished: today.filter((run) => run.ending === 'completed').length },
-      reclaimTimes: runs.flatMap((run) => (isSilentReclaim(run.ending) ? (run.endedAt ?? []) : [])),
+      losses: {
+        tariff,
+        lost: runs.filter(boughtNothing),
+        chains: unique(runs.filter((run) => run.isRepeat).map((run) => run.cardId)).map(
+          (id) => chainsOf(view.runsOfCard(id)).at(-1) ?? [],
+        ),
+      },
+      implausiblePrices: implausiblePrices(runs),
       costs: new Map(runs.filter((run) => run.endedAt === null).map((run) => [run.runId, costOf(run)])),
     };
   }

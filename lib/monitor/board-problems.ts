@@ -2,8 +2,9 @@ import { isWritable } from '@/lib/hermes/board/file';
 import type { LiveBoard } from '@/lib/hermes/facts';
 import { STATUSES } from '@/lib/hermes/pure/constants';
 import { ReadError } from '@/lib/hermes/read-error';
-import { STALE_DATA_SECONDS } from '@/lib/rules/context';
+import { STALE_DATA_SECONDS, type RuleContext } from '@/lib/rules/context';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { isPresent, sumOf } from '@/lib/util/collections';
 import { duration, plural } from '@/lib/util/format';
@@ -38,16 +39,27 @@ function readProblem(source: BoardSource, damage: ReadError | null): RatedProble
   return { code: failure.code, severity, brief: `The board’s file ${failure.message.split(/[:,]| \(/)[0]}`, message };
 }
 
-function contentProblems(
+/** What looks wrong in a board's rows, or in the settings of the Hermes that runs it. */
+export function contentProblems(
   live: LiveBoard,
   dependencies: Dependencies,
-  now: number,
-): (RatedProblem | false | undefined)[] {
+  dispatcher: DispatcherState,
+  { now, config, release }: RuleContext,
+): RatedProblem[] {
   const unknownStatuses = Object.entries(live.counts).filter(([status]) => !STATUSES.includes(status));
-  const breaker = live.cards.find((card) => card.breaksSweep);
+  const mayBeBroken = !release.mayParseTextTimes || dispatcher.state === 'stalled';
+  const breaker = mayBeBroken && live.cards.find((card) => card.breaksSweep);
+  const line = config.syntaxError?.line;
   const ahead = (live.activity.lastEventAt ?? 0) - now;
   const [deadlocked] = dependencies.deadlocked;
   return [
+    config.syntaxError &&
+      problem(
+        'hermes_config',
+        release.needsValidConfig ? 'act' : null,
+        `Hermes’s config.yaml is not valid YAML${line ? `, at line ${line}` : ''}`,
+        `${release.needsValidConfig ? 'Hermes starts no card until you correct' : 'Hermes, and so this forecast, uses its defaults in place of'} ${config.file}.`,
+      ),
     breaker &&
       problem(
         'sweep_blocked',
@@ -72,7 +84,7 @@ function contentProblems(
     deadlocked !== undefined &&
       problem(
         'link_cycle',
-        'watch',
+        'act',
         `${plural(dependencies.deadlocked.size, 'card waits', 'cards wait')} on a cycle of links`,
         `They can never start. ${deadlocked} is one of them.`,
       ),
@@ -83,22 +95,16 @@ function contentProblems(
         'The board’s newest event is in the future',
         `It is ${duration(ahead)} ahead of Lapsewatch’s clock, so countdowns may be wrong.`,
       ),
-  ];
+  ].filter(isPresent);
 }
 
 /** What cannot be read, or looks wrong, in one board's file. */
-export function boardProblems(
-  source: BoardSource,
-  damage: ReadError | null,
-  dependencies: Dependencies,
-  now: number,
-  isReadOnly: boolean,
-): RatedProblem[] {
+export function boardProblems(source: BoardSource, damage: ReadError | null, isReadOnly: boolean): RatedProblem[] {
   const { live, oddCells, gaps, storage } = source;
   const examples = oddCells?.examples.map(({ cardId, column }) => `${column} of ${cardId}`).join(', ');
   return [
     readProblem(source, damage),
-    ...(live ? contentProblems(live, dependencies, now) : []),
+
     (source.secondsSinceReplaced ?? Infinity) < REPLACED_NOTICE_SECONDS &&
       problem(
         'replaced',

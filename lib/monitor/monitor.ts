@@ -39,6 +39,7 @@ const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
 export class Monitor implements World, AlertHost, Boards<BoardControls> {
   config: DispatcherConfig;
   lastPausedAt: number | null = null;
+  arePidsForeign = false;
   readonly ledgerHome: string;
   readonly stateFiles: StateFiles;
   readonly census: SessionCensus;
@@ -189,7 +190,7 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   problems(): RatedProblem[] {
     return [
       ...(this.isTurning ? [] : [OWN_FAILURE]),
-      ...this.health.problems(this.config, strayBudgets(this)),
+      ...this.health.problems(strayBudgets(this)),
       ...this.problemSources.flatMap((source) => source()),
     ];
   }
@@ -198,14 +199,14 @@ export class Monitor implements World, AlertHost, Boards<BoardControls> {
   discover(): void {
     let locations: BoardLocation[];
     try {
-      this.config = readDispatcherConfig(this.home, this.env);
+      this.config = readDispatcherConfig(this.home, this.env, this.config);
       locations = listBoards(this.home, new Set(this.bySlug.keys()));
       this.health.homeFailure = null;
     } catch (error) {
       this.health.homeFailure = `It ${toReadError(error).message}.`;
       return;
     }
-    if (this.config.isPaused) this.lastPausedAt = this.now;
+    if (this.config.isPaused || this.config.isShortOfMemory || this.config.syntaxError) this.lastPausedAt = this.now;
     const before = this.watchers;
     this.bySlug.clear();
     for (const location of locations) {

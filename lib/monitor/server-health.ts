@@ -1,4 +1,3 @@
-import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
 import { isPresent, unique } from '@/lib/util/collections';
@@ -42,7 +41,7 @@ export class ServerHealth {
     this.clockOffsetMs = offsetMs;
   }
 
-  problems(config: DispatcherConfig, strayBudgets: string[]): RatedProblem[] {
+  problems(strayBudgets: string[]): RatedProblem[] {
     const {
       store: { failure, file },
       clockJump,
@@ -66,13 +65,6 @@ export class ServerHealth {
           'watch',
           'Lapsewatch’s database was deleted or emptied',
           `It has begun a new one, from what the boards still hold. For the audit and older spend, copy a backup over ${file}.`,
-        ),
-      config.isUnparseable &&
-        problem(
-          'hermes_config',
-          null,
-          'Hermes’s config.yaml is not valid YAML',
-          'Hermes then uses its defaults, and so does this forecast.',
         ),
       strayBudgets.length > 0 &&
         problem(

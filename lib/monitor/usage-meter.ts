@@ -125,6 +125,7 @@ export class UsageMeter {
         board: this.ledger.ref.slug,
         runId: run.id,
         isRetry: index > 0,
+        isRepeat: false,
         answered: run.handoff?.answered ?? null,
         wave: null,
         parts: usage?.parts ?? null,

@@ -1,8 +1,8 @@
 import type { LiveCard } from '@/lib/hermes/facts';
-import type { Home } from '@/lib/hermes/host/home';
 import { probeWorker } from '@/lib/hermes/host/worker-probe';
-import type { Observation } from '@/lib/rules/runs/forecast';
-import { nowOf, type Clock } from './clock';
+import { ownHeartbeatOf, type Observation } from '@/lib/rules/runs/forecast';
+import { nowOf } from './clock';
+import type { World } from './world';
 
 const REPROBE_MS = 5000;
 
@@ -10,6 +10,7 @@ interface Entry {
   claim: string;
   state: string;
   details: LiveCard['details'];
+  heartbeatAt: number | null;
   probedMs: number;
   seen: Observation;
 }
@@ -19,21 +20,26 @@ export class WorkerObserver {
   private readonly entries = new Map<string, Entry>();
 
   constructor(
-    private readonly home: Home,
-    private readonly clock: Clock,
+    private readonly world: World,
+    private readonly logFolder: string,
   ) {}
 
   observe(card: LiveCard): Observation {
-    const probedMs = this.clock.elapsedMs();
+    const probedMs = this.world.clock.elapsedMs();
     const claim = [card.run?.id, card.workerPid, card.claimLock, card.claimExpires === null].join();
     const last = this.entries.get(card.id);
-    if (last?.claim === claim && last.details === card.details && probedMs - last.probedMs < REPROBE_MS)
-      return last.seen;
+    const isRecent =
+      last?.details === card.details && last.heartbeatAt === card.heartbeatAt && probedMs - last.probedMs < REPROBE_MS;
+    if (last?.claim === claim && isRecent) return last.seen;
 
-    const probe = probeWorker(this.home, card);
+    // A worker that beats after its pid was gone is alive, so Hermes's pids are not ours.
+    const hasBeatenSince =
+      last?.claim === claim && last.seen.worker === 'dead' && (ownHeartbeatOf(card) ?? 0) > last.seen.since;
+    if (hasBeatenSince) this.world.arePidsForeign = true;
+    const probe = probeWorker(this.world.home, this.logFolder, card, this.world.arePidsForeign);
     const state = [claim, probe.worker, probe.agent].join();
-    const seen = { ...probe, since: last?.state === state ? last.seen.since : nowOf(this.clock) };
-    this.entries.set(card.id, { claim, state, details: card.details, probedMs, seen });
+    const seen = { ...probe, since: last?.state === state ? last.seen.since : nowOf(this.world.clock) };
+    this.entries.set(card.id, { claim, state, details: card.details, heartbeatAt: card.heartbeatAt, probedMs, seen });
     return seen;
   }
 

@@ -3,15 +3,15 @@ import { redact } from '@/lib/util/redact';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
 
-const COLUMNS = `id, action, card_id AS cardId, title, at, actor, name, note, result, detail, event_id AS eventId, cause, profile,
+const COLUMNS = `id, action, card_id AS cardId, title, at, actor, name, note, result, detail, event_id AS eventId, cause, fault, profile,
   prior_reason AS priorReason, prior_error AS priorError, prior_run_id AS priorRunId`;
 
 /** Only inside a write. */
 export function addAudit(store: Store, board: number, record: AuditRecord): number {
   const { lastInsertRowid } = store.run(
-    `INSERT INTO audit (board_id, action, card_id, title, at, actor, name, note, result, detail, event_id, cause, profile,
+    `INSERT INTO audit (board_id, action, card_id, title, at, actor, name, note, result, detail, event_id, cause, fault, profile,
        prior_reason, prior_error, prior_run_id)
-     VALUES (@board, @action, @cardId, @title, @at, @actor, @name, @note, @result, @detail, @eventId, @cause, @profile,
+     VALUES (@board, @action, @cardId, @title, @at, @actor, @name, @note, @result, @detail, @eventId, @cause, @fault, @profile,
        @priorReason, @priorError, @priorRunId)`,
     { board, ...record },
   );
@@ -39,7 +39,7 @@ export function listAudit(
   const rows = store.all<Omit<AuditEntry, 'board'>>(
     `SELECT ${COLUMNS} FROM audit WHERE board_id = @board AND at >= @since AND (@cardId IS NULL OR card_id = @cardId)
      UNION ALL
-     SELECT NULL, 'unblock', card_id, title, at, NULL, NULL, NULL, 'elsewhere', NULL, event_id, NULL, NULL, NULL, NULL, NULL
+     SELECT NULL, 'unblock', card_id, title, at, NULL, NULL, NULL, 'elsewhere', NULL, event_id, NULL, NULL, NULL, NULL, NULL, NULL
      FROM card_events e WHERE board_id = @board AND kind = 'unblock' AND at >= @since
        AND (@cardId IS NULL OR card_id = @cardId)
        AND NOT EXISTS (SELECT 1 FROM audit a WHERE a.board_id = @board AND a.card_id = e.card_id AND a.at = e.at

@@ -1,7 +1,7 @@
 import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Ending, Pricing, UsagePart } from '@/lib/hermes/facts';
 import type { Window } from '@/lib/rules/spend/calendar';
-import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/spend/run-cost';
+import { HIGHEST_USD_PER_TOKEN, type LedgerRun, type LinkDetails, type WaveRef } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
 import { memoised } from '@/lib/util/collections';
 import type { StoredBoard } from './boards';
@@ -34,10 +34,12 @@ type PackedRun = [
   answered: string | null,
   waveId: string | null,
   subagents: number,
+  isFreshStart: number,
+  isRepeat: number,
 ];
 
 const PACKED_COLUMNS = `id, card_id, run_id, title, profile, tenant, started_at, ended_at, ending, counted, exit_code,
-  had_worker, is_retry, answered, wave_id, subagents`;
+  had_worker, is_retry, answered, wave_id, subagents, is_fresh_start, is_repeat`;
 
 function unpackPart(part: PackedPart): UsagePart {
   return {
@@ -87,6 +89,8 @@ function readRuns(store: Store, board: StoredBoard, rest: string, values: object
     answered: run[13] === null ? null : questionsIn(run[13]),
     wave: run[14] === null ? null : waveOf(run[14]),
     subagents: run[15],
+    isFreshStart: run[16] === 1,
+    isRepeat: run[17] === 1,
     parts: parts[index]?.map(unpackPart) ?? null,
   }));
 }
@@ -156,21 +160,29 @@ export function fileChangesIn(store: Store, board: StoredBoard, { since, until }
 
 export interface EndingTotal {
   ending: Ending | null;
+  isRepeat: boolean;
   runs: number;
   parts: UsagePart[];
 }
 
 /** Everything ever recorded for a board, summed by ending. */
 export function lifetimeTotals(store: Store, board: StoredBoard): EndingTotal[] {
-  const counts = store.all<Omit<EndingTotal, 'parts'>>(
-    'SELECT ending, count(*) AS runs FROM runs WHERE board_id = ? GROUP BY ending',
+  type Kind = { ending: Ending | null; repeat: number };
+  const counts = store.all<Kind & { runs: number }>(
+    'SELECT ending, is_repeat AS repeat, count(*) AS runs FROM runs WHERE board_id = ? GROUP BY 1, 2',
     board.id,
   );
-  const parts = store.all<UsagePart & { ending: Ending | null }>(
-    `SELECT ending, value ->> 0 AS model, value ->> 1 AS pricing, sum(value ->> 2) AS input, sum(value ->> 3) AS output,
-       sum(value ->> 4) AS cacheRead, sum(value ->> 5) AS cacheWrite, total(value ->> 6) AS usd
-     FROM runs, json_each(parts) WHERE board_id = ? GROUP BY 1, 2, 3`,
+  const parts = store.all<UsagePart & Kind>(
+    `SELECT ending, is_repeat AS repeat, value ->> 0 AS model, value ->> 1 AS pricing, sum(value ->> 2) AS input,
+       sum(value ->> 3) AS output, sum(value ->> 4) AS cacheRead, sum(value ->> 5) AS cacheWrite, total(value ->> 6) AS usd
+     FROM runs, json_each(parts) WHERE board_id = ? GROUP BY 1, 2, 3, 4,
+       value ->> 6 > ((value ->> 2) + (value ->> 3) + (value ->> 4) + (value ->> 5)) * ${HIGHEST_USD_PER_TOKEN}`,
     board.id,
   );
-  return counts.map((count) => ({ ...count, parts: parts.filter((part) => part.ending === count.ending) }));
+  return counts.map(({ ending, repeat, runs }) => ({
+    ending,
+    runs,
+    isRepeat: repeat === 1,
+    parts: parts.filter((part) => part.ending === ending && part.repeat === repeat),
+  }));
 }

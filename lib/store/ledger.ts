@@ -1,6 +1,9 @@
 import type { CardEvent, Cursor, HistoryRun, Lineage, RunKey, Wave } from '@/lib/hermes/board/history';
 import type { Run } from '@/lib/hermes/facts';
+import { repeatsIn } from '@/lib/rules/runs/reruns';
+import { unique } from '@/lib/util/collections';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
+import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
 import type { Store } from './store';
 
@@ -29,12 +32,12 @@ export interface LedgerEntry {
 const UPSERT_RUN = `
   INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, outcome, evidence, ending, counted, exit_code,
     had_worker, is_retry, profile, tenant, title, answered, changed_files, wave_id, is_settled, admitted_session,
-    admitted_file, reported_session)
+    admitted_file, reported_session, is_fresh_start)
   SELECT @board, @cardId, @id, @startedAt, @endedAt, @outcome, @evidence, @ending, @counted, @exitCode, @hadWorker,
     EXISTS (SELECT 1 FROM runs WHERE board_id = @board AND card_id = @cardId AND run_id < @id),
     @profile, @tenant, @title, @answered, @changedFiles,
     (SELECT wave_id FROM wave_cards WHERE board_id = @board AND card_id = @cardId),
-    NOT @hadWorker OR @profile IS NULL, @admittedSessionId, @admittedStateFile, @reportedSessionId
+    NOT @hadWorker OR @profile IS NULL, @admittedSessionId, @admittedStateFile, @reportedSessionId, @isFreshStart
   -- A board that was copied within its home did not pay for these runs again.
   WHERE NOT EXISTS (SELECT 1 FROM runs r CROSS JOIN boards b ON b.id = r.board_id
     WHERE r.card_id = @cardId AND r.run_id = @id AND r.started_at = @startedAt AND b.id <> @board AND b.home = @home)
@@ -42,7 +45,7 @@ const UPSERT_RUN = `
   ON CONFLICT (board_id, card_id, run_id, started_at) DO UPDATE SET
     ended_at = @endedAt, outcome = @outcome, evidence = @evidence, ending = @ending, counted = @counted,
     exit_code = @exitCode, had_worker = @hadWorker, title = @title, answered = @answered, changed_files = @changedFiles,
-    is_settled = excluded.is_settled OR (is_settled AND ended_at IS @endedAt),
+    is_settled = excluded.is_settled OR (is_settled AND ended_at IS @endedAt), is_fresh_start = @isFreshStart,
     admitted_session = @admittedSessionId, admitted_file = @admittedStateFile, reported_session = @reportedSessionId
   -- After Hermes's gc, a second reading of the same ending would know less than the first.
   WHERE ending IS NULL OR ending = 'deleted' OR ended_at IS NOT @endedAt OR outcome <> @outcome
@@ -100,6 +103,8 @@ export class Ledger {
         this.store.run(`UPDATE runs SET ended_at = max(started_at, ?), ending = 'deleted' WHERE id = ?`, gone?.at, key);
       }
       for (const run of runs) this.saveRun(board, run);
+      for (const cardId of unique(runs.filter((run) => !run.isFreshStart).map((run) => run.cardId)))
+        this.markRepeats(cardId);
       for (const wave of [...waves, ...runs.flatMap((run) => run.wave ?? [])]) this.saveWave(board, wave);
       const swarms = runs.flatMap(
         ({ wave }) =>
@@ -146,11 +151,22 @@ export class Ledger {
       home: this.ref.home,
       evidence: run.evidence && JSON.stringify(run.evidence),
       hasItsEvents: Number(run.hasItsEvents),
+      // Once gc has taken the events, nothing shows that no person stepped in.
+      isFreshStart: Number(run.isFreshStart || !run.hasItsEvents),
       counted: run.counted === null ? null : Number(run.counted),
       hadWorker: Number(run.hadWorker),
       answered: run.handoff?.answered.join(' ') ?? null,
       changedFiles: files.length ? JSON.stringify(files) : null,
     });
+  }
+
+  private markRepeats(cardId: string): void {
+    const runs = runsOfCard(this.store, this.board, cardId);
+    const repeats = new Set(repeatsIn(runs));
+    for (const run of runs) {
+      if (run.isRepeat !== repeats.has(run))
+        this.store.run('UPDATE runs SET is_repeat = ? WHERE id = ?', Number(!run.isRepeat), run.key);
+    }
   }
 
   private saveWave(board: number, { rootId, kind, cardIds }: Wave): void {

@@ -78,10 +78,13 @@ export const MIGRATIONS = [
   -- evidence is an EndingEvidence. Reading each board again fills it in, where the board still has the run.
   ALTER TABLE runs ADD COLUMN outcome TEXT;
   ALTER TABLE runs ADD COLUMN evidence TEXT;
+  ALTER TABLE runs ADD COLUMN is_fresh_start INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE runs ADD COLUMN is_repeat INTEGER NOT NULL DEFAULT 0;
   UPDATE boards SET run_cursor = 0, run_mark = '', event_cursor = 0, event_mark = '';
   UPDATE runs SET is_settled = 0 WHERE parts IS NULL AND had_worker AND profile IS NOT NULL;
   CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
   CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
+  CREATE INDEX runs_repeated ON runs (board_id) WHERE is_repeat;
   DROP INDEX runs_by_session;
   CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
 
@@ -100,6 +103,7 @@ export const MIGRATIONS = [
   -- plan is what is needed to finish an action that a crash interrupted.
   ALTER TABLE audit ADD COLUMN action TEXT NOT NULL DEFAULT 'unblock';
   ALTER TABLE audit ADD COLUMN plan TEXT;
+  ALTER TABLE audit ADD COLUMN fault TEXT;
 
   UPDATE runs SET title = redact(title) WHERE title <> redact(title);
   UPDATE runs SET changed_files = (SELECT json_group_array(redact(value)) FROM json_each(changed_files))

@@ -12,7 +12,8 @@ const KEEP_MS = 10 * 60_000;
 /** Moves when an old run is added, moved or measured, or a wave grows. Indexes alone answer it. */
 const SELECT_MARK = `SELECT count(*) || ' ' || total(ended_at)
     || ' ' || (SELECT count(*) FROM runs INDEXED BY runs_unsettled WHERE board_id = @id AND NOT is_settled AND ended_at < @until)
-    || ' ' || (SELECT count(*) FROM runs WHERE board_id = @id AND wave_id IS NOT NULL) AS mark
+    || ' ' || (SELECT count(*) FROM runs WHERE board_id = @id AND wave_id IS NOT NULL)
+  || ' ' || (SELECT count(*) FROM runs WHERE board_id = @id AND is_repeat) AS mark
   FROM runs WHERE board_id = @id AND ended_at >= @since AND ended_at < @until`;
 
 interface Entry extends Window {

@@ -18,9 +18,9 @@ CREATE TABLE audit (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, title TEXT, at INTEGER NOT NULL,
     actor TEXT NOT NULL, name TEXT, note TEXT, result TEXT NOT NULL, detail TEXT, event_id INTEGER,
     cause TEXT, profile TEXT, prior_reason TEXT, prior_error TEXT, prior_run_id INTEGER
-  , action TEXT NOT NULL DEFAULT 'unblock', plan TEXT);
+  , action TEXT NOT NULL DEFAULT 'unblock', plan TEXT, fault TEXT);
 INSERT INTO "audit" VALUES(1,1,'t_afb0640d','Stopped by a key',1800000000,'lead',NULL,'New key.','unblocked','ready',15,'credentials','coder','The provider rejected the key.','Error: HTTP 401: Incorrect API key provided: [redacted]
-pid 4242 exited on a terminal provider error (exit 78)',3,'unblock',NULL);
+pid 4242 exited on a terminal provider error (exit 78)',3,'unblock',NULL,NULL);
 CREATE TABLE boards (
     id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, home TEXT NOT NULL, slug TEXT NOT NULL,
     run_cursor INTEGER NOT NULL DEFAULT 0, run_mark TEXT NOT NULL DEFAULT '',
@@ -49,12 +49,12 @@ CREATE TABLE runs (
     parts TEXT, tokens INTEGER, subagents INTEGER NOT NULL DEFAULT 0, main_calls INTEGER NOT NULL DEFAULT 0,
     is_settled INTEGER NOT NULL, state_file TEXT, session_id TEXT, link_method TEXT,
     is_ambiguous INTEGER NOT NULL DEFAULT 0, has_uncounted_reasoning INTEGER NOT NULL DEFAULT 0,
-    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT,
+    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT, is_fresh_start INTEGER NOT NULL DEFAULT 1, is_repeat INTEGER NOT NULL DEFAULT 0,
     UNIQUE (board_id, card_id, run_id, started_at)
   );
-INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL);
-INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0);
+INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0);
+INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0);
 CREATE TABLE session_counts (
     board_id INTEGER NOT NULL, profile TEXT NOT NULL, until INTEGER NOT NULL, sessions INTEGER NOT NULL,
     PRIMARY KEY (board_id, profile)
@@ -77,6 +77,7 @@ CREATE INDEX audit_pending ON audit (board_id) WHERE result = 'pending';
 CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
 CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
 CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
+CREATE INDEX runs_repeated ON runs (board_id) WHERE is_repeat;
 CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
 COMMIT;
 PRAGMA user_version = 2;

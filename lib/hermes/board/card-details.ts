@@ -55,6 +55,12 @@ function decodeStop(event: Row | undefined): StopEvent | null {
     blockKind: word(payload.kind),
     text: reason === 'initial_status' ? null : reason,
     isProviderWall: payload.terminal_provider === true,
+    failures: integer(payload.failures),
+    isSystemic:
+      payload.effective_limit === 1 &&
+      payload.limit_source === 'dispatcher' &&
+      payload.sticky === true &&
+      payload.terminal_provider !== true,
   };
 }
 
@@ -63,7 +69,9 @@ function readStopOrRelease(board: Connection, cardId: string): Row | undefined {
   return board.get(
     `SELECT id, kind, payload, created_at FROM {task_events} WHERE id = (
        SELECT max(id) FROM {task_events} WHERE task_id = ?
-       AND kind IN ('blocked', 'gave_up', 'block_loop_detected', 'unblocked', 'specified', 'decomposed'))`,
+       AND kind IN ('blocked', 'gave_up', 'block_loop_detected', 'unblocked', 'specified', 'decomposed')
+         -- Labelling a block with a kind leaves its cause as it was.
+         AND NOT (kind = 'blocked' AND coalesce(payload, '') GLOB '*"classified_in_place":*true*'))`,
     cardId,
   );
 }

@@ -36,6 +36,8 @@ export interface HistoryRun extends Run {
   wave: Wave | null;
   /** Hermes's gc has not yet taken the events that its ending is read from. */
   hasItsEvents: boolean;
+  /** It is the card's first, or a person or a finished parent has changed something since the one before. */
+  isFreshStart: boolean;
 }
 
 /** What identifies a run wherever its file lies. */
@@ -84,6 +86,26 @@ function readSwarm(board: Connection, rootId: string): Wave | null {
   return { rootId, kind: 'swarm', cardIds: [value.worker_ids, value.verifier_id, value.synthesizer_id].flatMap(words) };
 }
 
+function isFreshStart(board: Connection, { id, cardId, startedAt }: Run): boolean {
+  const previous = board.get(
+    'SELECT id, started_at FROM {task_runs} WHERE task_id = ? AND id < ? ORDER BY started_at DESC, id DESC LIMIT 1',
+    cardId,
+    id,
+  );
+  if (!previous) return true;
+  const change = board.get(
+    `SELECT 1 FROM {task_events} WHERE task_id = @cardId AND created_at BETWEEN @from AND @to
+       AND (kind IN ('unblocked', 'status', 'promoted_manual', 'review_reopened', 'model_override_set')
+         OR (kind = 'assigned' AND NOT instr(coalesce(payload, ''), '"source"'))
+         OR (kind = 'commented' AND json_valid(payload) AND payload ->> 'author' NOT IN (
+           SELECT coalesce(profile, '') FROM {task_runs} WHERE id IN (@id, @previous) UNION VALUES ('dispatcher'), ('auto-decomposer'))))
+     UNION ALL SELECT 1 FROM {task_links} l CROSS JOIN {tasks} p ON p.id = l.parent_id
+       WHERE l.child_id = @cardId AND p.completed_at BETWEEN @from AND @to`,
+    { cardId, id, previous: previous.id, from: (time(previous.started_at) ?? 0) + 1, to: startedAt },
+  );
+  return change !== undefined;
+}
+
 function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
   const release = releaseOf(board);
   return rows.map((row) => {
@@ -97,6 +119,7 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
       admittedSessionId: word(admitted?.session_id),
       admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
+      isFreshStart: isFreshStart(board, run),
       hasItsEvents: run.startedAt === run.endedAt || runEvent(board, run.id, 'claimed') !== null,
       wave: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : null,
     };

@@ -1,3 +1,4 @@
+import { readRunLog } from '@/lib/hermes/host/worker-log';
 import { releaseOf } from '@/lib/hermes/releases';
 import { sumOf } from '@/lib/util/collections';
 import { cursorAt, START, verifyCursor, type Cursor } from './history';
@@ -5,12 +6,11 @@ import { cursorAt, START, verifyCursor, type Cursor } from './history';
 import { integer, text, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import type { Activity, CardRow, LiveBoard, LiveCard, OpenLink } from '@/lib/hermes/facts';
-import { findFaultInLog } from '@/lib/hermes/host/worker-log';
 import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
 import { BEATS_KEPT, readBeats, readCardDetails } from './card-details';
 import { decodeCard, SELECT_CARDS, statusOf, titleColumn, titleOf } from './card-rows';
 
-const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage')`;
+const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage', 'scheduled')`;
 
 /** Done cards are most of a board, so they are counted by subtraction instead of one by one. */
 function readCounts(board: Connection): Record<string, number> {
@@ -91,11 +91,10 @@ export class LiveBoardReader {
       .map(decodeCard)
       .map((row): LiveCard => {
         const known = this.cards.get(row.id);
-        if (known && keepsDetails(known, row))
-          return Object.assign(row, { details: known.details, logFinding: known.logFinding });
+        if (known && keepsDetails(known, row)) return Object.assign(row, { details: known.details, log: known.log });
         const details = readCardDetails(board, release, row, now);
-        const logFinding = row.status === 'running' ? null : findFaultInLog(this.logFolder, details.runs[0]);
-        const card = Object.assign(row, { details, logFinding });
+        const log = row.status === 'running' ? null : readRunLog(this.logFolder, details.runs[0], release);
+        const card = Object.assign(row, { details, log });
         this.cards.set(row.id, card);
         return card;
       });

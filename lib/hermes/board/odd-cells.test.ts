@@ -142,7 +142,7 @@ it('reads text and millisecond times, counts the odd cells, and clears when they
 });
 
 it('raises the alarm for text in a running card’s heartbeat, which breaks Hermes’s own sweep', () => {
-  const w = world();
+  const w = world({ release: '0.21' });
   w.board.set(running(w.board, NOW), { last_heartbeat_at: '2027-01-15T07:59:00Z' });
   const snapshot = w.look();
   expect(snapshot.verdict).toBe('act');
@@ -176,4 +176,12 @@ it('keeps counting an odd event however many clean ones follow, until it is mend
   }
   ours.board.update('task_events', odd, { payload: null });
   expect(look()).toEqual([]);
+});
+
+it('waits for ticks to stop before it says so of a release that may parse the text', () => {
+  const w = world();
+  w.board.set(running(w.board, NOW), { last_heartbeat_at: new Date(NOW * 1000).toISOString() });
+  expect(codesOf(w.look())).toEqual(['odd_cells']);
+  w.now += HOUR;
+  expect(codesOf(w.look())).toContain('sweep_blocked');
 });

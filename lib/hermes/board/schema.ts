@@ -18,6 +18,7 @@ const BASE_LAYOUT = {
 export const BOARD_LAYOUT: Layout = {
   ...BASE_LAYOUT,
   tasks: [...BASE_LAYOUT.tasks, 'block_kind', 'block_recurrences', 'worker_started_at'],
+  kanban_notify_subs: [],
 };
 
 const FEATURES_BY_TABLE: Record<string, string> = {

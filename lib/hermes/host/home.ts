@@ -119,7 +119,11 @@ export function listProfiles(home: Home): string[] | null {
   if (!['profiles', 'config.yaml', 'state.db'].some((name) => existsSync(join(home.root, name)))) {
     return home.pinnedFile || !isFolder(home.root) ? null : ['default'];
   }
-  return ['default', ...subfolders(join(home.root, 'profiles')).filter((name) => name !== 'default')];
+  const folder = join(home.root, 'profiles');
+  // A process that outlives a deleted profile can make its folder again, so Hermes leaves a tombstone.
+  const isLive = (name: string): boolean =>
+    name !== 'default' && !name.startsWith('.') && !existsSync(join(folder, '.deleted', name));
+  return ['default', ...subfolders(folder).filter(isLive)];
 }
 
 /** Null for a name that could reach outside the profiles folder. */

@@ -1,9 +1,10 @@
-import type { GatewayRun, LiveCard, Liveness, WorkerProbe } from '@/lib/hermes/facts';
+import type { CardRow, GatewayRun, LiveCard, Liveness, WorkerProbe } from '@/lib/hermes/facts';
 import { ReadError } from '@/lib/hermes/read-error';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
 import { hostname } from 'node:os';
 import { knownStateFile, stateFile, type Home } from './home';
-import { isAlive } from './processes';
+import { isAlive, sharesPids } from './processes';
+import { loggedExitOf } from './worker-log';
 
 function readHold(file: string | null, gateway: GatewayRun, isGatewayGone: boolean): WorkerProbe['hold'] {
   if (!file) return 'unverified';
@@ -21,18 +22,29 @@ function readHold(file: string | null, gateway: GatewayRun, isGatewayGone: boole
   return hold instanceof ReadError ? 'unverified' : hold;
 }
 
-/** Pids can be checked only for a claim made on this host. */
-export function probeWorker(home: Home, card: LiveCard): WorkerProbe {
-  const isHere = card.claimLock?.startsWith(`${hostname()}:`) ?? false;
+export const isClaimedHere = ({ claimLock }: Pick<CardRow, 'claimLock'>): boolean =>
+  claimLock?.startsWith(`${hostname()}:`) ?? false;
+
+/** Pids can be checked only for a claim made on this host and among our own pids. `arePidsForeign` settles a doubt. */
+export function probeWorker(home: Home, logFolder: string, card: LiveCard, arePidsForeign: boolean): WorkerProbe {
+  const isHere = isClaimedHere(card) && (sharesPids(card.workerFingerprint) ?? !arePidsForeign);
   const check = (pid: number | null, identity?: Parameters<typeof isAlive>[1]): Liveness => {
     if (!isHere || pid === null) return 'unchecked';
     return isAlive(pid, identity) ? 'alive' : 'dead';
   };
-  const worker = check(card.workerPid, { fingerprint: card.workerFingerprint });
+  const liveness = check(card.workerPid, { fingerprint: card.workerFingerprint });
+  const exitCode =
+    liveness !== 'alive' && card.workerPid !== null && isClaimedHere(card) ? loggedExitOf(logFolder, card) : null;
+  const worker = exitCode === null ? liveness : 'dead';
   const { gateway } = card.details;
-  if (!gateway) return { worker, agent: 'unchecked', hold: 'none' };
+  if (!gateway) return { worker, exitCode, agent: 'unchecked', hold: 'none' };
 
   const file = knownStateFile(home, gateway.stateFile) ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
   const isGatewayGone = check(gateway.pid, { bornAt: gateway.bornAt }) === 'dead';
-  return { worker, agent: check(gateway.agentPid), hold: readHold(file, gateway, isGatewayGone) };
+  return {
+    worker,
+    exitCode: gateway.exitCode ?? exitCode,
+    agent: check(gateway.agentPid),
+    hold: readHold(file, gateway, isGatewayGone),
+  };
 }

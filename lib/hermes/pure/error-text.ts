@@ -11,7 +11,34 @@ const status = (codes: string): string =>
   `(?:HTTP(?:/[\\d.]+)?|status|code|error|returned|got|received)[\\s:='"_[(]{0,4}(?:${codes})\\b`;
 const anyOf = (...sources: string[]): RegExp => new RegExp(sources.join('|'), 'i');
 
+/** What Hermes prints when a login or key cannot even be loaded, with no HTTP status. */
+const LOST_LOGIN = anyOf(
+  'to re-authenticate',
+  'No \\w+(?: OAuth)? credentials',
+  'refresh token was already consumed',
+  'is not logged into Nous Portal',
+);
+const MISSING_KEY = anyOf(
+  'No inference provider configured',
+  'returned an empty API key',
+  'No API key found for provider',
+  'no_api_key_for_provider',
+);
+
 const PATTERNS: [ProviderFault, RegExp][] = [
+  ['login', LOST_LOGIN],
+  ['key', MISSING_KEY],
+  // A 402 about a limit that resets is a rate limit.
+  ['rate_limit', anyOf(`${status('402')}.*(?:\\bresets?\\b|try again)`)],
+  [
+    'balance',
+    anyOf(
+      status('402'),
+      'Billing or credits exhausted',
+      'insufficient[ _](?:balance|credits|funds|quota)',
+      'credit balance is too low',
+    ),
+  ],
   [
     'tls',
     anyOf(
@@ -51,36 +78,57 @@ const PATTERNS: [ProviderFault, RegExp][] = [
       'RateLimitError',
       'too many requests',
       'rate[ _-]limit[ _](?:exceeded|reached|error)',
-      'insufficient_quota',
+      'Rate limited after',
     ),
   ],
 ];
 
 const WORKER_OUTPUT = " Worker's last output:";
 
-const forDisplay = (line: string): string => cut(redact(line.replace(/^[^\p{L}\p{N}[]+/u, '').trim()), MAX_LINE_LENGTH);
+const NOT_ABOUT_THE_PROVIDER = /^(?:workspace: |PR acceptance |pid \d+ |worker exited)/;
 
-/** The provider fault that the text ends on, with the lines that show it. Nothing else of the text is kept. */
-export function findProviderFault(source: string | null): Finding | null {
-  // A quoted copy of worker output has its line breaks escaped.
-  const lines = (source ?? '').replace(WORKER_OUTPUT, '\n').split(/[\r\n]+|\\n/);
-  const matches = lines.flatMap((line) => {
-    const fault = PATTERNS.find(([, pattern]) => pattern.test(line))?.[0];
+export const forDisplay = (line: string): string =>
+  cut(redact(line.replace(/^[^\p{L}\p{N}[]+/u, '').trim()), MAX_LINE_LENGTH);
+
+export const faultIn = (line: string): ProviderFault | null =>
+  PATTERNS.find(([, pattern]) => pattern.test(line))?.[0] ?? null;
+
+export const isStartupFault = (line: string): boolean => LOST_LOGIN.test(line) || MISSING_KEY.test(line);
+
+/** The fault that Hermes's own lines end on, with the lines that show it. A bare status yields to the words around it. */
+export function findingIn(ownLines: string[]): Finding | null {
+  const matches = ownLines.flatMap((line) => {
+    const fault = faultIn(line);
     return fault ? [{ fault, line }] : [];
   });
-  const fault = matches.at(-1)?.fault;
+  const fault = (matches.findLast(({ line }) => !line.endsWith('Aborting.')) ?? matches.at(-1))?.fault;
   if (!fault) return null;
-  const shown = matches.filter((match) => match.fault === fault).map(({ line }) => forDisplay(line));
-  return { fault, lines: unique(shown).slice(0, MAX_LINES) };
+  return {
+    fault,
+    lines: unique(matches.filter((match) => match.fault === fault).map(({ line }) => forDisplay(line))).slice(
+      -MAX_LINES,
+    ),
+  };
+}
+
+/**
+ * The provider fault in an error that the dispatcher booked. Errors about a workspace or a pull request quote paths and
+ * GitHub. The worker's last output mixes in the model's speech, so it counts only after exit 78, which proves a fault.
+ */
+export function findBookedFault(error: string | null, isProviderWall: boolean = false): Finding | null {
+  const [booked = '', output = ''] = (error ?? '').split(WORKER_OUTPUT);
+  if (isProviderWall)
+    return findingIn(output.split(/(?=❌|💡|Provider said:)/u).filter((part) => !part.startsWith('💡')));
+  return NOT_ABOUT_THE_PROVIDER.test(booked) ? null : findingIn(booked.split('\n'));
+}
+
+/** A launch error that sounds like a refused credential, and not like a folder that could not be created. */
+export function soundsLikeRefusal(error: string): boolean {
+  const refusal = /\b(?:unauthori[sz]ed|forbidden|40[13]|auth|authentication|(?:access|permission)[\s_]denied)\b/i;
+  return refusal.test(error) && !NOT_ABOUT_THE_PROVIDER.test(error) && !/\[Errno \d+\]|quota|rate.?limit/i.test(error);
 }
 
 /** What the dispatcher wrote about a failure, redacted, without the worker's own words. */
 export function bookedError(error: string): string {
   return forDisplay(error.split(WORKER_OUTPUT)[0]?.trim().split('\n')[0] ?? '');
-}
-
-/** Sounds like a refused credential, and not like a folder that could not be created. */
-export function soundsLikeRefusal(error: string): boolean {
-  const refusal = /\b(?:unauthori[sz]ed|forbidden|40[13]|auth|authentication|(?:access|permission)[\s_]denied)\b/i;
-  return refusal.test(error) && !/^workspace: |\[Errno \d+\]|quota|rate.?limit/i.test(error);
 }

@@ -3,9 +3,20 @@ import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/
 import type { RuleContext } from '@/lib/rules/context';
 import { isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
+import { judgeGateway, type GatewayState } from './gateway';
 import { profileFor } from './obstacles';
 
-export const DISPATCHER_STATUSES = ['working', 'at_capacity', 'idle', 'paused', 'stalled'] as const;
+export const DISPATCHER_STATUSES = [
+  'working',
+  'at_capacity',
+  'idle',
+  'paused',
+  'stalled',
+  'down',
+  'off',
+  'short_of_memory',
+  'bad_config',
+] as const;
 export type DispatcherStatus = (typeof DISPATCHER_STATUSES)[number];
 
 export interface DispatcherState {
@@ -14,7 +25,16 @@ export interface DispatcherState {
   /** When a stall began. */
   since: number | null;
   lastTickAt: number | null;
+  gateway: GatewayState | null;
+  /** Cards that only the dispatcher keeps from starting. */
+  startable: number;
 }
+
+const GATEWAY_FAULTS = {
+  hung: 'Hermes’s gateway is running, but has stopped beating. Restart it: hermes gateway restart.',
+  stopped: 'Hermes’s gateway was stopped. Start it: hermes gateway start.',
+  dead: 'Hermes’s gateway has died. Start it: hermes gateway start.',
+};
 
 /** The home's other boards, with which some releases share the worker cap. */
 export interface Elsewhere {
@@ -102,33 +122,48 @@ const earliest = (times: number[]): number => times.reduce((a, b) => Math.min(a,
 
 /** Nothing on disk records a tick, so this is judged only by what a tick would have changed. */
 export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleContext): DispatcherState {
-  const { now, settings, config } = context;
+  const { now, settings, config, release } = context;
   const { lastTickAt } = evidence.activity;
+  const gateway = judgeGateway(config.gateways, lastTickAt, now);
+  const gatewayFault = gateway && gateway.state !== 'up' ? GATEWAY_FAULTS[gateway.state] : null;
+  const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
+  const hasTickedLately = lastTickAt !== null && now - lastTickAt <= patience;
   const result = (state: DispatcherStatus, sentence: string, since: number | null = null): DispatcherState => ({
     state,
     sentence,
     since,
     lastTickAt,
+    gateway,
+    startable: evidence.startable.length,
   });
   if (config.isPaused) return result('paused', 'Hermes is paused: nothing is started or reclaimed.');
+
+  if (!config.dispatchesInGateway && !hasTickedLately) {
+    return result('off', 'Dispatch is switched off by kanban.dispatch_in_gateway, and nothing else has ticked lately.');
+  }
 
   const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0);
   const lapsedAt = Math.max(excusedUntil, earliest(evidence.unheld.flatMap((card) => card.claimExpires ?? [])));
   if (now - lapsedAt > 2 * settings.intervalSeconds) {
-    return result('stalled', 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
+    return result('stalled', gatewayFault ?? 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
+  }
+  if (config.syntaxError && release.needsValidConfig)
+    return result('bad_config', 'Hermes starts no card while its config.yaml does not parse.');
+  if (config.isShortOfMemory && release.heedsMemory && !gatewayFault) {
+    return result('short_of_memory', 'Hermes starts no card while the host has under 5% or 64 MiB of its memory free.');
   }
   const withRoom = evidence.startable.filter((card) => card.status !== 'todo' && !fullCapFor(card, evidence, context));
   const waitingSince = Math.max(
     excusedUntil,
     earliest(withRoom.map((card) => startableSince(card, evidence, context))),
   );
-  const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
   if (now - waitingSince > patience)
-    return result('stalled', 'A card could start, and no tick has started it.', waitingSince);
+    return result('stalled', gatewayFault ?? 'A card could start, and no tick has started it.', waitingSince);
+  if (gatewayFault) return result('down', gatewayFault, gateway?.lastBeatAt);
 
   const fullCap = fullCapFor(withRoom.length ? null : (evidence.startable[0] ?? null), evidence, context);
   if (fullCap) return result('at_capacity', `No card can start, because ${fullCap}.`);
-  return lastTickAt !== null && now - lastTickAt <= patience
+  return hasTickedLately
     ? result('working', 'It has acted on this board in the last few minutes.')
     : result('idle', 'Nothing has needed a tick lately, and an idle tick leaves no trace.');
 }

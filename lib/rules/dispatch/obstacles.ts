@@ -4,13 +4,19 @@ import type { RuleContext } from '@/lib/rules/context';
 import { cut, plural } from '@/lib/util/format';
 import type { Dependencies } from './dependencies';
 
-export type OwnReason = GuardName | 'unassigned' | 'unknown_profile' | 'parents' | 'leftover_claim' | 'review_off';
+export type OwnReason =
+  GuardName | 'unassigned' | 'unknown_profile' | 'parents' | 'leftover_claim' | 'review_off' | 'scheduled' | 'triage';
+
+/** One refusal can be a passing fault. */
+const REFUSALS_TO_ALARM = 3;
+const FORGOTTEN_SECONDS = { decomposed: 3600, byHand: 86400 };
 
 /** Why the dispatcher would pass over a card even with room to spare. */
 export interface Obstacle {
   reason: OwnReason;
   sentence: string;
   until: number | null;
+  alarm?: 'launch_refused' | 'forgotten';
 }
 
 export const isGuard = (reason: string): boolean => reason in GUARD_SENTENCES;
@@ -38,9 +44,30 @@ function parentSentence(card: LiveCard, dependencies: Dependencies): string | nu
   return `Waits for “${cut(parent.parentTitle, 60)}” (${parent.parentId}), which is ${parent.parentStatus}${more}${cycle}.`;
 }
 
+function inTriage(card: LiveCard, { config, release, now }: RuleContext): Obstacle {
+  const isDecomposed = config.decomposesTriage && config.dispatchesInGateway && release.hasGuards;
+  const waited = now - (card.details.lastMovedAt ?? card.createdAt ?? now);
+  const isForgotten = waited >= FORGOTTEN_SECONDS[isDecomposed ? 'decomposed' : 'byHand'];
+  const sentence =
+    isDecomposed && !isForgotten
+      ? 'It is in triage, where Hermes should soon specify or split it.'
+      : `It is in triage${isDecomposed ? ', and Hermes has not split it' : ''}. It stays there until someone runs hermes kanban specify or decompose on it.`;
+  return { reason: 'triage', sentence, until: null, ...(isForgotten && { alarm: 'forgotten' }) };
+}
+
+/** Hermes retries a refused launch for ever, and counts no failure. */
+function launchRefusals({ details: { runs } }: LiveCard): number {
+  const accepted = runs.findIndex((run) => !run.hostRefusedLaunch);
+  return accepted < 0 ? runs.length : accepted;
+}
+
 export function obstacleFor(card: LiveCard, dependencies: Dependencies, context: RuleContext): Obstacle | null {
   const { config, release, settings, now } = context;
   const obstacle = (reason: OwnReason, sentence: string): Obstacle => ({ reason, sentence, until: null });
+  if (card.status === 'triage') return inTriage(card, context);
+  if (card.status === 'scheduled')
+    return obstacle('scheduled', 'It is scheduled, but Hermes keeps no timer: only an unblock wakes it.');
+
   const parents = parentSentence(card, dependencies);
   if (card.status === 'todo' && parents) return obstacle('parents', parents);
 
@@ -50,6 +77,12 @@ export function obstacleFor(card: LiveCard, dependencies: Dependencies, context:
     return obstacle(
       'unknown_profile',
       `Its assignee “${profile}” is not a Hermes profile, so only an outside worker can take it.`,
+    );
+  }
+  if (release.needsProfileIdentity && config.emptyProfiles.includes(profile)) {
+    return obstacle(
+      'unknown_profile',
+      `The folder of its assignee “${profile}” has no config.yaml, so Hermes takes it for no profile.`,
     );
   }
   if (release.hasDispatchProfiles && config.dispatchProfiles && !config.dispatchProfiles.includes(profile)) {
@@ -62,6 +95,11 @@ export function obstacleFor(card: LiveCard, dependencies: Dependencies, context:
     return obstacle('review_off', 'It waits for a person, since review_dispatch is off.');
   }
   const guard = guardOn(card, card.details, { release, cooldownSeconds: settings.cooldownSeconds, now });
+  const refusals = launchRefusals(card);
+  if (refusals >= REFUSALS_TO_ALARM) {
+    const sentence = `The host has refused at least its last ${refusals} launches, and Hermes retries for ever. Its attempts show why; under systemd, try loginctl enable-linger.`;
+    return { reason: 'infrastructure_cooldown', sentence, until: null, alarm: 'launch_refused' };
+  }
   if (guard) return { reason: guard.name, sentence: GUARD_SENTENCES[guard.name], until: guard.endsAt };
   return parents ? obstacle('parents', parents) : null;
 }

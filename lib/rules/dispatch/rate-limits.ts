@@ -13,6 +13,8 @@ export interface RateLimitIncident {
   inferred: boolean;
   /** It has lasted long enough to want a person. */
   isLong: boolean;
+  /** Hermes books it as a rate limit, but the logs show an empty balance, which is reported as a stop. */
+  isEmptyBalance: boolean;
 }
 
 /** A run that lasts this long got past the limit, whatever ended it. */
@@ -23,7 +25,7 @@ const QUIET_SECONDS = 900;
 /** The card's unbroken run of rate-limited attempts, newest first. */
 function streakOf(card: LiveCard, { now, settings }: RuleContext): Run[] {
   if (card.status === 'running' && now - (card.run?.startedAt ?? now) >= RECOVERED_SECONDS) return [];
-  const isInLog = card.logFinding?.fault === 'rate_limit';
+  const isInLog = card.log?.finding?.fault === 'rate_limit';
   const streak: Run[] = [];
   let laterAt = now;
   for (const run of card.details.runs) {
@@ -56,7 +58,11 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
   );
   // Waiting for a free worker after the cooldown is no evidence that the limit still stands.
   const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
+  const isEmptyBalance =
+    hit.every(({ card }) => card.status === 'running' || card.log?.finding?.fault === 'balance') &&
+    hit.some(({ card }) => card.log);
   return {
+    isEmptyBalance,
     since,
     lastAt,
     attempts: runs.length,
@@ -65,7 +71,10 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
     nextRetryAt: retries.length ? retries.reduce((a, b) => Math.min(a, b)) : null,
     inferred: runs.some((run) => run.ending !== 'rate_limited'),
     // Unrelated single hits on several cards are not one long limit: some card must have been turned away again.
-    isLong: provenUntil - since >= thresholds.rateLimitSeconds && hit.some(({ streak }) => streak.length > 1),
+    isLong:
+      !isEmptyBalance &&
+      provenUntil - since >= thresholds.rateLimitSeconds &&
+      hit.some(({ streak }) => streak.length > 1),
   };
 }
 
@@ -81,6 +90,7 @@ export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitInciden
     profiles: unique(incidents.flatMap((incident) => incident.profiles)).sort(),
     nextRetryAt: retries.length ? Math.min(...retries) : null,
     inferred: incidents.some((incident) => incident.inferred),
+    isEmptyBalance: incidents.every((incident) => incident.isEmptyBalance),
     isLong: incidents.some((incident) => incident.isLong),
   };
 }

@@ -1,9 +1,10 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
-import { fullCapFor, type DispatcherEvidence, type DispatcherState } from './dispatcher-state';
+import { fullCapFor, type DispatcherEvidence, type DispatcherState, type DispatcherStatus } from './dispatcher-state';
 import type { Obstacle, OwnReason } from './obstacles';
 
-export type WaitReason = OwnReason | 'capacity' | 'paused' | 'no_dispatcher' | 'next_tick';
+export type WaitReason =
+  OwnReason | 'dispatch_off' | 'memory_pressure' | 'bad_config' | 'capacity' | 'paused' | 'no_dispatcher' | 'next_tick';
 
 export interface WaitingCard {
   id: string;
@@ -14,16 +15,35 @@ export interface WaitingCard {
   sentence: string;
   /** When a guard ends. */
   until: number | null;
+  /** Set when it has waited so long, or so often, that a person should look. */
+  alarm?: Obstacle['alarm'];
 }
+
+const DISPATCHER_REASONS: Partial<Record<DispatcherStatus, Pick<WaitingCard, 'reason' | 'sentence'>>> = {
+  paused: { reason: 'paused', sentence: 'Hermes is paused.' },
+  stalled: { reason: 'no_dispatcher', sentence: 'No dispatcher is ticking.' },
+  down: { reason: 'no_dispatcher', sentence: 'Hermes’s gateway is down.' },
+  off: { reason: 'dispatch_off', sentence: 'Dispatch is switched off by kanban.dispatch_in_gateway.' },
+  short_of_memory: {
+    reason: 'memory_pressure',
+    sentence: 'Hermes starts nothing until the host has more memory free.',
+  },
+  bad_config: { reason: 'bad_config', sentence: 'Hermes starts nothing until its config.yaml parses.' },
+};
 
 /** Those that need a person come first. */
 const URGENCY: WaitReason[] = [
   'blocker_auth',
   'leftover_claim',
   'no_dispatcher',
+  'bad_config',
   'unknown_profile',
   'unassigned',
   'review_off',
+  'dispatch_off',
+  'memory_pressure',
+  'scheduled',
+  'triage',
   'active_pr',
   'rate_limit_cooldown',
   'infrastructure_cooldown',
@@ -34,7 +54,9 @@ const URGENCY: WaitReason[] = [
   'parents',
 ];
 
-export const isWaiting = (card: LiveCard): boolean => ['ready', 'review', 'todo'].includes(card.status);
+export const isWaiting = (card: LiveCard): boolean =>
+  ['ready', 'review', 'todo', 'scheduled'].includes(card.status) ||
+  (card.status === 'triage' && card.details.stop?.by !== 'block_loop');
 
 export function describeWaiting(
   cards: { card: LiveCard; obstacle: Obstacle | null }[],
@@ -43,20 +65,20 @@ export function describeWaiting(
   context: RuleContext,
 ): WaitingCard[] {
   const sharedReason = (card: LiveCard): Pick<WaitingCard, 'reason' | 'sentence'> => {
-    if (dispatcher.state === 'paused') return { reason: 'paused', sentence: 'Hermes is paused.' };
-    if (dispatcher.state === 'stalled') return { reason: 'no_dispatcher', sentence: 'No dispatcher is ticking.' };
+    const shared = DISPATCHER_REASONS[dispatcher.state];
+    if (shared) return shared;
     const fullCap = fullCapFor(card, evidence, context);
     if (fullCap) return { reason: 'capacity', sentence: `It waits its turn, because ${fullCap}.` };
     return { reason: 'next_tick', sentence: 'Nothing holds it, so the next tick should start it.' };
   };
   return cards
     .toSorted((a, b) => b.card.priority - a.card.priority || (a.card.createdAt ?? 0) - (b.card.createdAt ?? 0))
-    .map(({ card, obstacle }) => ({
+    .map(({ card, obstacle }): WaitingCard => ({
       id: card.id,
       title: card.title,
       status: card.status,
       profile: card.assignee,
       ...(obstacle ?? { ...sharedReason(card), until: null }),
     }))
-    .sort((a, b) => URGENCY.indexOf(a.reason) - URGENCY.indexOf(b.reason));
+    .sort((a, b) => Number(!a.alarm) - Number(!b.alarm) || URGENCY.indexOf(a.reason) - URGENCY.indexOf(b.reason));
 }

@@ -28,11 +28,19 @@ export const NOTE_TEXTS: Record<RunNote, string> = {
   dead_pid: 'Its worker process is gone.',
   pid_unchecked: 'The worker’s pid could not be checked from this host, so it is taken to be alive.',
   hold_unverified: 'The gateway’s record could not be read. If it holds this run, the loss will come later than shown.',
+  never_ends: 'Hermes cannot take it, so it will stay running until a person ends it.',
+  no_claim: 'It has no claim and no worker.',
+  unverified_pid: 'Hermes could not identify its process, and so will never signal it.',
   blocks_card: 'That failure would block the card.',
 };
 
 /** What a person can do about a run, or null when nothing is called for. */
-export function adviceFor({ risk }: Pick<RunningCard, 'risk'>): string | null {
+export function adviceFor({ risk, notes, pid }: Pick<RunningCard, 'risk' | 'notes' | 'pid'>): string | null {
+  if (notes.includes('never_ends')) {
+    return notes.includes('unverified_pid')
+      ? `End process ${pid} on the host, and the next tick requeues the card. A reclaim alone would leave it running.`
+      : 'Reclaim it in Hermes, and the next tick starts it again.';
+  }
   if (risk.level === 'ok') return null;
   if (risk.level === 'held') {
     return 'Its gateway holds it, so no reclaim rule applies. If that lasts, check the profile’s gateway or reclaim the card.';

@@ -42,10 +42,14 @@ export const groupOf = (ending: Ending): EndingGroup => ENDINGS[ending][0];
 export const isSilentReclaim = (ending: Ending | null): boolean =>
   ending !== null && groupOf(ending) === 'silent_reclaim';
 
-/** The run bought nothing. Blocks and review handoffs are work passed on, not waste. */
+/** Blocks and review handoffs are work passed on, not lost. */
 export function isLost(ending: Ending | null): boolean {
   return ending !== null && groupOf(ending) !== 'finished' && groupOf(ending) !== 'handed_off';
 }
+
+/** It was lost, or only repeated an earlier run of its card. */
+export const boughtNothing = (run: { ending: Ending | null; isRepeat: boolean }): boolean =>
+  run.isRepeat || isLost(run.ending);
 
 export function endingText(ending: Ending, exitCode: number | null = null): string {
   const name = ENDINGS[ending][1];

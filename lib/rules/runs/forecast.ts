@@ -32,6 +32,8 @@ const RATE_LIMIT_EXIT = 75;
 
 export const isEndangered = (risk: Risk): boolean => risk.level === 'at_risk' || risk.level === 'overdue';
 export const runStartOf = (card: LiveCard): number | null => card.run?.startedAt ?? card.firstStartedAt;
+export const isUnverified = (card: LiveCard): boolean => card.workerFingerprint === 'unverified' && hasLocalPid(card);
+
 const hasLocalPid = (card: LiveCard): boolean => card.workerPid !== null && card.claimLock !== null;
 
 /** This run's own last heartbeat. The card's column may still hold an earlier run's. */
@@ -55,6 +57,8 @@ function expiryTerm(card: LiveCard, isAlive: boolean, { release, settings }: Rul
 /** In the order of the dispatcher's tick, which settles ties. */
 function termsFor(card: LiveCard, isAlive: boolean, since: number, context: RuleContext): Term[] {
   const { release, settings, config } = context;
+  // Hermes will not signal a process that it could not identify, and takes no card from a worker that lives.
+  if (isAlive && isUnverified(card)) return [];
   const start = runStartOf(card);
   const isBroken = card.claimLock === null || card.claimExpires === null;
   const isOrphan =
@@ -72,15 +76,14 @@ function termsFor(card: LiveCard, isAlive: boolean, since: number, context: Rule
   ].filter((term) => term !== null && term !== false);
 }
 
-function countsAsFailure(cause: LossCause, card: LiveCard, context: RuleContext): boolean {
+function countsAsFailure(cause: LossCause, context: RuleContext): boolean {
   if (cause === 'wedged' || cause === 'claim_expired') return context.release.countsExpiry;
-  if (cause === 'dead_worker') return card.details.gateway?.exitCode !== RATE_LIMIT_EXIT;
-  return cause === 'max_runtime';
+  return cause === 'max_runtime' || cause === 'dead_worker';
 }
 
 function riskFrom(terms: Term[], card: LiveCard, context: RuleContext): Risk {
   const { now, settings, thresholds } = context;
-  const start = runStartOf(card) ?? now;
+  const start = runStartOf(card) ?? card.createdAt ?? now;
   const silentSince = ownHeartbeatOf(card) ?? start;
   const silence = now - silentSince;
   const isNearCap = terms.some(
@@ -97,7 +100,7 @@ function riskFrom(terms: Term[], card: LiveCard, context: RuleContext): Risk {
     cause: first.cause,
     earliestAt: first.from,
     latestAt,
-    countsAsFailure: countsAsFailure(first.cause, card, context),
+    countsAsFailure: countsAsFailure(first.cause, context),
   };
 }
 
@@ -127,7 +130,9 @@ export function forecast(card: LiveCard, seen: Observation, context: RuleContext
 
   const wasHeld = seen.hold.startsWith('held');
   const terms = termsFor(card, false, seen.since, context).filter((term) => !wasHeld || term.cause === 'dead_worker');
-  const risk = riskFrom(terms, card, context);
+  const ifDead = riskFrom(terms, card, context);
+  const isRateLimited = ifDead.cause === 'dead_worker' && seen.exitCode === RATE_LIMIT_EXIT;
+  const risk = isRateLimited ? { ...ifDead, countsAsFailure: false } : ifDead;
   if (risk.level === 'overdue') return risk;
   // Every ordinary exit looks like this until the next tick books it.
   const isOrdinaryExit = now - seen.since < 2 * settings.intervalSeconds && (wasHeld || !isEndangered(ifAlive));

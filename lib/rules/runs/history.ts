@@ -11,7 +11,7 @@ import {
   type Tariff,
 } from '@/lib/rules/spend/run-cost';
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { ENDING_GROUPS, groupOf, isLost, isSilentReclaim, type EndingGroup } from './endings';
+import { boughtNothing, ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
 
 const BUCKET_SIZES = [300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
 const MAX_BUCKETS = 48;
@@ -106,7 +106,7 @@ export function summarise(
 ): History {
   const { tariff } = options;
   const closed = runs.filter((run) => run.ending !== null && run.ending !== 'swarm_root');
-  const lost = closed.filter((run) => run.hadWorker && isLost(run.ending));
+  const lost = closed.filter((run) => run.hadWorker && boughtNothing(run));
   const reclaims = closed
     .filter((run) => isSilentReclaim(run.ending))
     .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));

@@ -1,15 +1,32 @@
 import type { LiveCard } from '@/lib/hermes/facts';
-import { BUILT_IN_FAILURE_LIMIT } from '@/lib/hermes/pure/constants';
+import { BUILT_IN_FAILURE_LIMIT, HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
 import type { RuleContext } from '@/lib/rules/context';
 import type { RunSpend } from '@/lib/rules/spend/run-cost';
-import { forecast, ownHeartbeatOf, RISK_LEVELS, runStartOf, type Observation, type Risk } from './forecast';
+import {
+  forecast,
+  isUnverified,
+  ownHeartbeatOf,
+  RISK_LEVELS,
+  runStartOf,
+  type Observation,
+  type Risk,
+} from './forecast';
 
 export const STRIP_MINUTES = 60;
 /** Long enough for a worker to start and beat once. */
 const FIRST_BEAT_SECONDS = 180;
 
 export type RunNote =
-  'inherited_heartbeat' | 'never_beat' | 'no_pid' | 'dead_pid' | 'pid_unchecked' | 'hold_unverified' | 'blocks_card';
+  | 'inherited_heartbeat'
+  | 'never_beat'
+  | 'no_pid'
+  | 'dead_pid'
+  | 'pid_unchecked'
+  | 'hold_unverified'
+  | 'blocks_card'
+  | 'no_claim'
+  | 'unverified_pid'
+  | 'never_ends';
 
 export interface RunningCard {
   id: string;
@@ -21,6 +38,7 @@ export interface RunningCard {
   /** An earlier run's heartbeat, by which the dispatcher still judges this one. */
   inheritedHeartbeatAt: number | null;
   risk: Risk;
+  pid: number | null;
   notes: RunNote[];
   /** One character a minute, oldest first, `1` where the worker beat. The last is the minute of `lastHeartbeatAt`. */
   beats: string;
@@ -55,10 +73,17 @@ export function describeRunning(
   const startedAt = runStartOf(card);
   const lastHeartbeatAt = ownHeartbeatOf(card);
   const inheritedHeartbeatAt = lastHeartbeatAt === null ? card.heartbeatAt : null;
+  const isUnclaimed = card.claimLock === null && card.workerPid === null;
+  const isPastEveryLimit =
+    context.now - (lastHeartbeatAt ?? startedAt ?? context.now) > HEARTBEAT_LIMIT_SECONDS ||
+    context.now - (startedAt ?? context.now) >= (card.maxRuntime ?? Infinity);
   const notes: [RunNote, boolean][] = [
+    ['never_ends', risk.cause === null && risk.level !== 'held' && (isUnclaimed || isPastEveryLimit)],
+    ['no_claim', isUnclaimed],
+    ['unverified_pid', isUnverified(card) && seen.worker !== 'dead'],
     ['inherited_heartbeat', inheritedHeartbeatAt !== null],
     ['never_beat', lastHeartbeatAt === null && context.now - (startedAt ?? context.now) >= FIRST_BEAT_SECONDS],
-    ['no_pid', card.workerPid === null],
+    ['no_pid', card.workerPid === null && !isUnclaimed],
     ['dead_pid', seen.worker === 'dead'],
     ['pid_unchecked', card.workerPid !== null && seen.worker === 'unchecked'],
     ['hold_unverified', seen.hold === 'unverified'],
@@ -73,6 +98,7 @@ export function describeRunning(
     lastHeartbeatAt,
     inheritedHeartbeatAt,
     risk,
+    pid: card.workerPid,
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
     ...cost,

@@ -1,6 +1,6 @@
 import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Ending } from '@/lib/hermes/facts';
-import { isLost } from '@/lib/rules/runs/endings';
+import { boughtNothing } from '@/lib/rules/runs/endings';
 import { secondsRun } from '@/lib/rules/runs/history';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { measuredTokens } from './baseline';
@@ -84,7 +84,7 @@ export function breakDown(
   const dayBounds = new Map<string | null, Window>();
   for (const run of runs) {
     if (!run.hadWorker) continue;
-    const isWaste = isLost(run.ending);
+    const isWaste = boughtNothing(run);
     const day = dayOf(bookedAt(run, window, now));
     dayBounds.set(day.label, day);
     total.add(run);
@@ -114,7 +114,7 @@ export function breakDown(
 
 /** The spend that bought nothing. */
 export function findWaste(runs: LedgerRun[], tariff: Tariff): Waste {
-  const lost = runs.filter((run) => run.hadWorker && isLost(run.ending));
+  const lost = runs.filter((run) => run.hadWorker && boughtNothing(run));
   const cards = [...groupBy(lost, cardKey).values()].map((own) => ({
     own,
     tokens: sumOf(own, measuredTokens),

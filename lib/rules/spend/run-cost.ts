@@ -28,6 +28,9 @@ export interface LedgerRun {
   exitCode: number | null;
   hadWorker: boolean;
   isRetry: boolean;
+  isFreshStart: boolean;
+  /** One of a loop of reruns. */
+  isRepeat: boolean;
   answered: HandoffQuestion[] | null;
   wave: WaveRef | null;
   /** Null when no session is linked. */
@@ -45,8 +48,13 @@ export interface LinkDetails {
   mainCalls: number;
 }
 
-/** Dollars per million tokens of each kind, by model. They apply only where Hermes knows no price. */
-export type Prices = ReadonlyMap<string, TokenKinds>;
+/** Dollars per million tokens of each kind, by model. They apply where Hermes knows no price, or always with `overrides`. */
+export type Prices = ReadonlyMap<string, TokenKinds & { overrides?: boolean }>;
+
+/** Well above the dearest model's price. Hermes has been known to take a price per million for one per token. */
+export const HIGHEST_USD_PER_TOKEN = 0.001;
+
+export const isImplausible = (part: UsagePart): boolean => part.usd > tokensOf(part) * HIGHEST_USD_PER_TOKEN;
 
 export interface Baseline {
   chatTokens: number;
@@ -78,6 +86,8 @@ export interface SpendDetail extends Spend {
   usdBySource: { billed: number; hermesEstimate: number; yourPrices: number };
   unpricedTokens: number;
   includedTokens: number;
+  /** What Hermes recorded for prices that cannot be real. It is in no other figure. */
+  implausibleUsd: number;
 }
 
 export interface RunSpend extends Pick<Spend, 'tokens' | 'usd' | 'pricing'> {
@@ -106,6 +116,7 @@ export class Tally {
   private unmeasuredEstimate = 0;
   private unpricedTokens = 0;
   private includedTokens = 0;
+  private implausibleUsd = 0;
   private hasFloor = false;
   private readonly kinds: TokenKinds = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   private readonly usd = { billed: 0, hermesEstimate: 0, yourPrices: 0 };
@@ -135,15 +146,19 @@ export class Tally {
     this.kinds.output += part.output;
     this.kinds.cacheRead += part.cacheRead;
     this.kinds.cacheWrite += part.cacheWrite;
-    const price = part.pricing === 'unpriced' ? this.tariff.prices.get(part.model) : undefined;
-    if (price) {
+    const isUnpriced = part.pricing === 'unpriced' || isImplausible(part);
+    if (isImplausible(part)) this.implausibleUsd += part.usd;
+    const price = this.tariff.prices.get(part.model);
+    if (price && (isUnpriced || price.overrides)) {
       const perMillion =
         part.input * price.input +
         part.output * price.output +
         part.cacheRead * price.cacheRead +
         part.cacheWrite * price.cacheWrite;
       this.usd.yourPrices += perMillion / 1e6;
-    } else if (part.pricing === 'unpriced') this.unpricedTokens += tokensOf(part);
+      return this;
+    }
+    if (isUnpriced) this.unpricedTokens += tokensOf(part);
     else if (part.pricing === 'included') this.includedTokens += tokensOf(part);
     else if (part.pricing === 'billed') this.usd.billed += part.usd;
     else this.usd.hermesEstimate += part.usd;
@@ -173,6 +188,7 @@ export class Tally {
       usdBySource: { billed: tidy(billed), hermesEstimate: tidy(hermesEstimate), yourPrices: tidy(yourPrices) },
       unpricedTokens: this.unpricedTokens,
       includedTokens: this.includedTokens,
+      implausibleUsd: tidy(this.implausibleUsd),
     };
   }
 

@@ -1,5 +1,7 @@
+import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
+import { sumOf, unique } from '@/lib/util/collections';
 import { dollars, number, percent, plural, tokens } from '@/lib/util/format';
-import type { Baseline, Spend } from './run-cost';
+import { isImplausible, tokensOf, type Baseline, type LedgerRun, type Spend } from './run-cost';
 
 type Priced = Pick<Spend, 'usd' | 'pricing'>;
 
@@ -27,4 +29,20 @@ export function coverageText({ runs, measuredRuns }: Pick<Spend, 'runs' | 'measu
 export function baselineText({ chatTokens, source, chats }: Baseline): string {
   const origin = source === 'chats' ? `the median of your own ${number(chats)} chats` : 'from the chat_tokens setting';
   return `One chat is ${number(chatTokens)} tokens, ${origin}.`;
+}
+
+/** Null unless Hermes has priced one of these runs at a rate that cannot be real. */
+export function implausiblePrices(runs: LedgerRun[]): RatedProblem | null {
+  const parts = runs.flatMap((run) => run.parts?.filter(isImplausible) ?? []);
+  if (parts.length === 0) return null;
+  const models = unique(parts.map(({ model }) => model))
+    .slice(0, 3)
+    .join(', ');
+  const claimed = `${dollars(sumOf(parts, ({ usd }) => usd))} for ${tokens(sumOf(parts, tokensOf))} tokens`;
+  return problem(
+    'implausible_price',
+    null,
+    `Hermes’s price for ${models} cannot be real`,
+    `It recorded ${claimed}, which is left out of totals and budgets. A price of your own, under prices, is used instead.`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { Finding, LiveCard, ProviderFault } from '@/lib/hermes/facts';
-import { bookedError, findProviderFault, soundsLikeRefusal } from '@/lib/hermes/pure/error-text';
+import { bookedError, findBookedFault, soundsLikeRefusal } from '@/lib/hermes/pure/error-text';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
+import { unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
 
@@ -24,6 +25,8 @@ export interface Diagnosis {
   reason: string;
   /** Redacted error lines, for operators only. */
   evidence: string[];
+  /** Stopped along with others by one failure each. */
+  isSystemic?: boolean;
 }
 
 const REASON_LENGTH = 600;
@@ -33,6 +36,8 @@ const FAULT_REASONS: Record<ProviderFault, string> = {
   key: 'The provider rejected the key.',
   model: 'The provider does not know the model.',
   tls: 'The provider’s TLS certificate was not accepted.',
+  login: 'The profile’s login is missing or has expired.',
+  balance: 'The provider’s balance is empty.',
   rate_limit: 'Its log shows a rate limit.',
 };
 
@@ -52,8 +57,11 @@ function credentials(finding: Finding): Diagnosis {
 /** A `ready` card that `blocker_auth` holds on its last error. */
 export function diagnoseHeld(card: LiveCard): Diagnosis {
   const error = card.lastError ?? '';
-  const finding = findProviderFault(error);
-  const held = 'Hermes holds it in ready for good, and its own unblock refuses a ready card.';
+  const finding = findBookedFault(error);
+  const held =
+    card.status === 'review'
+      ? 'Hermes holds it in review for good, and only a change of assignee frees it.'
+      : 'Hermes holds it in ready for good, and its own unblock refuses a ready card.';
   if (!isCredential(finding) && !soundsLikeRefusal(error)) {
     return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${held}`, error);
   }
@@ -64,32 +72,56 @@ export function diagnoseHeld(card: LiveCard): Diagnosis {
   };
 }
 
+/** Late releases book an empty balance as a rate limit, and retry it for ever. */
+export function diagnoseEmptyBalance({ status, log, details }: LiveCard): Diagnosis | null {
+  const isRetried = (status === 'ready' || status === 'review') && details.runs[0]?.ending === 'rate_limited';
+  if (!isRetried || log?.finding?.fault !== 'balance') return null;
+  return {
+    ...credentials(log.finding),
+    reason: `${FAULT_REASONS.balance} Hermes books that as a rate limit, and will go on by itself once it is topped up.`,
+  };
+}
+
+function breakerReason({ details: { stop } }: LiveCard): string {
+  if (stop?.isSystemic)
+    return 'Its worker failed along with several others in the same tick, so Hermes gave up at once.';
+  return stop?.failures === 1 ? 'Hermes gave up after one failure.' : 'Hermes gave up after repeated failures.';
+}
+
 function diagnoseBreaker(card: LiveCard, error: string | null): Diagnosis {
+  const diagnosis = diagnoseFailure(card, error);
+  const lastLine = diagnosis.fault ? null : card.log?.lastErrorLine;
+  return lastLine ? { ...diagnosis, evidence: unique([...diagnosis.evidence, lastLine]) } : diagnosis;
+}
+
+function diagnoseFailure(card: LiveCard, error: string | null): Diagnosis {
   const [latest] = card.details.runs;
-  const isOurs = latest?.ending !== 'gateway_fault';
-  const finding = isOurs ? [findProviderFault(error), card.logFinding].find(isCredential) : undefined;
+  const logFinding = card.log?.finding ?? null;
   const isCertain = card.details.stop?.isProviderWall || latest?.metadata.terminal_provider === true;
+  const finding =
+    latest?.ending === 'gateway_fault' ? undefined : [logFinding, findBookedFault(error, isCertain)].find(isCredential);
   if (finding) return { ...credentials(finding), inferred: !isCertain };
   if (isCertain || latest?.ending === 'credentials') {
     return { ...plain('credentials', `${endingText('credentials')}.`, error), inferred: !isCertain };
   }
+
   const last = latest?.ending
     ? ` The last run: ${endingText(latest.ending, latest.exitCode).replace(/^./, (c) => c.toLowerCase())}.`
     : '';
   const isProtocol = latest ? latest.ending === 'protocol_violation' : error?.includes('protocol violation');
   const diagnosis = isProtocol
     ? plain('protocol', 'Its worker kept quitting without reporting a result (exit 0).', error)
-    : plain('failures', `Hermes gave up after repeated failures.${last}`, error);
-  if (card.logFinding?.fault !== 'rate_limit') return diagnosis;
+    : {
+        ...plain('failures', breakerReason(card) + last, error),
+        ...(card.details.stop?.isSystemic && { isSystemic: true }),
+      };
+  if (logFinding?.fault !== 'rate_limit') return diagnosis;
   const reason = `${diagnosis.reason} ${FAULT_REASONS.rate_limit}`;
-  return { ...diagnosis, inferred: true, fault: 'rate_limit', reason, evidence: card.logFinding.lines };
+  return { ...diagnosis, inferred: true, fault: 'rate_limit', reason, evidence: logFinding.lines };
 }
 
-/** The log is not consulted: a worker that could ask for a block had a working model. */
-function diagnoseRequest(reason: string, blockKind: string | null): Diagnosis {
-  const finding = blockKind === 'needs_input' || reason.includes('?') ? null : findProviderFault(reason);
-  return isCredential(finding) ? credentials(finding) : plain('question', quoted(reason));
-}
+/** A worker's or a person's words are never a cause, whatever they mention. */
+const question = (reason: string): Diagnosis => plain('question', quoted(reason));
 
 /** Why a `blocked` card, or one that the block loop sent to `triage`, is stopped: by its event, run or comment. */
 export function diagnoseStopped(card: LiveCard): Diagnosis {
@@ -103,13 +135,13 @@ export function diagnoseStopped(card: LiveCard): Diagnosis {
     );
   }
   if (stop?.by === 'breaker') return diagnoseBreaker(card, stop.text ?? card.lastError);
-  if (stop?.text) return diagnoseRequest(stop.text, stop.blockKind);
-  if (latest?.ending === 'blocked' && latest.summary) return diagnoseRequest(latest.summary, card.blockKind);
+  if (stop?.text) return question(stop.text);
+  if (latest?.ending === 'blocked' && latest.summary) return question(latest.summary);
   if (!stop && (card.lastError || (card.failures > 0 && isLost(latest?.ending ?? null)))) {
     return diagnoseBreaker(card, card.lastError ?? latest?.error ?? null);
   }
   if (lastComment?.startsWith(BLOCK_COMMENT_PREFIX)) {
-    return { ...diagnoseRequest(lastComment.slice(BLOCK_COMMENT_PREFIX.length), card.blockKind), inferred: true };
+    return { ...question(lastComment.slice(BLOCK_COMMENT_PREFIX.length)), inferred: true };
   }
   return plain('unknown', `No reason is on record.${lastComment ? ` Its last comment: ${quoted(lastComment)}` : ''}`);
 }

@@ -2,7 +2,7 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { obstacleFor, type Obstacle } from '@/lib/rules/dispatch/obstacles';
-import { diagnoseHeld, diagnoseStopped, type Diagnosis } from './cause';
+import { diagnoseEmptyBalance, diagnoseHeld, diagnoseStopped, type Diagnosis } from './cause';
 
 export interface UnblockWarning {
   text: string;
@@ -46,24 +46,23 @@ export function describeStopped(
   const { stop, runs, stopMark, lastMovedAt } = card.details;
   const isHeld = obstacle?.reason === 'blocker_auth';
   const isLooped = card.status === 'triage' && stop?.by === 'block_loop';
-  if (card.status !== 'blocked' && !isHeld && !isLooped) return null;
-  const canUnblock = card.status === 'blocked' || card.status === 'ready';
-  const diagnosis = isHeld ? diagnoseHeld(card) : diagnoseStopped(card);
+  const emptyBalance = diagnoseEmptyBalance(card);
+  if (card.status !== 'blocked' && !isHeld && !isLooped && !emptyBalance) return null;
+
+  const canUnblock = card.status === 'blocked' || (card.status === 'ready' && isHeld);
+  const diagnosis = emptyBalance ?? (isHeld ? diagnoseHeld(card) : diagnoseStopped(card));
   return {
     id: card.id,
     title: card.title,
     status: card.status,
     profile: card.assignee ?? runs[0]?.profile ?? null,
-    blockId: stopMark,
+    // Each retry of an empty balance is the same stop.
+    blockId: emptyBalance ? card.id : stopMark,
     since: stop?.at ?? runs[0]?.endedAt ?? (isHeld ? card.createdAt : (lastMovedAt ?? card.createdAt)),
     behind: dependencies.behind(card.id),
     canUnblock,
     warnings: canUnblock ? warningsFor(card, dependencies, context) : [],
     ...diagnosis,
-    ...(card.status === 'review' && {
-      reason:
-        'Its last error holds it in review for good. Hermes frees a review only when it is assigned to another profile.',
-    }),
   };
 }
 

@@ -1,3 +1,5 @@
+import type { Spend } from '@/lib/rules/spend/run-cost';
+
 /** Best first. A verdict's index is the exit code of `lapsewatch check`. */
 export const VERDICTS = ['ok', 'watch', 'act', 'unknown'] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -15,14 +17,22 @@ const KINDS = [
   'unreadable',
   'stalled',
   'at_risk',
+  'rerun',
   'credentials',
+  'launch_refused',
+  'stuck',
+  'leftover_claim',
   'budget',
   'stopped',
+  'near_cap',
+  'runaway',
   'problem',
   'rate_limit',
+  'lost_together',
   'silent_reclaim',
   'quiet',
   'unassigned',
+  'forgotten',
 ] as const;
 export type ConditionKind = (typeof KINDS)[number];
 
@@ -31,6 +41,8 @@ export interface Acknowledgement {
   until: number;
 }
 
+export type Cost = Pick<Spend, 'tokens' | 'usd' | 'pricing'>;
+
 /** One reason for a verdict. Its text holds no card title, money or error text, so a wall can always show it. */
 export interface Condition {
   key: string;
@@ -38,6 +50,10 @@ export interface Condition {
   severity: Exclude<Verdict, 'ok'>;
   text: string;
   card?: { id: string; title: string };
+  /** Finishes a sentence that starts with the card's title. */
+  predicate?: string;
+  /** What it has cost, or has at stake. */
+  cost?: Cost;
   since?: number;
   deadline?: number;
   acknowledged?: Acknowledgement;

@@ -1,4 +1,4 @@
-import { isLost } from '@/lib/rules/runs/endings';
+import { boughtNothing } from '@/lib/rules/runs/endings';
 import { measuredTokens } from '@/lib/rules/spend/baseline';
 import {
   multiplierOf,
@@ -82,7 +82,7 @@ export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff)
   const ended = runs.filter((run) => run.hadWorker && run.ending !== null);
   return {
     usdPerMillionTokens: usdPerToken === null ? null : usdPerToken * 1e6,
-    lostShare: ended.length ? ended.filter((run) => isLost(run.ending)).length / ended.length : null,
+    lostShare: ended.length ? ended.filter((run) => boughtNothing(run)).length / ended.length : null,
     sizes: SIZES.map(({ size, multiplier, fits }) => {
       const past = jobs.filter((job) => fits(job.subagents));
       const tokens = chatTokens * multiplier;

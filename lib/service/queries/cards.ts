@@ -6,7 +6,7 @@ import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record'
 import { distinctValues, searchCards } from '@/lib/hermes/board/card-search';
 import { readHandoff } from '@/lib/hermes/board/handoff';
 import type { Ending } from '@/lib/hermes/facts';
-import { bookedError, findProviderFault } from '@/lib/hermes/pure/error-text';
+import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { isSilentReclaim } from '@/lib/rules/runs/endings';
 import { spendOf, Tally, type LedgerRun, type LinkDetails, type Tariff } from '@/lib/rules/spend/run-cost';
@@ -66,7 +66,10 @@ function toAttempt(
     ending: (endedAt !== null && kept?.ending !== 'deleted' ? kept?.ending : null) ?? run.ending,
     lastHeartbeatAt: run.heartbeatAt,
     summary: run.summary && cut(redact(run.summary), 2000),
-    errorLines: error !== null ? unique([bookedError(error), ...(findProviderFault(error)?.lines ?? [])]) : [],
+    errorLines:
+      error !== null
+        ? unique([bookedError(error), ...(findBookedFault(error, run.ending === 'credentials')?.lines ?? [])])
+        : [],
     spend: {
       ...spendOf({ hadWorker, wave, subagents, parts }, tariff),
       wave,

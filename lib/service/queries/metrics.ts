@@ -2,7 +2,7 @@ import { STATUSES } from '@/lib/hermes/pure/constants';
 import { cached } from '@/lib/monitor/clock';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
-import { ALL_ENDINGS, isLost } from '@/lib/rules/runs/endings';
+import { ALL_ENDINGS, boughtNothing } from '@/lib/rules/runs/endings';
 import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
 import { Tally } from '@/lib/rules/spend/run-cost';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
@@ -60,12 +60,16 @@ function putLiveMetrics({ state: { snapshot, assessment }, freshness }: BoardHan
 
 function putLedgerMetrics(totals: EndingTotal[], monitor: Boards, put: Put): void {
   for (const ending of ALL_ENDINGS)
-    put('runs_total', totals.find((total) => total.ending === ending)?.runs ?? 0, ending);
+    put(
+      'runs_total',
+      sumOf(totals, (total) => (total.ending === ending ? total.runs : 0)),
+      ending,
+    );
   if (!totals.some(({ parts }) => parts.length > 0)) return;
   const sum = (some: EndingTotal[]): Tally =>
     some.flatMap(({ parts }) => parts).reduce((tally, part) => tally.addPart(part), new Tally(monitor.tariff()));
   const all = sum(totals).total;
-  const lost = sum(totals.filter(({ ending }) => isLost(ending))).total;
+  const lost = sum(totals.filter(boughtNothing)).total;
   put('tokens_total', all.tokens);
   put('lost_tokens_total', lost.tokens);
   put('usd_total', all.usd);

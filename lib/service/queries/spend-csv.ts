@@ -1,6 +1,6 @@
 import type { SpendQuery } from '@/lib/contract/inputs';
 import type { Boards } from '@/lib/monitor/handle';
-import { isLost } from '@/lib/rules/runs/endings';
+import { boughtNothing } from '@/lib/rules/runs/endings';
 import { bookedAt } from '@/lib/rules/spend/breakdown';
 import { dayNamer } from '@/lib/rules/spend/calendar';
 import { multiplierOf, Tally } from '@/lib/rules/spend/run-cost';
@@ -58,7 +58,7 @@ export async function spendCsv(monitor: Boards, query: SpendQuery): Promise<stri
         isoTime(run.startedAt),
         isoTime(run.endedAt),
         run.ending ?? 'running',
-        isLost(run.ending) ? 'yes' : 'no',
+        boughtNothing(run) ? 'yes' : 'no',
         multiplierOf(run),
         pricing,
         tokens,

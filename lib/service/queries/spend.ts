@@ -8,6 +8,7 @@ import { breakDown, costPerFinishedCard, findWaste, handoffRates } from '@/lib/r
 import { BURN_WINDOW_SECONDS, burnRate } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
+import { implausiblePrices } from '@/lib/rules/spend/wording';
 import { sizeWaves } from '@/lib/rules/waves/sizing';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
 import { LedgerView } from '@/lib/store/ledger-view';
@@ -117,6 +118,9 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
       runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
       runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
     },
-    problems: problemsOf(boards),
+    problems: [
+      ...problemsOf(boards),
+      ...[implausiblePrices(runs) ?? []].flat().map(({ code, message }) => ({ code, message })),
+    ],
   };
 }

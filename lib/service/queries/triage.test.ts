@@ -36,7 +36,7 @@ describe('causes', () => {
     ['[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed', 'tls'],
   ])('reads "%s" as a %s fault', (output, fault) => {
     const w = world({ release: '0.20' });
-    quietlyRejected(w.board, NOW - 50, output);
+    quietlyRejected(w.board, NOW - 50, `❌ API failed after 3 retries — ${output}`);
     expect(w.look().blocked[0]).toMatchObject({ cause: 'credentials', inferred: true, fault });
   });
 

@@ -24,12 +24,12 @@ function recoveriesOn(board: BoardHandle, now: number): Recovery[] {
   const { stopped = [], waiting = [] } = board.state.assessment ?? {};
   return [...groupBy(freed, (entry) => entry.cardId).values()]
     .slice(0, FOLLOWED_CARDS)
-    .map(([{ cardId, title, at, cause, profile, priorRunId }]) => ({
+    .map(([{ cardId, title, at, cause, fault, profile, priorRunId }]) => ({
       board: board.slug,
       cardId,
       title: title ?? cardId,
       at,
-      group: stopGroupKey({ cause: cause ?? 'unknown', profile }),
+      group: stopGroupKey({ cause: cause ?? 'unknown', profile, fault }),
       ...followUp({
         runs: ledger.runsOfCard(cardId).filter((run) => run.runId > (priorRunId ?? 0) && run.startedAt >= at),
         stopped: stopped.find((card) => card.id === cardId),

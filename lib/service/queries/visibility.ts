@@ -2,7 +2,7 @@
 import type { AuditEntry } from '@/lib/contract/audit';
 import type { Viewer } from '@/lib/contract/session';
 import type { CardRecord } from '@/lib/hermes/board/card-record';
-import { bookedError, findProviderFault } from '@/lib/hermes/pure/error-text';
+import { bookedError } from '@/lib/hermes/pure/error-text';
 import { isLost } from '@/lib/rules/runs/endings';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import { omit } from '@/lib/util/collections';
@@ -17,8 +17,7 @@ export function stoppedFor(viewer: Viewer, card: StoppedCard): StoppedCard {
 export function recordFor(viewer: Viewer, record: CardRecord): CardRecord {
   if (viewer.role === 'operator') return record;
   const errors = record.runs.flatMap(({ error }) => (error ? bookedError(error).slice(0, 40) : []) || []);
-  const hidden = (text: string): string =>
-    findProviderFault(text) || errors.some((error) => text.includes(error)) ? OPERATORS_ONLY : text;
+  const hidden = (text: string): string => (errors.some((error) => text.includes(error)) ? OPERATORS_ONLY : text);
   return {
     ...record,
     runs: record.runs.map((run) => ({

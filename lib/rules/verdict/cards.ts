@@ -1,0 +1,117 @@
+// Conditions that come from cards that are not moving, and from the dispatcher.
+import type { Assessment } from '@/lib/rules/assess';
+import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
+import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
+import { stopGroupKey, stopSentence } from '@/lib/rules/stops/groups';
+import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import { groupBy, isPresent } from '@/lib/util/collections';
+import { plural } from '@/lib/util/format';
+import type { TrackedCondition } from './conditions';
+import type { Condition } from './verdict';
+
+function stopConditions(stopped: StoppedCard[]): TrackedCondition[] {
+  return [...groupBy(stopped, (card) => (card.cause === 'credentials' ? stopGroupKey(card) : card.cause))].map(
+    ([key, cards]) => {
+      const times = cards.flatMap((card) => card.since ?? []);
+      return {
+        key: `stopped:${key}`,
+        kind: cards[0].cause === 'credentials' ? 'credentials' : 'stopped',
+        severity: 'act',
+        text: stopSentence(cards),
+        since: times.length ? times.reduce((a, b) => Math.min(a, b)) : undefined,
+        members: cards.map((card) => card.blockId),
+      };
+    },
+  );
+}
+
+function dispatcherCondition({
+  state,
+  since,
+  lastTickAt,
+  startable,
+  gateway,
+}: DispatcherState): TrackedCondition | null {
+  const found = (severity: Condition['severity'], text: string): TrackedCondition => ({
+    key: 'stalled',
+    kind: 'stalled',
+    severity,
+    text,
+    since: since ?? undefined,
+    members: [String(lastTickAt)],
+  });
+  const waiting = `${plural(startable, 'card is', 'cards are')} waiting`;
+  const gatewayText = `Hermes’s gateway is ${gateway?.state === 'hung' ? 'hung' : 'down'}`;
+  if (state === 'stalled')
+    return found('act', gateway && gateway.state !== 'up' ? gatewayText : 'The dispatcher has stalled');
+  if (state === 'down') return startable ? found('act', `${gatewayText}, and ${waiting}`) : found('watch', gatewayText);
+  if (state === 'off' && startable) return found('watch', `kanban.dispatch_in_gateway is off, and ${waiting}`);
+  return state === 'short_of_memory' && startable
+    ? found('watch', `The host is short of memory, and ${waiting}`)
+    : null;
+}
+
+function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] {
+  const among = (
+    kind: Condition['kind'],
+    severity: Condition['severity'],
+    matches: (card: WaitingCard) => boolean,
+    text: (count: number) => string,
+  ): TrackedCondition | null => {
+    const cards = waiting.filter(matches);
+    const [first] = cards;
+    return first
+      ? {
+          key: kind,
+          kind,
+          severity,
+          text: text(cards.length),
+          members: cards.map(({ id }) => id),
+          ...(cards.length === 1 && { card: { id: first.id, title: first.title } }),
+        }
+      : null;
+  };
+  return [
+    among(
+      'launch_refused',
+      'act',
+      ({ alarm }) => alarm === 'launch_refused',
+      (count) => `The host keeps refusing to launch ${plural(count, 'card')}`,
+    ),
+    among(
+      'leftover_claim',
+      'act',
+      ({ reason }) => reason === 'leftover_claim',
+      (count) => `An old claim keeps ${plural(count, 'card')} from ever starting`,
+    ),
+    among(
+      'unassigned',
+      'watch',
+      ({ reason }) => reason === 'unassigned' || reason === 'unknown_profile',
+      (count) => `${plural(count, 'card has', 'cards have')} no usable assignee`,
+    ),
+    among(
+      'forgotten',
+      'watch',
+      ({ alarm }) => alarm === 'forgotten',
+      (count) => `${plural(count, 'card seems', 'cards seem')} forgotten in triage`,
+    ),
+  ];
+}
+
+export function cardConditions({ stopped, waiting, dispatcher, rateLimit }: Assessment): TrackedCondition[] {
+  const conditions: (TrackedCondition | null | false)[] = [
+    ...stopConditions(stopped),
+    ...waitingConditions(waiting),
+    dispatcherCondition(dispatcher),
+    rateLimit?.isLong === true && {
+      key: 'rate_limit',
+      kind: 'rate_limit',
+      severity: 'watch',
+      text: `A rate limit is holding up ${plural(rateLimit.cards, 'card')}`,
+      since: rateLimit.since,
+      members: [],
+    },
+  ];
+  return conditions.filter(isPresent);
+}

@@ -1,0 +1,28 @@
+import type { Assessment } from '@/lib/rules/assess';
+import { usdText } from '@/lib/rules/spend/wording';
+import { cut, duration, plural } from '@/lib/util/format';
+import type { Condition } from './verdict';
+
+/** A condition in a sentence, with its card's name and its cost. */
+export function conditionSentence({ text, predicate, card, cost }: Condition): string {
+  const subject = card ? `“${cut(card.title, 60)}”` : null;
+  const named = subject === null ? text : predicate ? `${subject} ${predicate}` : `${text}: ${subject}`;
+  return cost?.usd ? `${named} (${usdText(cost)})` : named;
+}
+
+/** One sentence that names the worst cause. */
+export function headlineFor(conditions: Condition[], assessment: Assessment | null, now: number): string {
+  const [worst] = conditions;
+  if (!worst) {
+    if (assessment?.dispatcher.state === 'paused') return 'Nothing needs you, but Hermes is paused.';
+    const running = assessment?.running.length ?? 0;
+    return running ? `All clear: ${plural(running, 'run is', 'runs are')} healthy.` : 'All clear: nothing is running.';
+  }
+  if (worst.acknowledged) return `${conditionSentence(worst)}, acknowledged by ${worst.acknowledged.by}.`;
+  if (worst.kind !== 'at_risk') return `${conditionSentence(worst)}.`;
+
+  const count = conditions.filter(({ kind, severity }) => kind === 'at_risk' && severity === 'act').length;
+  const left = (worst.deadline ?? now) - now;
+  const when = left < 60 ? 'at any moment' : `in ${duration(left)}`;
+  return count === 1 ? `${worst.text}: it can go ${when}.` : `${count} runs are about to be lost, the first ${when}.`;
+}

@@ -10,6 +10,8 @@ function whatHappened({ result, actor, name, detail }: AuditEntry): string {
   const who = name ? `${name} (${actor})` : actor;
   const sentences: Record<AuditEntry['result'], string> = {
     unblocked: `${who} unblocked it, and it went to ${detail}.`,
+    done: `${who}: ${detail}`,
+    failed: `${who}: ${detail}`,
     pending: `${who} asked to unblock it. The board has not yet confirmed that.`,
     refused: `${who} asked to unblock it, and was refused. ${detail}`,
     not_applied: `${who} asked to unblock it, but the write never reached the board.`,

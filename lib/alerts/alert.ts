@@ -9,6 +9,7 @@ export const ALERT_KINDS = [
   'budget',
   'runaway',
   'stuck',
+  'guardrail',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -56,7 +56,11 @@ describe('a worker that beats and then falls silent', () => {
     const { w, id, run, heard } = await silent();
     w.shutDown();
     await run(2 * MINUTE);
-    await run(5 * MINUTE, (now) => w.board.beat(id, now));
+    const state = w.home.state('coder');
+    await run(5 * MINUTE, (now) => {
+      w.board.beat(id, now);
+      state.call(state.all('SELECT id FROM sessions')[0].id, now, 'read_file', { path: now });
+    });
     expect(heard()).toEqual(['at_risk firing', 'at_risk resolved']);
   });
 });

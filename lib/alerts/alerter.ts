@@ -89,7 +89,8 @@ export class Alerter {
     const { kind, recovered, boards, path, run } = draft;
     // After the clock jumps back, a start in the future would put the alert off.
     const since = Math.min(known?.since ?? now, now);
-    const isDue = !known?.isAnnounced && !draft.isAcknowledged && now - since >= SETTLE_SECONDS;
+    const isDue =
+      !known?.isAnnounced && !draft.isAcknowledged && (kind === 'guardrail' || now - since >= SETTLE_SECONDS);
     const incident: Incident = {
       kind,
       recovered,

@@ -33,6 +33,10 @@ export interface Draft extends Wording {
 type Keyed = [key: string, draft: Draft];
 
 const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
+  looping: 'runaway',
+  over_limit: 'runaway',
+  guardrail_hold: 'guardrail',
+  hung: 'stuck',
   rerun: 'runaway',
   stuck: 'stuck',
   launch_refused: 'stuck',

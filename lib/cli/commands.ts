@@ -19,7 +19,7 @@ const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, '
 /** Returns the exit code. */
 export async function check(options: Options, asJson: boolean): Promise<number> {
   startLog(options.logLevel ?? 'error');
-  const monitor = prepareMonitor(options, Boolean(options.demo)).open();
+  const { monitor } = prepareMonitor(options, Boolean(options.demo)).open();
   await soon(() => {
     monitor.turn();
     monitor.work(Infinity);

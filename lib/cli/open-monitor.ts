@@ -1,7 +1,9 @@
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
 import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
 import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/host/home';
+import { findHermes } from '@/lib/hermes/host/program';
 import { toReadError } from '@/lib/hermes/read-error';
+import { realHands, type Hands } from '@/lib/hermes/write/hands';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';
 import { Store } from '@/lib/store/store';
@@ -43,25 +45,36 @@ function assertUsable(home: Home, options: Options): void {
   }
 }
 
+export interface Opened {
+  monitor: Monitor;
+  hands: Hands;
+}
+
 /** Checks what the user named, and returns a function that opens it. Opening takes a moment; checking does not. */
-export function prepareMonitor(options: Options, isDemo: boolean): { store: Store; open: () => Monitor } {
+export function prepareMonitor(options: Options, isDemo: boolean): { store: Store; open: () => Opened } {
   const clock = systemClock(options.now);
   if (!isDemo) {
     const home = resolveHome(options, process.env);
     assertUsable(home, options);
     const store = new Store(options.dataDir);
-    return { store, open: () => new Monitor(home, store, clock, options.policy, process.env) };
+    const openHome = (): Opened => {
+      const monitor = new Monitor(home, store, clock, options.policy, process.env);
+      const program = (): string[] | null => findHermes(options.hermesCommand, monitor.config.gateways, process.env);
+      return { monitor, hands: realHands(home, program, process.env) };
+    };
+    return { store, open: openHome };
   }
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-demo-')));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   const store = new Store(join(folder, 'data'));
-  const open = (): Monitor => {
+  const open = (): Opened => {
     const root = join(folder, 'home');
     const demo = createDemo(root, nowOf(clock));
     if (!clock.isFrozen) setInterval(() => demo.step(nowOf(clock)), 2000).unref();
     const budgets = options.policy.budgets.length ? options.policy.budgets : [DEMO_BUDGET];
-    return new Monitor(resolveHome({ home: root }, {}), store, clock, { ...options.policy, budgets }, {});
+    const monitor = new Monitor(resolveHome({ home: root }, {}), store, clock, { ...options.policy, budgets }, {});
+    return { monitor, hands: demo.hands(() => nowOf(clock)) };
   };
   return { store, open };
 }

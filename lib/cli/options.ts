@@ -3,6 +3,7 @@ import type { AccessOptions } from '@/lib/api/request-checks';
 import { expandPath, type Environment } from '@/lib/hermes/host/home';
 import type { LogLevel } from '@/lib/log/log';
 import { DEFAULT_POLICY, type Policy } from '@/lib/monitor/policy';
+import type { Guardrails, Limits } from '@/lib/rules/runs/guardrails';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
@@ -29,6 +30,7 @@ export interface Flags {
 /** Flags over the settings file over defaults. */
 export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now' | 'logLevel'> {
   settingsFile: string | null;
+  hermesCommand: string | null;
   port: number;
   dataDir: string;
   access: AccessOptions;
@@ -46,6 +48,18 @@ function budgetsFrom({ budget = {} }: SettingsFile): BudgetLimit[] {
   );
 }
 
+function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {
+  const limits = ({ run_usd, card_usd, hold }: typeof guardrails): Limits => ({
+    runUsd: run_usd,
+    cardUsd: card_usd,
+    holds: hold,
+  });
+  const profiles = Object.entries(guardrails.profiles ?? {}).map(
+    ([name, own]) => [name.toLowerCase(), limits(own)] as const,
+  );
+  return { ...limits(guardrails), profiles: new Map(profiles) };
+}
+
 function policyFrom(file: SettingsFile, flags: Flags): Policy {
   const { thresholds = {}, dispatcher = {} } = file;
   const usual = DEFAULT_POLICY.thresholds;
@@ -55,6 +69,12 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
       atRiskSeconds: thresholds.at_risk_seconds ?? usual.atRiskSeconds,
       rateLimitSeconds: thresholds.rate_limit_seconds ?? usual.rateLimitSeconds,
       runawayFactor: thresholds.runaway_factor ?? usual.runawayFactor,
+      frozenSeconds: thresholds.frozen_seconds ?? usual.frozenSeconds,
+      waitSeconds: thresholds.wait_seconds ?? usual.waitSeconds,
+      longWaitSeconds: thresholds.long_wait_seconds ?? usual.longWaitSeconds,
+      hungModelSeconds: thresholds.hung_model_seconds ?? usual.hungModelSeconds,
+      loopLaps: thresholds.loop_laps ?? usual.loopLaps,
+      loopReplies: thresholds.loop_replies ?? usual.loopReplies,
     },
     overrides: {
       intervalSeconds: dispatcher.interval_seconds,
@@ -82,6 +102,8 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
     ),
     budgets: budgetsFrom(file),
     timeZone: file.time_zone ?? DEFAULT_POLICY.timeZone,
+    guardrails: guardrailsFrom(file),
+    showsPreviews: file.previews ?? true,
     isReadOnly: flags.readOnly ?? file.read_only ?? false,
   };
 }
@@ -99,6 +121,7 @@ export function resolveOptions(flags: Flags, env: Environment): Options {
     home: flags.home ?? besideFile(file.home),
     // A home named by a flag should not be narrowed to the file's one board.
     db: flags.db ?? (flags.home ? undefined : besideFile(file.db)),
+    hermesCommand: (file.hermes_command?.includes('/') ? besideFile(file.hermes_command) : file.hermes_command) ?? null,
     demo: flags.demo,
     now: flags.now,
     logLevel: flags.logLevel ?? file.log_level,

@@ -66,17 +66,11 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
   log.info({ version, node: process.version, address }, 'Starting');
-  const monitor = open();
+  const { monitor, hands } = open();
   const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
-  provideService(
-    new Service(monitor, {
-      version,
-      build,
-      isDemo,
-      isReadOnly: options.policy.isReadOnly,
-      frozenAt: options.now ?? null,
-    }),
-  );
+  const info = { version, build, isDemo, isReadOnly: options.policy.isReadOnly, frozenAt: options.now ?? null };
+  const service = new Service(monitor, info, hands);
+  provideService(service);
 
   const keyring = new Keyring(store);
   monitor.problemSources.push(() => keyring.problems());
@@ -108,6 +102,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   }
   await next;
   monitor.start();
+  service.start();
 
   const watching = `${plural(monitor.boards.length, 'board')} in ${monitor.home.pinnedFile ?? monitor.home.kanbanRoot}`;
   if (isFallback) console.log('No Hermes home was found, so this is the demo. Name a real one with --home.');

@@ -8,7 +8,7 @@ import { UsageError } from './usage-error';
 
 /** Fifteen in English, and fifteen thousand in much of Europe. */
 const AMBIGUOUS_NUMBER = /^[1-9]\d{0,2}\.\d{3}$/;
-const LARGE_AMOUNT_KEY = /^(?:usd|.*tokens|.*_seconds)$/;
+const LARGE_AMOUNT_KEY = /^(?:.*usd|.*tokens|.*_seconds)$/;
 
 /** Where the key at this path, or its nearest parent, begins. */
 function offsetOf(document: Document, path: PropertyKey[]): number {
@@ -80,5 +80,7 @@ export function readSettingsFile(file: string): SettingsFile {
 }
 
 function isKnownKey(key: string): boolean {
-  return [[], ['budget'], ['alerts'], ['thresholds'], ['dispatcher']].some((path) => keysAt(path).includes(key));
+  return [[], ['budget'], ['alerts'], ['thresholds'], ['guardrails'], ['dispatcher']].some((path) =>
+    keysAt(path).includes(key),
+  );
 }

@@ -1,6 +1,7 @@
 import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
 import { LOG_LEVELS } from '@/lib/log/log';
+import { GUARDRAILS } from '@/lib/rules/runs/guardrails';
 import * as z from 'zod';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';
@@ -32,6 +33,11 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, 
 const portSchema = number(
   z.number(NUMBER_HINT).int('must be a whole number').min(0).max(65535, 'must be at most 65535'),
 );
+const limits = {
+  run_usd: positive,
+  card_usd: positive,
+  hold: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
+};
 const budget = { usd: positive, tokens: whole(1) };
 
 export const settingsSchema = section({
@@ -49,11 +55,20 @@ export const settingsSchema = section({
   frame_ancestors: z.array(url, 'must be a list'),
   time_zone: text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon'),
   chat_tokens: whole(1),
+  hermes_command: text,
+  previews: flag,
+  guardrails: section({ ...limits, profiles: z.record(z.string(), section(limits).partial()) }).partial(),
   thresholds: section({
     quiet_seconds: whole(1),
     at_risk_seconds: whole(1),
     rate_limit_seconds: whole(1),
     runaway_factor: positive,
+    frozen_seconds: whole(1),
+    wait_seconds: whole(1),
+    long_wait_seconds: whole(1),
+    hung_model_seconds: whole(1),
+    loop_laps: whole(2),
+    loop_replies: whole(2),
   }).partial(),
   dispatcher: section({
     interval_seconds: positive,

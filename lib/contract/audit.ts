@@ -1,10 +1,14 @@
 import type { ProviderFault } from '@/lib/hermes/facts';
 import type { StopCause } from '@/lib/rules/stops/cause';
+import type { CardAction } from './actions';
 
-/** `pending` is written before the board commits; after a crash it becomes `unblocked` or `not_applied`. */
-export type AuditResult = 'pending' | 'unblocked' | 'refused' | 'not_applied';
+/** `pending` is saved before the board is touched. An unblock that succeeds becomes `unblocked`, and any other action `done`. */
+export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'failed' | 'not_applied';
 
-export type AuditAction = 'unblock';
+export type AuditAction = 'unblock' | 'acknowledge' | CardAction;
+
+/** The actor of an automatic hold. No token can have this name. */
+export const GUARDRAIL_ACTOR = '(guardrail)';
 
 export interface AuditRecord {
   action: AuditAction;

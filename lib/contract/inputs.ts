@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CARD_ACTIONS } from './actions';
 import { HAD } from './cards';
 import { LIMITS } from './limits';
 
@@ -14,6 +15,13 @@ const name = z
   .string('must be text')
   .trim()
   .pipe(upTo(LIMITS.nameCharacters).regex(/^\P{Cc}*$/u, 'must be on one line'));
+
+const note = z
+  .string('must be text')
+  .refine(
+    (given) => [...given].length <= LIMITS.noteCharacters,
+    `may have at most ${LIMITS.noteCharacters} characters`,
+  );
 
 export function isTimeZone(timeZone: string): boolean {
   try {
@@ -57,9 +65,18 @@ export const unblockBody = z.object({
     )
     .min(1, 'must name at least one card')
     .max(LIMITS.cardsPerUnblock, `may name at most ${LIMITS.cardsPerUnblock} cards`),
-  note: z
-    .string()
-    .refine((note) => [...note].length <= LIMITS.noteCharacters, `may have at most ${LIMITS.noteCharacters} characters`)
+  note: note.nullish(),
+  name: name.nullish(),
+});
+
+export const actionBody = z.object({
+  action: z.enum(CARD_ACTIONS, `must be one of ${CARD_ACTIONS.join(', ')}`),
+  runId: z.int('must be a run’s id').nullish(),
+  note: note.nullish(),
+  profile: text.trim().toLowerCase().nullish(),
+  model: text
+    .trim()
+    .regex(/^(?:\w[\w./:@+-]*)?$/, 'must be a model’s name')
     .nullish(),
   name: name.nullish(),
 });
@@ -76,4 +93,5 @@ export type HistoryQuery = z.infer<typeof historyQuery>;
 export type SpendQuery = z.infer<typeof spendQuery>;
 export type CardsQuery = z.infer<typeof cardsQuery>;
 export type UnblockBody = z.infer<typeof unblockBody>;
+export type ActionBody = z.infer<typeof actionBody>;
 export type AcknowledgeBody = z.infer<typeof acknowledgeBody>;

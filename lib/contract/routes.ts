@@ -1,9 +1,19 @@
 // Every route's input and answer. The server and the browser are both checked against this.
 
 import type * as z from 'zod';
+import type { ActionAnswer, CardActivity, Controls } from './actions';
 import type { AuditEntry } from './audit';
 import type { CardList, CardView } from './cards';
-import { acknowledgeBody, boardQuery, boardsQuery, cardsQuery, historyQuery, spendQuery, unblockBody } from './inputs';
+import {
+  acknowledgeBody,
+  actionBody,
+  boardQuery,
+  boardsQuery,
+  cardsQuery,
+  historyQuery,
+  spendQuery,
+  unblockBody,
+} from './inputs';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
 import type { SpendReport } from './spend';
 import type { Triage, UnblockResult } from './triage';
@@ -15,6 +25,9 @@ export interface Answers {
   'GET /api/boards/{slug}': Snapshot;
   'GET /api/boards/{slug}/cards': CardList;
   'GET /api/boards/{slug}/cards/{id}': CardView;
+  'GET /api/boards/{slug}/cards/{id}/activity': CardActivity;
+  'GET /api/boards/{slug}/cards/{id}/actions': Controls;
+  'POST /api/boards/{slug}/cards/{id}/actions': ActionAnswer;
   'GET /api/boards/{slug}/history': BoardHistory;
   'POST /api/boards/{slug}/unblock': { results: UnblockResult[] };
   'POST /api/boards/{slug}/acknowledge': { until: number };
@@ -35,6 +48,7 @@ export const INPUTS = {
   'GET /api/boards/{slug}/history': historyQuery,
   'POST /api/boards/{slug}/unblock': unblockBody,
   'POST /api/boards/{slug}/acknowledge': acknowledgeBody,
+  'POST /api/boards/{slug}/cards/{id}/actions': actionBody,
   'GET /api/live': boardsQuery,
   'GET /api/stream': boardsQuery,
   'GET /api/spend': spendQuery,

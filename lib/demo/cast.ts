@@ -69,6 +69,15 @@ export class Cast {
     return session;
   }
 
+  /** One step of a worker: a new one each time, unless it is looping. */
+  step(board: SimBoard, id: string, session: string, at: number, isLooping: boolean = false): void {
+    const state = this.home.state(String(board.row(id).assignee));
+    const path = `src/${this.pick(AREAS).split(' ').at(-1)}/${at % 9973}.ts`;
+    if (isLooping) return state.call(session, at, 'terminal', { command: 'npm test -- checkout' });
+    const tool = this.pick(['read_file', 'read_file', 'search_files', 'patch', 'terminal']);
+    state.call(session, at, tool, tool === 'terminal' ? { command: `npx tsc --noEmit ${path}` } : { path });
+  }
+
   handoff(id: string): Cells {
     const answers: [number, Cells][] = [
       [0.9, { changed_files: [`src/${id}/index.ts`, `src/${id}/index.test.ts`] }],

@@ -1,5 +1,7 @@
+import type { Hands } from '@/lib/hermes/write/hands';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { Cast, MODELS } from './cast';
+import { simulatedHands } from './hands';
 import { writeCautionaryTales, writeChats, writePast } from './past';
 import * as scenes from './scenes';
 import { SimHome } from './sim-home';
@@ -9,7 +11,10 @@ export const DEMO_BUDGET: BudgetLimit = { board: null, unit: 'usd', limit: 600 }
 const TICK_SECONDS = 6;
 
 /** Writes a simulated Hermes home. `step` moves it on to a later moment. */
-export function createDemo(root: string, now: number): { step: (now: number) => void; close: () => void } {
+export function createDemo(
+  root: string,
+  now: number,
+): { step: (now: number) => void; hands: (now: () => number) => Hands; close: () => void } {
   const home = new SimHome(root, Object.keys(MODELS));
   home.configure({ dispatch_interval_seconds: 10, dispatch_stale_timeout_seconds: 14400, max_in_progress: 24 });
   const platform = home.board('default', { name: 'Platform' });
@@ -58,5 +63,9 @@ export function createDemo(root: string, now: number): { step: (now: number) => 
       lastTickAt = at;
       workers.dispatch([platform, research, docs], at);
     });
-  return { step, close: () => home.close() };
+  return {
+    step,
+    hands: (clock) => simulatedHands([platform, research, docs, nightly], clock),
+    close: () => home.close(),
+  };
 }

@@ -13,12 +13,27 @@ interface Stage {
 }
 
 /** A run that began `age` minutes ago and has been silent for `silent` of them. */
-function running({ cast, board, now }: Stage, id: string, age: number, silent: number, tokens: number): Worker {
+function running(
+  { cast, board, now }: Stage,
+  id: string,
+  age: number,
+  silent: number,
+  tokens: number,
+  habit?: Worker['habit'],
+): Worker {
   const session = cast.start(board, id, now - age * MINUTE, tokens);
   const lastBeatAt = now - silent * MINUTE - Math.floor(cast.random() * 40);
   if (silent < age) board.beat(id, now - age * MINUTE + 10, lastBeatAt);
   board.renewLease(id, now);
-  return { board, id, session, lastBeatAt, silentFrom: silent ? lastBeatAt : Infinity, finishAt: Infinity };
+  const workedUntil = habit === 'hangs' ? now - 23 * MINUTE : lastBeatAt;
+  const from = Math.max(now - age * MINUTE + 15, workedUntil - 55 * MINUTE);
+  for (let at = from; at <= workedUntil; at += 20)
+    cast.step(board, id, session, at, habit === 'loops' && at > from + 3 * MINUTE);
+  board.log(
+    id,
+    habit === 'loops' ? '  ┊ $ npm test -- checkout  4.1s [exit 1]\n'.repeat(12) : '  ┊ read  README.md  0.1s',
+  );
+  return { habit, board, id, session, lastBeatAt, silentFrom: silent ? lastBeatAt : Infinity, finishAt: Infinity };
 }
 
 export function healthyRuns(stage: Stage, profiles: string[]): Worker[] {
@@ -42,7 +57,8 @@ export function troubledRuns(stage: Stage): Worker[] {
     running(stage, migration, 85, 48, 212_000),
     running(stage, card('Rebuild the search index'), 52, 17, 96_000),
     running(stage, card('Benchmark three image codecs', 'researcher'), 38, 38, 9_000),
-    running(stage, card('Make the checkout test pass'), 310, 0, 1_240_000),
+    running(stage, card('Make the checkout test pass'), 56, 0, 5_240_000, 'loops'),
+    running(stage, card('Summarise the support backlog', 'analyst'), 31, 0, 34_000, 'hangs'),
   ];
 }
 

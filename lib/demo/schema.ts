@@ -52,11 +52,13 @@ const USAGE = `model TEXT, billing_mode TEXT, ${COUNTERS}, reasoning_tokens INTE
 
 export const STATE_SCHEMA = `
   CREATE TABLE sessions (id TEXT PRIMARY KEY, source TEXT NOT NULL, model_config TEXT, system_prompt TEXT,
-    parent_session_id TEXT, started_at REAL NOT NULL, end_reason TEXT, tool_call_count INTEGER DEFAULT 0, ${USAGE},
+    parent_session_id TEXT, started_at REAL NOT NULL, ended_at REAL, end_reason TEXT, tool_call_count INTEGER DEFAULT 0, ${USAGE},
     cwd TEXT, title TEXT, created_source TEXT);
   CREATE TABLE session_model_usage (session_id TEXT NOT NULL, task TEXT NOT NULL DEFAULT '', ${USAGE});
   CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL, role TEXT NOT NULL,
-    content TEXT, timestamp REAL NOT NULL);
+    content TEXT, tool_call_id TEXT, tool_calls TEXT, timestamp REAL NOT NULL, active INTEGER NOT NULL DEFAULT 1,
+    display_kind TEXT);
+  CREATE INDEX idx_messages_session_active ON messages (session_id, active, timestamp);
   CREATE TABLE session_admissions (target_session_id TEXT, request_id TEXT, status TEXT, outcome TEXT);
   CREATE INDEX idx_sessions_source ON sessions (source);
   CREATE INDEX idx_sessions_parent ON sessions (parent_session_id);

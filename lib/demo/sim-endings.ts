@@ -69,6 +69,7 @@ export const ending = {
     summary: reason,
     payload: { reason, kind: 'dependency' },
   }),
+  scheduled: { outcome: 'scheduled', event: 'scheduled', status: 'scheduled', payload: { reason: null } },
   review: { outcome: 'review_requested', event: 'review_requested', status: 'review', summary: 'Ready for review.' },
   stale: {
     outcome: 'stale',

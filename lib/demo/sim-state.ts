@@ -13,6 +13,7 @@ const USUAL_MODEL: SimModel = { name: 'model-large', price: 4 };
 /** A profile's `state.db`. */
 export class SimState extends SimFile {
   private sessionsMade = 0;
+  private callsMade = 0;
 
   constructor(file: string, journal: Journal) {
     super(file, STATE_SCHEMA, journal);
@@ -33,6 +34,26 @@ export class SimState extends SimFile {
   subagent(parent: string, at: number): string {
     const model_config = JSON.stringify({ _delegate_from: parent });
     return this.session(at, 'Look into one part.', { parent_session_id: parent, model_config });
+  }
+
+  /** A reply that calls one tool, and that tool's result unless it is still running. */
+  call(sessionId: string, at: number, name: string, input: Cells, isAnswered: boolean = true): void {
+    const id = `call_${this.callsMade++}`;
+    const calls = [{ id, type: 'function', function: { name, arguments: JSON.stringify(input) } }];
+    const row = { session_id: sessionId, timestamp: at };
+    this.insert('messages', { ...row, role: 'assistant', tool_calls: JSON.stringify(calls) });
+    if (isAnswered) this.insert('messages', { ...row, role: 'tool', tool_call_id: id, content: `Result at ${at}` });
+  }
+
+  /** A comment reaches the model. */
+  steer(sessionId: string, at: number): void {
+    this.insert('messages', {
+      session_id: sessionId,
+      timestamp: at,
+      role: 'user',
+      content: 'A comment.',
+      display_kind: 'steer',
+    });
   }
 
   /** Books one model call of this many tokens, split among the four kinds as an agent's usually are. */

@@ -12,6 +12,9 @@ export interface Worker {
   finishAt: number;
   /** It never finishes its card, and is started again. */
   isRerun?: boolean;
+  /** It beats, and gets nothing done. */
+  habit?: 'loops' | 'hangs';
+  lastCallAt?: number;
 }
 
 const PROFILES = JSON.stringify(Object.keys(MODELS));
@@ -43,11 +46,22 @@ export class Workers {
   work(now: number): void {
     this.workers = this.workers.filter((worker) => {
       const { board, id, session } = worker;
+      if (board.row(id).status !== 'running') return false;
       const profile = String(board.row(id).assignee);
       if (now < worker.silentFrom && now - worker.lastBeatAt >= 60) {
         worker.lastBeatAt = now;
         board.beat(id, now);
-        this.cast.home.state(profile).spend(session, this.cast.around(6000), MODELS[profile]);
+      }
+      if (now < worker.silentFrom && worker.habit !== 'hangs' && now - (worker.lastCallAt ?? 0) >= 20) {
+        const state = this.cast.home.state(profile);
+        const since = worker.lastCallAt ?? now - 20;
+        if (board.all('SELECT 1 FROM task_comments WHERE task_id = ? AND created_at >= ?', id, since).length > 0) {
+          state.steer(session, now);
+          worker.habit = undefined;
+        }
+        worker.lastCallAt = now;
+        this.cast.step(board, id, session, now, worker.habit === 'loops');
+        state.spend(session, this.cast.around(worker.habit ? 30_000 : 2000), MODELS[profile]);
       }
       if (now < worker.finishAt) return true;
       if (this.rerun.has(id)) {
@@ -79,6 +93,7 @@ export class Workers {
   }
 
   private survives({ board, id }: Worker, now: number): boolean {
+    if (board.row(id).status !== 'running') return false;
     const { claim_expires: expires, last_heartbeat_at: beatAt, started_at: startedAt } = board.row(id);
     const isWedged = Number(expires) < now && beatAt !== null && now - Number(beatAt) > HEARTBEAT_LIMIT_SECONDS;
     const isStale = beatAt === null && now - Number(startedAt) >= HERMES_DEFAULTS.staleTimeoutSeconds;

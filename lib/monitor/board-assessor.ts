@@ -40,13 +40,22 @@ export class BoardAssessor {
 
     const settings = live && resolveSettings(config, live.activity, live.release, policy.overrides);
     const context = live &&
-      settings && { now, release: live.release, settings: settings.values, config, thresholds: policy.thresholds };
+      settings && {
+        now,
+        release: live.release,
+        settings: settings.values,
+        config,
+        thresholds: policy.thresholds,
+        guardrails: policy.guardrails,
+      };
     const around: Surroundings = {
       dependencies,
       elsewhere: world.elsewhere(watcher.location.slug),
       lastPausedAt: world.lastPausedAt,
       observe: (card) => this.observer.observe(card),
       costOf: (card) => figures.costOf(card, recent),
+      sessionOf: (card) => watcher.sessions.viewOf(card),
+      holdOf: (card) => figures.holdOf(card),
     };
     const assessment = live && context && assess(live, around, context);
     this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);

@@ -1,13 +1,15 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { LiveCard } from '@/lib/hermes/facts';
+import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
 import { boughtNothing } from '@/lib/rules/runs/endings';
 import { summarise, type History } from '@/lib/rules/runs/history';
 import { chainsOf } from '@/lib/rules/runs/reruns';
-import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { RunCost } from '@/lib/rules/runs/running-cards';
 import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { usdPerHour, type Sample } from '@/lib/rules/spend/burn-rate';
 import { dayNamer } from '@/lib/rules/spend/calendar';
-import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
+import { spendOf, Tally, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
 import type { RatedProblem, StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
 import type { Losses } from '@/lib/rules/verdict/losses';
@@ -15,7 +17,7 @@ import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { latestFinishedRuns } from '@/lib/store/ledger-queries';
-import { unique } from '@/lib/util/collections';
+import { omit, unique } from '@/lib/util/collections';
 import { cached, nowOf } from './clock';
 import type { World } from './world';
 
@@ -27,7 +29,7 @@ export interface RecentFigures {
   today: Snapshot['today'];
   losses: Losses;
   implausiblePrices: RatedProblem | null;
-  costs: Map<number, Pick<RunningCard, 'spend' | 'timesNorm'>>;
+  costs: Map<number, RunCost>;
 }
 
 interface Figures {
@@ -47,6 +49,7 @@ export class BoardFigures {
     private readonly ledger: Ledger,
     private readonly world: World,
     isBackfilling: () => boolean,
+    private readonly samplesOf: (run: LedgerRun) => Sample[],
   ) {
     const { clock } = world;
     const { store } = ledger;
@@ -67,8 +70,26 @@ export class BoardFigures {
     return (this.last = unlessStoreFails(read, this.last));
   }
 
-  costOf(card: LiveCard, recent: RecentFigures | null): Pick<RunningCard, 'spend' | 'timesNorm'> {
-    return (card.run && recent?.costs.get(card.run.id)) ?? { spend: null, timesNorm: null };
+  costOf(card: LiveCard, recent: RecentFigures | null): RunCost {
+    return (
+      (card.run && recent?.costs.get(card.run.id)) ?? { spend: null, timesNorm: null, usdPerHour: null, cardUsd: null }
+    );
+  }
+
+  holdOf({ id, details: { scheduledEventId } }: LiveCard): Hold | undefined {
+    if (scheduledEventId === null) return undefined;
+    const hold = unlessStoreFails(() => this.ledger.view.holdsOf(id), []).find(
+      ({ eventId }) => eventId === scheduledEventId,
+    );
+    return hold && omit(hold, 'eventId');
+  }
+
+  /** What a guardrail has already held the card for does not count against it again. */
+  private cardUsdOf(run: LedgerRun, tariff: Tariff): number | null {
+    const { view } = this.ledger;
+    const heldAt = run.isRetry ? (view.holdsOf(run.cardId).find(({ guardrail }) => guardrail)?.at ?? -1) : -1;
+    const runs = run.isRetry ? view.runsOfCard(run.cardId).filter(({ startedAt }) => startedAt >= heldAt) : [run];
+    return Tally.of(runs, tariff).total.usd;
   }
 
   private sumRecent(): RecentFigures {
@@ -81,10 +102,12 @@ export class BoardFigures {
     const runs = view.runsIn({ ...window, since: Math.min(window.since, midnight) }, now);
     const since = (at: number): LedgerRun[] => runs.filter((run) => (run.endedAt ?? now) >= at);
     const today = since(midnight);
-    const costOf = (run: LedgerRun): Pick<RunningCard, 'spend' | 'timesNorm'> => {
+    const costOf = (run: LedgerRun): RunCost => {
       const { tokens, usd, pricing, multiplier, estimatedTokens } = spendOf(run, tariff);
       return {
         spend: { tokens, usd, pricing, multiplier, estimatedTokens },
+        usdPerHour: usdPerHour(run, this.samplesOf(run), tariff, now),
+        cardUsd: this.cardUsdOf(run, tariff),
         timesNorm: timesNorm(run, this.norms(), this.world.policy.thresholds.runawayFactor),
       };
     };

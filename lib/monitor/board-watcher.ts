@@ -12,6 +12,7 @@ import { BoardSource } from './board-source';
 import { nowOf, pace } from './clock';
 import type { BoardControls, BoardState } from './handle';
 import { HistoryCopier } from './history-copier';
+import { SessionWatcher } from './session-watcher';
 import { UsageMeter } from './usage-meter';
 import { WatchedBoard } from './watched-board';
 import type { World } from './world';
@@ -31,6 +32,7 @@ export class BoardWatcher {
   readonly ledger: Ledger;
   readonly figures: BoardFigures;
   readonly meter: UsageMeter;
+  readonly sessions: SessionWatcher;
   readonly handle: BoardControls;
   /** Damage met outside the live cards, where a refresh never goes. It stands until the job that met it succeeds. */
   damage: { error: ReadError; job: Job } | null = null;
@@ -39,6 +41,7 @@ export class BoardWatcher {
   private readonly assessor: BoardAssessor;
   private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
+  private readonly areSessionsDue: () => boolean;
   private needsMeasuring = true;
   private failedMs = -Infinity;
   private current: BoardState | null = null;
@@ -53,10 +56,17 @@ export class BoardWatcher {
     this.attention = new Attention(location.file, clock);
     this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: world.ledgerHome });
     this.copier = new HistoryCopier(this.ledger);
-    this.figures = new BoardFigures(this.ledger, world, () => this.isBackfilling);
+    this.figures = new BoardFigures(
+      this.ledger,
+      world,
+      () => this.isBackfilling,
+      (run) => this.meter.samplesOf(run.key),
+    );
     this.meter = new UsageMeter(this.ledger, home, clock, world.stateFiles, ({ runId }) => {
       return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
     });
+    this.sessions = new SessionWatcher(world);
+    this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
     this.assessor = new BoardAssessor(this, world);
     this.handle = new WatchedBoard(this, world);
     this.isUpkeepDue = pace(clock, 1000);
@@ -107,6 +117,7 @@ export class BoardWatcher {
         this.attention.release();
         this.followMoves();
       }
+      if (this.areSessionsDue()) this.sessions.refresh(source.live?.cards ?? []);
       if (hasChanged && this.damage) this.attempt(this.damage.job);
       this.copier.hasWork ||= hasChanged;
       // A run that has just ended belongs in the same snapshot as the card it left.

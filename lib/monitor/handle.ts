@@ -1,7 +1,7 @@
 // All that the service and the alerts may touch of the monitor.
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { Connection } from '@/lib/hermes/connection';
-import type { UsagePart } from '@/lib/hermes/facts';
+import type { SessionTail, UsagePart } from '@/lib/hermes/facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Home } from '@/lib/hermes/host/home';
 import type { Assessment } from '@/lib/rules/assess';
@@ -55,10 +55,15 @@ export interface BoardHandle {
   /** The median tokens of each profile's finished runs. */
   norms: () => Map<string | null, number>;
   samplesOf: (run: LedgerRun) => Sample[];
+  /** The session of a card that is running, once it has been found. */
+  sessionOf: (cardId: string) => { file: string; isGuess: boolean; tail: SessionTail } | null;
+  /** Unredacted. */
+  logTailOf: (cardId: string) => string;
 }
 
 /** One board, for actions. */
 export interface BoardControls extends BoardHandle {
+  readonly file: string;
   /** Runs a write to the board once it and the store are fit for one, and then reads the board back. */
   write: <Result>(step: (file: string, context: RuleContext) => Result) => Promise<Result>;
   /** Saves to the store in one transaction. */
@@ -92,6 +97,10 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   tariff: () => Tariff;
   budgets: () => BudgetStatus[];
   subscribe: (listener: Listener) => () => void;
+}
+
+export interface ActionHost extends Boards<BoardControls> {
+  readonly problemSources: (() => RatedProblem[])[];
 }
 
 /** Alerts keep their own state in the store, and report their own trouble on every board. */

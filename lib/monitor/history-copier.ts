@@ -8,7 +8,7 @@ import {
   verifyCursor,
 } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
-import { pendingAudits, resolveAudit } from '@/lib/store/audit';
+import { pendingUnblocks, resolveAudit } from '@/lib/store/audit';
 import type { Cursors, Ledger } from '@/lib/store/ledger';
 import { followMoves } from './follow-moves';
 
@@ -71,7 +71,7 @@ export class HistoryCopier {
   /** A crash between the audit record and the board's commit leaves the record pending. The board knows how it ended. */
   private resolveInterruptedUnblocks(board: Connection): void {
     const { store } = this.ledger;
-    const results = pendingAudits(store, this.ledger.board.id).map(
+    const results = pendingUnblocks(store, this.ledger.board.id).map(
       (entry) => [entry.id, hasUnblockEvent(board, entry)] as const,
     );
     if (results.length === 0) return;

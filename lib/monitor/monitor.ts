@@ -19,7 +19,7 @@ import { OWN_FAILURE } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { judgeBudgets, strayBudgets } from './budgets';
 import { cached, nowOf, pace, type Clock } from './clock';
-import type { AlertHost, BoardControls, Boards, Listener } from './handle';
+import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
 import { Loop, type Urgency } from './loop';
 import type { Policy } from './policy';
 import { Publisher } from './publisher';
@@ -36,7 +36,7 @@ const STAND_ASIDE_MS = 1500;
 const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
 
 /** One per process: notices change, builds each board's snapshot once, and tells its listeners. */
-export class Monitor implements World, AlertHost, Boards<BoardControls> {
+export class Monitor implements World, AlertHost, ActionHost {
   config: DispatcherConfig;
   lastPausedAt: number | null = null;
   arePidsForeign = false;

@@ -1,5 +1,6 @@
 import { DEFAULT_THRESHOLDS, type Thresholds } from '@/lib/rules/context';
 import type { Overrides } from '@/lib/rules/dispatch/settings';
+import type { Guardrails } from '@/lib/rules/runs/guardrails';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/spend/run-cost';
 
@@ -12,6 +13,8 @@ export interface Policy {
   budgets: BudgetLimit[];
   timeZone: string;
   isReadOnly: boolean;
+  guardrails: Guardrails;
+  showsPreviews: boolean;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -22,4 +25,6 @@ export const DEFAULT_POLICY: Policy = {
   budgets: [],
   timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
   isReadOnly: false,
+  guardrails: { profiles: new Map() },
+  showsPreviews: true,
 };

@@ -2,6 +2,7 @@ import { ApiError } from '@/lib/contract/errors';
 import { isWritable, withBoard } from '@/lib/hermes/board/file';
 import { readCardRuns } from '@/lib/hermes/board/history';
 import { Connection } from '@/lib/hermes/connection';
+import { readLogTail } from '@/lib/hermes/host/worker-log';
 import { ReadError } from '@/lib/hermes/read-error';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
@@ -28,6 +29,10 @@ export class WatchedBoard implements BoardControls {
 
   get name(): string {
     return this.watcher.location.name;
+  }
+
+  get file(): string {
+    return this.watcher.location.file;
   }
 
   get state(): BoardState {
@@ -71,6 +76,17 @@ export class WatchedBoard implements BoardControls {
 
   samplesOf(run: LedgerRun): Sample[] {
     return this.watcher.meter.samplesOf(run.key);
+  }
+
+  sessionOf(cardId: string): ReturnType<BoardControls['sessionOf']> {
+    const { source, sessions } = this.watcher;
+    const card = source.live?.cards.find(({ id }) => id === cardId);
+    const [found, tail] = [card && sessions.sourceOf(card), card && sessions.viewOf(card)];
+    return found && typeof tail === 'object' ? { ...found, tail } : null;
+  }
+
+  logTailOf(cardId: string): string {
+    return readLogTail(this.watcher.location.logFolder, cardId);
   }
 
   async write<Result>(step: (file: string, context: RuleContext) => Result): Promise<Result> {

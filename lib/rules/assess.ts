@@ -3,9 +3,10 @@ import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { judgeDispatcher, type DispatcherState, type Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { obstacleFor } from '@/lib/rules/dispatch/obstacles';
 import { findRateLimitIncident, type RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
-import { describeWaiting, isWaiting, type WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
+import { describeWaiting, isWaiting, type Hold, type WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { Observation } from '@/lib/rules/runs/forecast';
-import { byDanger, describeRunning, type RunningCard } from '@/lib/rules/runs/running-cards';
+import type { SessionView } from '@/lib/rules/runs/progress';
+import { byDanger, describeRunning, type RunCost, type RunningCard } from '@/lib/rules/runs/running-cards';
 import { byUrgency, describeStopped, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { RuleContext } from './context';
 
@@ -23,7 +24,9 @@ export interface Surroundings {
   elsewhere: Elsewhere;
   lastPausedAt: number | null;
   observe: (card: LiveCard) => Observation;
-  costOf: (card: LiveCard) => Pick<RunningCard, 'spend' | 'timesNorm'>;
+  costOf: (card: LiveCard) => RunCost;
+  sessionOf: (card: LiveCard) => SessionView;
+  holdOf: (card: LiveCard) => Hold | undefined;
 }
 
 /** Judges every unfinished card, and the dispatcher. */
@@ -46,11 +49,18 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   };
   const dispatcher = judgeDispatcher(evidence, context);
   return {
-    running: running.map(({ card, seen }) => describeRunning(card, seen, around.costOf(card), context)).sort(byDanger),
+    running: running
+      .map(({ card, seen }) => describeRunning(card, seen, around.costOf(card), around.sessionOf(card), context))
+      .sort(byDanger),
     stopped: others
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),
-    waiting: describeWaiting(waiting, dispatcher, evidence, context),
+    waiting: describeWaiting(
+      waiting.map((own) => ({ ...own, hold: around.holdOf(own.card) })),
+      dispatcher,
+      evidence,
+      context,
+    ),
     dispatcher,
     rateLimit: findRateLimitIncident(board.cards, context),
   };

@@ -1,6 +1,7 @@
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Release } from '@/lib/hermes/releases';
 import type { DispatcherSettings } from '@/lib/rules/dispatch/settings';
+import type { Guardrails } from '@/lib/rules/runs/guardrails';
 
 export interface Thresholds {
   quietSeconds: number;
@@ -8,6 +9,14 @@ export interface Thresholds {
   rateLimitSeconds: number;
   /** A run is far above its profile's norm at this many times the median. */
   runawayFactor: number;
+  frozenSeconds: number;
+  /** One call is called a wait from `waitSeconds`, is watched from the next, and on the model needs a person from the last. */
+  waitSeconds: number;
+  longWaitSeconds: number;
+  hungModelSeconds: number;
+  /** A loop has at least this many laps and this many replies. */
+  loopLaps: number;
+  loopReplies: number;
 }
 
 export const DEFAULT_THRESHOLDS: Thresholds = {
@@ -15,6 +24,12 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   atRiskSeconds: 1800,
   rateLimitSeconds: 900,
   runawayFactor: 5,
+  frozenSeconds: 180,
+  waitSeconds: 300,
+  longWaitSeconds: 600,
+  hungModelSeconds: 1800,
+  loopLaps: 4,
+  loopReplies: 8,
 };
 
 /** Data this old is no longer evidence of health. */
@@ -27,4 +42,5 @@ export interface RuleContext {
   settings: DispatcherSettings;
   config: DispatcherConfig;
   thresholds: Thresholds;
+  guardrails: Guardrails;
 }

@@ -1,5 +1,6 @@
 import { ApiError } from '@/lib/contract/errors';
 import type { WindowQuery } from '@/lib/contract/inputs';
+import { readSteeredCard, type SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { LedgerView } from '@/lib/store/ledger-view';
@@ -24,4 +25,13 @@ export function windowOf(query: WindowQuery, now: number, usualSeconds: number):
   const since = query.since ?? Math.max(0, Math.min(until, now) - usualSeconds);
   if (since > until) throw new ApiError(400, 'invalid_request', 'since: must not be later than until');
   return { since, until };
+}
+
+export const noSuchCard = (cardId: string): ApiError =>
+  new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
+
+export async function requireCard(board: BoardHandle, cardId: string): Promise<SteeredCard> {
+  const card = await board.read((file) => readSteeredCard(file, cardId));
+  if (!card) throw noSuchCard(cardId);
+  return card;
 }

@@ -1,15 +1,28 @@
+import type { ActionAnswer, CardActivity, Controls } from '@/lib/contract/actions';
 import type { CardList, CardView } from '@/lib/contract/cards';
-import type { AcknowledgeBody, CardsQuery, HistoryQuery, SpendQuery, UnblockBody } from '@/lib/contract/inputs';
+import { isApiError } from '@/lib/contract/errors';
+import type {
+  AcknowledgeBody,
+  ActionBody,
+  CardsQuery,
+  HistoryQuery,
+  SpendQuery,
+  UnblockBody,
+} from '@/lib/contract/inputs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
+import type { Hands } from '@/lib/hermes/write/hands';
 import { logFailure } from '@/lib/log/log';
-import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
+import type { ActionHost, BoardHandle } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { worstBoardFirst } from '@/lib/rules/verdict/verdict';
 import { acknowledge } from '@/lib/service/actions/acknowledge';
+import { GuardrailKeeper } from '@/lib/service/actions/guardrails';
+import { Steering } from '@/lib/service/actions/steering';
 import { unblock } from '@/lib/service/actions/unblock';
+import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
 import { listCards, viewCard } from '@/lib/service/queries/cards';
 import { boardHistory } from '@/lib/service/queries/history';
@@ -20,17 +33,32 @@ import { triage } from '@/lib/service/queries/triage';
 import { boardsFor, requireBoard } from './lookup';
 import { StreamHub } from './stream-hub';
 
+const GUARDRAILS_MS = 1000;
+
 /** Everything that a route may ask for. */
 export class Service {
   readonly metrics: ReturnType<typeof metricsRenderer>;
   private readonly hub: StreamHub;
+  private readonly steering: Steering;
+  readonly guardrails: GuardrailKeeper;
 
   constructor(
-    private readonly monitor: Boards<BoardControls>,
+    private readonly monitor: ActionHost,
     readonly info: ServerInfo,
+    hands: Hands,
   ) {
     this.hub = new StreamHub(monitor, info.build);
     this.metrics = metricsRenderer(monitor);
+    this.steering = new Steering(monitor, hands);
+    this.guardrails = new GuardrailKeeper(monitor, this.steering);
+  }
+
+  /** Begins what happens with no request: interrupted actions are finished, and guardrails enforced. */
+  start(): void {
+    void this.steering.resume();
+    const enforce = (): Promise<void> =>
+      this.guardrails.enforce().catch((error) => void (isApiError(error) || logFailure(error, { part: 'guardrails' })));
+    setInterval(enforce, GUARDRAILS_MS).unref();
   }
 
   isHealthy(): boolean {
@@ -80,6 +108,18 @@ export class Service {
 
   card(slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
     return viewCard(this.monitor, slug, cardId, viewer);
+  }
+
+  activity(slug: string, cardId: string, viewer: Viewer): Promise<CardActivity> {
+    return cardActivity(this.monitor, slug, cardId, viewer);
+  }
+
+  controls(slug: string, cardId: string, viewer: Viewer): Promise<Controls> {
+    return this.steering.controls(slug, cardId, viewer);
+  }
+
+  act(slug: string, cardId: string, body: ActionBody, viewer: Viewer): Promise<ActionAnswer> {
+    return this.steering.act(slug, cardId, body, viewer);
   }
 
   spend(query: SpendQuery): Promise<SpendReport> {

@@ -2,7 +2,7 @@ import type { AuditEntry } from '@/lib/contract/audit';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
-import { listAudit } from './audit';
+import { holdsOf, listAudit, pendingPlans } from './audit';
 import type { StoredBoard } from './boards';
 import { blockedCardsIn, fileChangesIn, lifetimeTotals, runsIn, runsOfCard, type EndingTotal } from './ledger-queries';
 import { Store } from './store';
@@ -34,6 +34,14 @@ export class LedgerView {
 
   lifetimeTotals(): EndingTotal[] {
     return lifetimeTotals(this.store, this.board);
+  }
+
+  holdsOf(cardId: string): ReturnType<typeof holdsOf> {
+    return holdsOf(this.store, this.board.id, cardId);
+  }
+
+  pendingPlans(): ReturnType<typeof pendingPlans> {
+    return pendingPlans(this.store, this.board.id);
   }
 
   audit(filter: Parameters<typeof listAudit>[2]): AuditEntry[] {

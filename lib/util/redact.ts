@@ -3,7 +3,7 @@ const SECRET_WORDS = 'api[_ -]?key|access[_-]?key|private[_-]?key|secret|token|p
 const SECRET_KEY = new RegExp(`(?:${SECRET_WORDS}|authorization|cookie|(?:^|[_-])key)$`, 'i');
 
 /** Nothing can be masked in a text that lacks all of these, and most titles do. */
-const MAY_HOLD_SECRET = /[:=_]|\w-|[\w+]{16}|Bearer|Basic|BEGIN|eyJ/;
+const MAY_HOLD_SECRET = /[:=_-]|[\w+]{16}|Bearer|Basic|BEGIN|eyJ/;
 
 const SHAPES: [pattern: RegExp, replacement: string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
@@ -13,6 +13,9 @@ const SHAPES: [pattern: RegExp, replacement: string][] = [
   // These prefixes also start ordinary names, such as the branch hf-download-fix.
   [/\b(?:pk|rk|xai|hf|lw)[-_](?=[\w-]*?[A-Za-z\d*]{14})[\w*.-]+/g, MASK],
   [/\b(?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g, MASK],
+  [new RegExp(`((?<!\\S)--?[\\w-]{0,30}(?:${SECRET_WORDS})\\s{1,3})(?!-)(?:"[^"]*"|'[^']*'|\\S+)`, 'gi'), `$1${MASK}`],
+  [/((?<!\S)(?:-u|--user)\s{1,3}["']?[^\s:]{1,100}:)[^\s"']+/g, `$1${MASK}`],
+  [/(Authorization:\s{0,3}(?:\w+\s)?)(?!\[|Bearer|Basic)[\w.~+/=-]{8,}/gi, `$1${MASK}`],
   [/([?&](?:key|sig|signature|code|auth)=)[^\s&"']+/gi, `$1${MASK}`],
   [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, MASK],
 ];

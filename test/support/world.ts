@@ -1,3 +1,4 @@
+import { simulatedHands } from '@/lib/demo/hands';
 import { resolveHome } from '@/lib/hermes/host/home';
 import { Monitor } from '@/lib/monitor/monitor';
 import { DEFAULT_POLICY } from '@/lib/monitor/policy';
@@ -84,7 +85,14 @@ class World extends Site {
       policy,
       {},
     );
-    return (this.opened = { monitor, service: new Service(monitor, { build: 'test' }) });
+    return (this.opened = {
+      monitor,
+      service: new Service(
+        monitor,
+        { build: 'test' },
+        this.options.hands?.(this) ?? simulatedHands([this.board], () => this.now),
+      ),
+    });
   }
 }
 

@@ -20,6 +20,7 @@ const NO_DETAILS: CardDetails = {
   stopMark: '',
   lastComment: null,
   lastMovedAt: null,
+  scheduledEventId: null,
   pullRequestAt: null,
   unliftedSuccessAt: null,
 };
@@ -74,6 +75,14 @@ function readStopOrRelease(board: Connection, cardId: string): Row | undefined {
          AND NOT (kind = 'blocked' AND coalesce(payload, '') GLOB '*"classified_in_place":*true*'))`,
     cardId,
   );
+}
+
+export function lastScheduling(board: Connection, cardId: string): { eventId: number; runId: number | null } | null {
+  const event = board.get(
+    `SELECT id, run_id FROM {task_events} WHERE task_id = ? AND kind = 'scheduled' ORDER BY id DESC LIMIT 1`,
+    cardId,
+  );
+  return event ? { eventId: Number(event.id), runId: integer(event.run_id) } : null;
 }
 
 function readPullRequestAt(board: Connection, release: Release, cardId: string, now: number): number | null {
@@ -133,6 +142,7 @@ export function readCardDetails(board: Connection, release: Release, card: CardR
     runs,
     lastMovedAt,
     stop: decodeStop(event),
+    scheduledEventId: card.status === 'scheduled' ? (lastScheduling(board, card.id)?.eventId ?? null) : null,
     stopMark: createHash('sha256').update(JSON.stringify(marked)).digest('base64url').slice(0, 12),
     lastComment: isStopped ? text(board.value(lastCommentSql, card.id)) : null,
     pullRequestAt: readPullRequestAt(board, release, card.id, now),

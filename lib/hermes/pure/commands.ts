@@ -8,6 +8,15 @@ export function reclaimCommand(board: string, cardId: string): string {
   return command(board, 'reclaim', '--reason=worker went silent', '--', cardId);
 }
 
+/** Parks the card, and then ends its worker, which scheduling leaves running. */
+export function holdCommand(board: string, cardId: string, runId: number, pid: number): string {
+  const pins = join(['env', `HERMES_KANBAN_TASK=${cardId.replace(/\p{Cc}/gu, ' ')}`, `HERMES_KANBAN_RUN_ID=${runId}`]);
+  return `${pins} ${command(board, 'schedule', '--', cardId)} | grep Scheduled && kill ${pid}`;
+}
+
+export const assignCommand = (board: string, cardId: string, profile: string): string =>
+  command(board, 'assign', '--', cardId, profile);
+
 export function reconcileCommand(board: string, cardIds: [string, string], profile: string, files: string[]): string {
   return command(
     board,

@@ -56,6 +56,17 @@ function rootOf(state: Connection, sessionId: string): Row | undefined {
   return session;
 }
 
+/** For a run that is going. An earlier run's worker can start late, so the newest session that fits is the live one. */
+export function findLiveSession(state: Connection, run: RunClues): SessionLink | null {
+  const passed = new Set<string>();
+  let link = findSession(state, run, () => false);
+  while (link?.isAmbiguous) {
+    passed.add(link.sessionId);
+    link = findSession(state, run, (id) => passed.has(id));
+  }
+  return link;
+}
+
 /** Tries the gateway's event, then the run's metadata, then the prompt and time, and last a guess. */
 export function findSession(
   state: Connection,

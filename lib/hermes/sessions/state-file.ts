@@ -25,6 +25,7 @@ const STATE_LAYOUT: Layout = {
     'parent_session_id',
     'model_config',
     'started_at',
+    'ended_at',
     'end_reason',
     'tool_call_count',
     'cwd',
@@ -32,7 +33,17 @@ const STATE_LAYOUT: Layout = {
     ...COUNTERS,
   ],
   session_model_usage: ['session_id', 'task', ...COUNTERS],
-  messages: ['id', 'session_id', 'role', 'content', 'timestamp'],
+  messages: [
+    'id',
+    'session_id',
+    'role',
+    'content',
+    'timestamp',
+    'active',
+    'tool_call_id',
+    'tool_calls',
+    'display_kind',
+  ],
   session_admissions: ['target_session_id', 'request_id', 'status', 'outcome'],
 };
 

@@ -52,7 +52,7 @@ function usageRows(state: Connection, session: Row): Row[] {
 type Kinship = 'subagent' | 'continuation' | 'fork';
 
 /** Markers are compared with the parent's id, because a continuation inherits its parent's markers. */
-function kinship(parent: Row, child: Row): Kinship {
+export function kinship(parent: Row, child: Row): Kinship {
   const config = json(child.model_config);
   if (config._delegate_from === parent.id) return 'subagent';
   if (config._branched_from === parent.id || config._reset_from === parent.id || parent.end_reason === 'branched') {

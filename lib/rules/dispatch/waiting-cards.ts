@@ -1,10 +1,17 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
+import type { Guardrail } from '@/lib/rules/runs/guardrails';
 import { fullCapFor, type DispatcherEvidence, type DispatcherState, type DispatcherStatus } from './dispatcher-state';
 import type { Obstacle, OwnReason } from './obstacles';
 
 export type WaitReason =
   OwnReason | 'dispatch_off' | 'memory_pressure' | 'bad_config' | 'capacity' | 'paused' | 'no_dispatcher' | 'next_tick';
+
+export interface Hold {
+  by: string;
+  at: number;
+  guardrail: Guardrail | null;
+}
 
 export interface WaitingCard {
   id: string;
@@ -17,6 +24,8 @@ export interface WaitingCard {
   until: number | null;
   /** Set when it has waited so long, or so often, that a person should look. */
   alarm?: Obstacle['alarm'];
+  /** Set when it was parked from Lapsewatch. */
+  hold?: Hold;
 }
 
 const DISPATCHER_REASONS: Partial<Record<DispatcherStatus, Pick<WaitingCard, 'reason' | 'sentence'>>> = {
@@ -59,7 +68,7 @@ export const isWaiting = (card: LiveCard): boolean =>
   (card.status === 'triage' && card.details.stop?.by !== 'block_loop');
 
 export function describeWaiting(
-  cards: { card: LiveCard; obstacle: Obstacle | null }[],
+  cards: { card: LiveCard; obstacle: Obstacle | null; hold?: Hold }[],
   dispatcher: DispatcherState,
   evidence: DispatcherEvidence,
   context: RuleContext,
@@ -73,12 +82,16 @@ export function describeWaiting(
   };
   return cards
     .toSorted((a, b) => b.card.priority - a.card.priority || (a.card.createdAt ?? 0) - (b.card.createdAt ?? 0))
-    .map(({ card, obstacle }): WaitingCard => ({
+    .map(({ card, obstacle, hold }): WaitingCard => ({
       id: card.id,
       title: card.title,
       status: card.status,
       profile: card.assignee,
       ...(obstacle ?? { ...sharedReason(card), until: null }),
+      ...(hold && {
+        hold,
+        sentence: `Held by ${hold.guardrail ? `the ${hold.guardrail} guardrail` : hold.by}, until someone releases it.`,
+      }),
     }))
     .sort((a, b) => Number(!a.alarm) - Number(!b.alarm) || URGENCY.indexOf(a.reason) - URGENCY.indexOf(b.reason));
 }

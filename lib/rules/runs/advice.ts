@@ -11,8 +11,8 @@ export const CAUSE_NAMES: Record<LossCause, string> = {
 };
 
 const CAUSE_ADVICE: Record<LossCause, string> = {
-  wedged: 'Check the worker. Any activity saves the run; if it is hung, reclaim it now instead of waiting.',
-  stale: 'Check the worker. One heartbeat buys another hour; if it is hung, reclaim it now instead of waiting.',
+  wedged: 'Check the worker. Any activity saves the run; if it is hung, retry it now instead of waiting.',
+  stale: 'Check the worker. One heartbeat buys another hour; if it is hung, retry it now instead of waiting.',
   claim_expired: 'Whoever holds this claim must renew it or finish before the lease ends.',
   max_runtime:
     'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',
@@ -29,6 +29,7 @@ export const NOTE_TEXTS: Record<RunNote, string> = {
   pid_unchecked: 'The worker’s pid could not be checked from this host, so it is taken to be alive.',
   hold_unverified: 'The gateway’s record could not be read. If it holds this run, the loss will come later than shown.',
   never_ends: 'Hermes cannot take it, so it will stay running until a person ends it.',
+  near_cap: 'It is in the last fifth of its runtime cap.',
   no_claim: 'It has no claim and no worker.',
   unverified_pid: 'Hermes could not identify its process, and so will never signal it.',
   blocks_card: 'That failure would block the card.',

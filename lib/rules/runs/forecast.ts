@@ -27,7 +27,7 @@ interface Term {
 }
 
 const exactly = (cause: LossCause, at: number): Term => ({ cause, from: at, by: at });
-const CAP_WARNING_SHARE = 0.8;
+export const CAP_WARNING_SHARE = 0.8;
 const RATE_LIMIT_EXIT = 75;
 
 export const isEndangered = (risk: Risk): boolean => risk.level === 'at_risk' || risk.level === 'overdue';

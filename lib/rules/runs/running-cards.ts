@@ -2,15 +2,20 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import { BUILT_IN_FAILURE_LIMIT, HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
 import type { RuleContext } from '@/lib/rules/context';
 import type { RunSpend } from '@/lib/rules/spend/run-cost';
+import { bySeverity } from '@/lib/rules/verdict/verdict';
+import { sumOf } from '@/lib/util/collections';
+import { concernOf, type Concern } from './concern';
 import {
+  CAP_WARNING_SHARE,
   forecast,
   isUnverified,
   ownHeartbeatOf,
-  RISK_LEVELS,
   runStartOf,
   type Observation,
   type Risk,
 } from './forecast';
+import { breachesOf, type Breach } from './guardrails';
+import { judgeProgress, type Progress, type SessionView } from './progress';
 
 export const STRIP_MINUTES = 60;
 /** Long enough for a worker to start and beat once. */
@@ -26,7 +31,8 @@ export type RunNote =
   | 'blocks_card'
   | 'no_claim'
   | 'unverified_pid'
-  | 'never_ends';
+  | 'never_ends'
+  | 'near_cap';
 
 export interface RunningCard {
   id: string;
@@ -39,6 +45,8 @@ export interface RunningCard {
   inheritedHeartbeatAt: number | null;
   risk: Risk;
   pid: number | null;
+  /** When it reaches its runtime cap. */
+  capAt: number | null;
   notes: RunNote[];
   /** One character a minute, oldest first, `1` where the worker beat. The last is the minute of `lastHeartbeatAt`. */
   beats: string;
@@ -46,7 +54,17 @@ export interface RunningCard {
   spend: Pick<RunSpend, 'tokens' | 'usd' | 'pricing' | 'multiplier' | 'estimatedTokens'> | null;
   /** Set when the run has used far more tokens than its profile's median. */
   timesNorm: number | null;
+  /** What the run has lately been spending. */
+  usdPerHour: number | null;
+  /** All the card's runs, or those since a guardrail last held it. */
+  cardUsd: number | null;
+  progress: Progress;
+  breaches: Breach[];
+  /** The worst that is wrong with it, by its risk or its progress. */
+  concern: Concern | null;
 }
+
+export type RunCost = Pick<RunningCard, 'spend' | 'timesNorm' | 'usdPerHour' | 'cardUsd'>;
 
 function beatStrip(card: LiveCard, lastBeatAt: number | null): string {
   if (lastBeatAt === null) return '';
@@ -66,19 +84,29 @@ function wouldBlock(card: LiveCard, risk: Risk, context: RuleContext): boolean {
 export function describeRunning(
   card: LiveCard,
   seen: Observation,
-  cost: Pick<RunningCard, 'spend' | 'timesNorm'>,
+  cost: RunCost,
+  session: SessionView,
   context: RuleContext,
 ): RunningCard {
   const risk = forecast(card, seen, context);
   const startedAt = runStartOf(card);
   const lastHeartbeatAt = ownHeartbeatOf(card);
   const inheritedHeartbeatAt = lastHeartbeatAt === null ? card.heartbeatAt : null;
+  const capAt =
+    card.maxRuntime === null || startedAt === null || card.workerPid === null ? null : startedAt + card.maxRuntime;
   const isUnclaimed = card.claimLock === null && card.workerPid === null;
   const isPastEveryLimit =
     context.now - (lastHeartbeatAt ?? startedAt ?? context.now) > HEARTBEAT_LIMIT_SECONDS ||
     context.now - (startedAt ?? context.now) >= (card.maxRuntime ?? Infinity);
   const notes: [RunNote, boolean][] = [
     ['never_ends', risk.cause === null && risk.level !== 'held' && (isUnclaimed || isPastEveryLimit)],
+    [
+      'near_cap',
+      risk.level === 'quiet' &&
+        risk.cause !== null &&
+        capAt !== null &&
+        context.now - (startedAt ?? 0) >= (card.maxRuntime ?? 0) * CAP_WARNING_SHARE,
+    ],
     ['no_claim', isUnclaimed],
     ['unverified_pid', isUnverified(card) && seen.worker !== 'dead'],
     ['inherited_heartbeat', inheritedHeartbeatAt !== null],
@@ -89,7 +117,7 @@ export function describeRunning(
     ['hold_unverified', seen.hold === 'unverified'],
     ['blocks_card', wouldBlock(card, risk, context)],
   ];
-  return {
+  const described = {
     id: card.id,
     title: card.title,
     profile: card.run?.profile ?? card.assignee,
@@ -99,15 +127,30 @@ export function describeRunning(
     inheritedHeartbeatAt,
     risk,
     pid: card.workerPid,
+    capAt,
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
     ...cost,
+    progress: judgeProgress({ startedAt, lastHeartbeatAt }, session, context),
   };
+  const judged = { ...described, breaches: breachesOf(described, context.guardrails) };
+  return { ...judged, concern: concernOf(judged, context) };
 }
 
+/** The next to be lost, or the dearest in trouble, comes first. */
 export function byDanger(a: RunningCard, b: RunningCard): number {
-  const deadline = ({ risk }: RunningCard): number => risk.earliestAt ?? Number.MAX_SAFE_INTEGER;
+  const [first, second] = [a.concern, b.concern];
   // Healthy runs keep their places: their deadlines move with every heartbeat.
-  const order = a.risk.level === 'ok' ? (a.startedAt ?? 0) - (b.startedAt ?? 0) : deadline(a) - deadline(b);
-  return RISK_LEVELS.indexOf(a.risk.level) - RISK_LEVELS.indexOf(b.risk.level) || order || (a.id < b.id ? -1 : 1);
+  const order =
+    first && second
+      ? bySeverity({ ...first, cost: a.spend ?? undefined }, { ...second, cost: b.spend ?? undefined })
+      : Number(!first) - Number(!second) || (a.startedAt ?? 0) - (b.startedAt ?? 0);
+  return order || (a.id < b.id ? -1 : 1);
+}
+
+/** Dollars an hour; null if runs are going and none has a known pace. */
+export function burnOf(running: Pick<RunningCard, 'usdPerHour'>[]): number | null {
+  return running.length > 0 && running.every(({ usdPerHour }) => usdPerHour === null)
+    ? null
+    : sumOf(running, ({ usdPerHour }) => usdPerHour ?? 0);
 }

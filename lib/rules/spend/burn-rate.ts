@@ -58,3 +58,14 @@ export function burnRate(
       .slice(0, 3),
   };
 }
+
+const PACE_SECONDS = { window: 600, least: 60 };
+
+/** What a run that is going would cost in an hour, at the pace of its last ten minutes. */
+export function usdPerHour(run: LedgerRun, samples: Sample[], tariff: Tariff, now: number): number | null {
+  const { tokens, usd } = spendOf(run, tariff);
+  const from = Math.max(run.startedAt, now - PACE_SECONDS.window);
+  if (!tokens || usd === null || now - from < PACE_SECONDS.least) return null;
+  const known = [{ at: run.startedAt, tokens: 0 }, ...samples.filter(({ at }) => at < now), { at: now, tokens }];
+  return Math.round((((tokens - tokensAt(from, known)) / tokens) * usd * 360_000) / (now - from)) / 100;
+}

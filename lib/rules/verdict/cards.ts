@@ -99,10 +99,26 @@ function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] 
   ];
 }
 
+function holdCondition({ id, title, hold }: WaitingCard): TrackedCondition | null {
+  if (!hold?.guardrail) return null;
+  const predicate = `was held by the ${hold.guardrail} guardrail`;
+  return {
+    key: `guardrail:${id}:${hold.at}`,
+    kind: 'guardrail_hold',
+    severity: 'act',
+    text: `A card ${predicate}`,
+    predicate,
+    card: { id, title },
+    since: hold.at,
+    members: [],
+  };
+}
+
 export function cardConditions({ stopped, waiting, dispatcher, rateLimit }: Assessment): TrackedCondition[] {
   const conditions: (TrackedCondition | null | false)[] = [
     ...stopConditions(stopped),
     ...waitingConditions(waiting),
+    ...waiting.map(holdCondition),
     dispatcherCondition(dispatcher),
     rateLimit?.isLong === true && {
       key: 'rate_limit',

@@ -4,7 +4,7 @@ import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
 import { lossConditions, type Losses } from './losses';
-import { runConditions } from './runs';
+import { runCondition } from './runs';
 import { bySeverity, type Acknowledgement, type Condition } from './verdict';
 
 export interface Problem {
@@ -63,7 +63,7 @@ function withAcknowledgement(
 export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
   const { assessment, losses, problems, budgets, now } = inputs;
   const conditions: (TrackedCondition | null | false)[] = [
-    ...(assessment ? [...assessment.running.flatMap(runConditions), ...cardConditions(assessment)] : []),
+    ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
     ...budgets.map(budgetCondition),
     ...problems.map(

@@ -15,8 +15,13 @@ export function headlineFor(conditions: Condition[], assessment: Assessment | nu
   const [worst] = conditions;
   if (!worst) {
     if (assessment?.dispatcher.state === 'paused') return 'Nothing needs you, but Hermes is paused.';
-    const running = assessment?.running.length ?? 0;
-    return running ? `All clear: ${plural(running, 'run is', 'runs are')} healthy.` : 'All clear: nothing is running.';
+    const running = assessment?.running ?? [];
+    if (running.length === 0) return 'All clear: nothing is running.';
+    const count = plural(running.length, 'run is', 'runs are');
+    // A heartbeat is not work.
+    return running.some(({ progress }) => progress.state === 'unknown')
+      ? `Nothing needs you: ${count} beating, though not every session can be seen.`
+      : `All clear: ${count} healthy.`;
   }
   if (worst.acknowledged) return `${conditionSentence(worst)}, acknowledged by ${worst.acknowledged.by}.`;
   if (worst.kind !== 'at_risk') return `${conditionSentence(worst)}.`;

@@ -16,15 +16,20 @@ function worstFirst(a: Verdict, b: Verdict): number {
 const KINDS = [
   'unreadable',
   'stalled',
+  'looping',
+  'over_limit',
   'at_risk',
+  'near_cap',
   'rerun',
+  'hung',
   'credentials',
+  'guardrail_hold',
   'launch_refused',
   'stuck',
   'leftover_claim',
   'budget',
   'stopped',
-  'near_cap',
+  'frozen',
   'runaway',
   'problem',
   'rate_limit',
@@ -54,6 +59,7 @@ export interface Condition {
   predicate?: string;
   /** What it has cost, or has at stake. */
   cost?: Cost;
+  usdPerHour?: number;
   since?: number;
   deadline?: number;
   acknowledged?: Acknowledgement;
@@ -65,12 +71,18 @@ export function worstBoardFirst(a: { conditions: Condition[] }, b: { conditions:
   return first && second ? bySeverity(first, second) : Number(!first) - Number(!second);
 }
 
-export function bySeverity(a: Condition, b: Condition): number {
-  const age = (condition: Condition): number => condition.deadline ?? condition.since ?? Number.MAX_SAFE_INTEGER;
+type Ranked = Pick<Condition, 'kind' | 'severity' | 'acknowledged' | 'deadline' | 'since' | 'cost'>;
+
+export function bySeverity(a: Ranked, b: Ranked): number {
+  // In whole dollars, so that rows do not keep changing places.
+  const burnt = ({ kind, cost }: Ranked): number =>
+    kind === 'looping' || kind === 'over_limit' ? Math.floor(cost?.usd ?? 0) : 0;
+  const age = (condition: Ranked): number => condition.deadline ?? condition.since ?? Number.MAX_SAFE_INTEGER;
   return (
     worstFirst(a.severity, b.severity) ||
     Number(Boolean(a.acknowledged)) - Number(Boolean(b.acknowledged)) ||
     KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+    burnt(b) - burnt(a) ||
     age(a) - age(b)
   );
 }

@@ -4,8 +4,8 @@ import type { Viewer } from '@/lib/contract/session';
 import { log } from '@/lib/log/log';
 import type { BoardControls, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
+import { requireOperator } from '@/lib/service/permission';
 import { saveAcknowledgement } from '@/lib/store/acknowledgements';
-import { requireOperator } from './permission';
 
 export function acknowledge(
   monitor: Boards<BoardControls>,

@@ -7,9 +7,9 @@ import { unblockCards, type UnblockOutcome } from '@/lib/hermes/write/unblock';
 import { log } from '@/lib/log/log';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
-import { addAudit } from '@/lib/store/audit';
+import { requireWriter } from '@/lib/service/permission';
+import { addAudit, type NewAuditRecord } from '@/lib/store/audit';
 import { unique } from '@/lib/util/collections';
-import { requireWriter } from './permission';
 
 function toResult(outcome: UnblockOutcome): UnblockResult {
   const { id, ok, status } = outcome;
@@ -26,21 +26,11 @@ function toAudit(
   board: BoardHandle,
   outcome: UnblockOutcome,
   by: Pick<AuditRecord, 'action' | 'at' | 'actor' | 'name' | 'note'>,
-): AuditRecord {
-  const nothing = {
-    title: null,
-    eventId: null,
-    cause: null,
-    fault: null,
-    profile: null,
-    priorReason: null,
-    priorError: null,
-    priorRunId: null,
-  };
+): NewAuditRecord {
   if (!outcome.ok)
     return {
       ...by,
-      ...nothing,
+
       cardId: outcome.id,
       result: 'refused',
       detail: toResult(outcome).error?.message ?? null,

@@ -1,5 +1,4 @@
 import type { Attempt, CardList, CardView } from '@/lib/contract/cards';
-import { ApiError } from '@/lib/contract/errors';
 import type { CardsQuery } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
 import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record';
@@ -10,7 +9,7 @@ import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { isSilentReclaim } from '@/lib/rules/runs/endings';
 import { spendOf, Tally, type LedgerRun, type LinkDetails, type Tariff } from '@/lib/rules/spend/run-cost';
-import { requireBoard, windowOf } from '@/lib/service/lookup';
+import { noSuchCard, requireBoard, windowOf } from '@/lib/service/lookup';
 import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
@@ -84,7 +83,7 @@ function toAttempt(
 export async function viewCard(monitor: Boards, slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
   const board = requireBoard(monitor, slug);
   const whole = await board.read((file) => readCardRecord(file, cardId));
-  if (!whole) throw new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
+  if (!whole) throw noSuchCard(cardId);
   const record = recordFor(viewer, whole);
 
   const tariff = monitor.tariff();

@@ -4,6 +4,8 @@ import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
 import { ALL_ENDINGS, boughtNothing } from '@/lib/rules/runs/endings';
 import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
+import { PROGRESS_STATES } from '@/lib/rules/runs/progress';
+import { burnOf } from '@/lib/rules/runs/running-cards';
 import { Tally } from '@/lib/rules/spend/run-cost';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
 import { VERDICTS } from '@/lib/rules/verdict/verdict';
@@ -18,6 +20,9 @@ const METRICS = {
   read_age_seconds: ['Seconds since the board was last read. Absent if it never was.'],
   cards: ['Cards by status. Statuses that Hermes does not use are "other".', 'status'],
   running_cards: ['Running cards by risk level.', 'level'],
+  progress_cards: ['Running cards by what their workers are doing.', 'state'],
+  runaways: ['Runs that loop or have passed a spending limit, and cards that are rerun in a loop.'],
+  burn_usd_per_hour: ['What the running workers would cost in an hour at their recent pace. Absent if none is priced.'],
   next_loss_seconds: ['Seconds until the first run can be taken if its worker stays silent. Absent if none can.'],
   stopped_cards: ['Cards stopped until a person acts, by cause.', 'cause'],
   dispatcher_state: ['1 for the dispatcher’s state, 0 for the others.', 'state'],
@@ -35,7 +40,7 @@ const METRICS = {
 
 type Put = (name: keyof typeof METRICS, value: number | null, label?: string) => void;
 
-function putLiveMetrics({ state: { snapshot, assessment }, freshness }: BoardHandle, put: Put): void {
+function putLiveMetrics({ state: { snapshot, assessment, conditions }, freshness }: BoardHandle, put: Put): void {
   for (const verdict of VERDICTS) put('verdict', Number(snapshot.verdict === verdict), verdict);
   put('read_age_seconds', freshness.ageSeconds);
   // What is not known gets no series, where a 0 would read as healthy.
@@ -53,6 +58,11 @@ function putLiveMetrics({ state: { snapshot, assessment }, freshness }: BoardHan
     put('running_cards', running.filter(({ risk }) => risk.level === level).length, level);
   for (const cause of STOP_CAUSES) put('stopped_cards', stopped.filter((card) => card.cause === cause).length, cause);
   for (const state of DISPATCHER_STATUSES) put('dispatcher_state', Number(dispatcher.state === state), state);
+  for (const state of PROGRESS_STATES)
+    put('progress_cards', running.filter(({ progress }) => progress.state === state).length, state);
+  put('runaways', conditions.filter(({ kind }) => ['looping', 'over_limit', 'rerun'].includes(kind)).length);
+  put('burn_usd_per_hour', burnOf(running));
+
   const deadlines = running.flatMap(({ risk }) => risk.earliestAt ?? []);
   put('next_loss_seconds', deadlines.length ? Math.max(0, Math.min(...deadlines) - now) : null);
   put('rate_limit_seconds', rateLimit ? rateLimit.lastAt - rateLimit.since : 0);

@@ -1,0 +1,48 @@
+import type { AuditEntry } from './audit';
+
+export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign'] as const;
+export type CardAction = (typeof CARD_ACTIONS)[number];
+
+/** An action that is still `pending` goes on; its audit entry tells how it ends. */
+export interface ActionAnswer {
+  ok: true;
+  /** The audit entry's. */
+  id: number;
+  result: 'done' | 'pending';
+  detail: string | null;
+}
+
+/** Why something cannot be done from here, with the command to run on the host where there is one. */
+export interface Bar {
+  reason: string;
+  command: string | null;
+}
+
+/** What can be done to a card from here, and what has lately been done. */
+export interface Controls {
+  status: string;
+  runId: number | null;
+  profile: string | null;
+  bars: Record<CardAction, Bar | null>;
+  profiles: string[];
+  canSetModel: boolean;
+  /** Newest first. */
+  recent: AuditEntry[];
+}
+
+export interface Step {
+  /** One lap. `preview` is null where previews are turned off. */
+  calls: { tool: string; preview: string | null }[];
+  repeats: number;
+  firstAt: number;
+  at: number;
+  isSubagent: boolean;
+}
+
+export interface CardActivity {
+  runId: number | null;
+  /** Newest first. */
+  steps: Step[];
+  /** Null where previews are turned off. */
+  log: string | null;
+}

@@ -1,0 +1,44 @@
+import type { WorkerClaim } from '@/lib/hermes/board/steered-card';
+import type { Environment, Home } from '@/lib/hermes/host/home';
+import { runHermes } from '@/lib/hermes/host/program';
+import { endWorker, proveWorker, type Proof, type ProvenWorker } from './worker';
+
+export interface BoardTarget {
+  slug: string;
+  file: string;
+}
+
+/** All that reaches beyond a board's file: workers' processes, and the `hermes` command. The demo has hands of its own. */
+export interface Hands {
+  hasHermes: () => boolean;
+  prove: (board: BoardTarget, claim: WorkerClaim) => Proof;
+  end: (worker: ProvenWorker) => Promise<boolean>;
+  /** These three resolve to Hermes's complaint, if any. Up to 0.19 it exits 0 on a refusal, so only the board can confirm. */
+  scheduleRun: (board: BoardTarget, cardId: string, runId: number) => Promise<string>;
+  assign: (board: BoardTarget, cardId: string, profile: string) => Promise<string>;
+  setModel: (board: BoardTarget, cardId: string, model: string) => Promise<string>;
+}
+
+export function realHands(home: Home, program: () => string[] | null, env: Environment): Hands {
+  const kanban = async (
+    { slug, file }: BoardTarget,
+    verb: string,
+    args: string[],
+    pins: Environment = {},
+  ): Promise<string> => {
+    const hermes = program();
+    if (!hermes) return 'the hermes command was not found';
+    const own = { HERMES_HOME: home.root, HERMES_KANBAN_HOME: home.kanbanRoot, HERMES_KANBAN_DB: file, ...pins };
+    return (await runHermes(hermes, ['kanban', `--board=${slug}`, verb, '--', ...args], env, own)).complaint;
+  };
+  return {
+    hasHermes: () => program() !== null,
+    prove: ({ file }, claim) => proveWorker(claim, file),
+    end: endWorker,
+    // Pinned, it is refused unless this run is current. A plain reclaim races the tick, and can kill the next run.
+    scheduleRun: (board, cardId, runId) =>
+      kanban(board, 'schedule', [cardId], { HERMES_KANBAN_TASK: cardId, HERMES_KANBAN_RUN_ID: String(runId) }),
+    assign: (board, cardId, profile) => kanban(board, 'assign', [cardId, profile]),
+    setModel: (board, cardId, model) => kanban(board, 'set-model', [cardId, model]),
+  };
+}

@@ -1,0 +1,78 @@
+import type { RuleContext } from '@/lib/rules/context';
+import { bySeverity, type Condition } from '@/lib/rules/verdict/verdict';
+import { isPresent } from '@/lib/util/collections';
+import { CAUSE_NAMES } from './advice';
+import type { RunningCard } from './running-cards';
+
+export type Concern = Pick<Condition, 'kind' | 'severity' | 'deadline' | 'since'> & { predicate: string };
+
+type Judged = Omit<RunningCard, 'concern'>;
+
+function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { config }: RuleContext): Concern | null {
+  const { level, cause, earliestAt } = risk;
+  const silentSince = lastHeartbeatAt ?? startedAt ?? undefined;
+  if (notes.includes('never_ends'))
+    return {
+      kind: 'stuck',
+      severity: 'act',
+      predicate: 'will never end, since Hermes cannot take it',
+      since: silentSince,
+    };
+
+  const deadline = config.isPaused ? undefined : (earliestAt ?? undefined);
+  if (level === 'overdue') return { kind: 'at_risk', severity: 'act', predicate: 'is overdue for reclaim', deadline };
+  if (level === 'at_risk')
+    return {
+      kind: 'at_risk',
+      severity: 'act',
+      predicate: `is about to be lost to ${cause ? CAUSE_NAMES[cause] : 'a reclaim'}`,
+      deadline,
+    };
+  if (level === 'held') return { kind: 'quiet', severity: 'watch', predicate: 'is held by its gateway' };
+  if (notes.includes('near_cap'))
+    return {
+      kind: 'near_cap',
+      severity: 'watch',
+      predicate: 'is near its cap',
+      deadline: config.isPaused ? undefined : (capAt ?? deadline),
+    };
+  return level === 'quiet' ? { kind: 'quiet', severity: 'watch', predicate: 'has gone quiet', deadline } : null;
+}
+
+function fromProgress(
+  { progress: { state, since, isSubagent } }: Judged,
+  { now, thresholds }: RuleContext,
+): Concern | null {
+  const lasted = now - (since ?? now);
+  const found = (kind: Concern['kind'], severity: Concern['severity'], predicate: string): Concern => ({
+    kind,
+    severity,
+    predicate,
+    since: since ?? undefined,
+  });
+  if (state === 'frozen') return found('frozen', 'watch', 'is frozen: its heartbeats and calls have stopped');
+  if ((state !== 'waiting_on_model' && state !== 'waiting_on_tool') || lasted < thresholds.longWaitSeconds) return null;
+  const predicate = `${isSubagent ? 'has a subagent that is' : 'is'} still waiting on ${state === 'waiting_on_model' ? 'the model' : 'one tool call'}`;
+  return found(
+    'hung',
+    state === 'waiting_on_model' && lasted >= thresholds.hungModelSeconds ? 'act' : 'watch',
+    predicate,
+  );
+}
+
+function fromSpend({ breaches: [breach], timesNorm, progress }: Judged): Concern | null {
+  if (breach?.guardrail === 'loop')
+    return { kind: 'looping', severity: 'act', predicate: breach.predicate, since: progress.since ?? undefined };
+  if (breach) return { kind: 'over_limit', severity: 'act', predicate: breach.predicate };
+  return timesNorm === null
+    ? null
+    : { kind: 'runaway', severity: 'watch', predicate: `has used ${timesNorm}× its profile’s usual tokens` };
+}
+
+/** One run is one incident, named for the worst that is wrong with it. */
+export function concernOf(card: Judged, context: RuleContext): Concern | null {
+  return (
+    [fromRisk(card, context), fromProgress(card, context), fromSpend(card)].filter(isPresent).sort(bySeverity)[0] ??
+    null
+  );
+}

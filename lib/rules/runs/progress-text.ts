@@ -1,0 +1,36 @@
+import { duration, number, plural } from '@/lib/util/format';
+import { RECENT_CALLS_SECONDS, type Progress, type ProgressState } from './progress';
+
+const ACTIVITIES = new Map([
+  ['terminal', 'running commands'],
+  ['write_file', 'editing'],
+  ['patch', 'editing'],
+  ['read_file', 'reading'],
+  ['search_files', 'searching'],
+  ['web_search', 'searching the web'],
+  ['process', 'polling a job'],
+  ['process_manage', 'polling a job'],
+]);
+
+export function loopText({ tool, cycle, repeats }: Progress): string {
+  const what = cycle > 1 ? `${cycle} steps` : tool === 'terminal' ? 'command' : `${tool} call`;
+  return `same ${what} ${number(repeats)} times`;
+}
+
+/** What a run is doing, in a few plain words. */
+export function progressText(progress: Progress, now: number): string {
+  const { state, tool, recentCalls, isSubagent } = progress;
+  const lasted = duration(now - (progress.since ?? now));
+  const calls = `${plural(recentCalls, 'call')} in ${RECENT_CALLS_SECONDS / 60} min`;
+  const texts: Record<ProgressState, string> = {
+    starting: 'starting',
+    working: tool ? `${ACTIVITIES.get(tool) ?? `using ${tool}`}, ${calls}` : 'thinking',
+    waiting_on_subagent: `waiting on a subagent, ${calls}`,
+    waiting_on_model: `waiting on the model for ${lasted}`,
+    waiting_on_tool: `in one ${tool === 'terminal' ? 'command' : `${tool} call`} for ${lasted}`,
+    frozen: `no heartbeat or call for ${lasted}`,
+    looping: loopText(progress),
+    unknown: 'its session cannot be seen',
+  };
+  return `${isSubagent ? 'subagent: ' : ''}${texts[state]}`;
+}

@@ -1,0 +1,126 @@
+import type { SessionTail } from '@/lib/hermes/facts';
+import type { RuleContext, Thresholds } from '@/lib/rules/context';
+import { sumOf } from '@/lib/util/collections';
+import { findCycle } from './cycles';
+
+export const PROGRESS_STATES = [
+  'looping',
+  'frozen',
+  'waiting_on_model',
+  'waiting_on_tool',
+  'unknown',
+  'waiting_on_subagent',
+  'starting',
+  'working',
+] as const;
+export type ProgressState = (typeof PROGRESS_STATES)[number];
+
+/** A worker usually has a session within 35 s. */
+const STARTING_SECONDS = 180;
+export const RECENT_CALLS_SECONDS = 300;
+
+/** Whether a run is worth keeping. It holds tool names and counts, and never an argument. */
+export interface Progress {
+  state: ProgressState;
+  since: number | null;
+  tool: string | null;
+  /** Laps of the loop; 0 when it is not looping. */
+  repeats: number;
+  /** How many replies make one lap. */
+  cycle: number;
+  recentCalls: number;
+  /** The state is that of a subagent which the run waits for. */
+  isSubagent: boolean;
+}
+
+/** `none`: no session has been found. `unreadable`: the profile's sessions cannot be read. */
+export type SessionView = SessionTail | 'none' | 'unreadable';
+
+const progress = (state: ProgressState, since: number | null, more: Partial<Progress> = {}): Progress => ({
+  state,
+  since,
+  tool: null,
+  repeats: 0,
+  cycle: 0,
+  recentCalls: 0,
+  isSubagent: false,
+  ...more,
+});
+
+const newestIn = (tail: SessionTail): number => Math.max(tail.newestAt ?? 0, ...tail.children.map(newestIn));
+
+function loopIn({ replies }: SessionTail, thresholds: Thresholds): Progress | null {
+  const cycle = findCycle(
+    replies,
+    ({ laps, replies: count }) => laps >= thresholds.loopLaps && count >= thresholds.loopReplies,
+  );
+  if (!cycle) return null;
+  const calls = replies.slice(0, cycle.length).flatMap((reply) => reply.calls);
+  const isPolling =
+    calls.some(({ kind }) => kind === 'poll') && calls.every(({ kind }) => kind === 'poll' || kind === 'sleep');
+  // By name, so that it does not change as the cycle turns.
+  const [tool = null] = calls.map((call) => call.tool).sort();
+  return isPolling
+    ? null
+    : progress('looping', replies[cycle.replies - 1]?.at ?? null, { tool, repeats: cycle.laps, cycle: cycle.length });
+}
+
+/** The subagents that this session is only waiting for. In 0.19 a parent must pass that time in other tools. */
+function awaitedChildren(tail: SessionTail, isLooping: boolean, { now, thresholds }: Clocked): SessionTail[] {
+  const { pending, newestAt, children } = tail;
+  return children.filter(
+    (child) =>
+      (pending.length > 0 && newestIn(child) >= (newestAt ?? 0)) ||
+      (isLooping && now - newestIn(child) < thresholds.waitSeconds),
+  );
+}
+
+type Clocked = Pick<RuleContext, 'now' | 'thresholds'>;
+
+function judgeSession(tail: SessionTail, context: Clocked): Progress {
+  const { now, thresholds } = context;
+  const { pending, newestAt, replies } = tail;
+  const recentCalls = sumOf(replies, ({ at, calls }) => (now - at < RECENT_CALLS_SECONDS ? calls.length : 0));
+  const loop = loopIn(tail, thresholds);
+  const children = awaitedChildren(tail, loop !== null, context).map((child) => judgeSession(child, context));
+  const isOverdue = newestAt !== null && now - newestAt >= thresholds.waitSeconds;
+
+  if (children.length > 0 || (pending.some(({ kind }) => kind === 'delegate') && !isOverdue)) {
+    const trouble = (['looping', 'waiting_on_model', 'waiting_on_tool'] as const).flatMap((state) =>
+      children.filter((child) => child.state === state),
+    )[0];
+    if (trouble) return { ...trouble, isSubagent: true };
+    return progress('waiting_on_subagent', replies[0]?.at ?? null, {
+      recentCalls: sumOf(children, (child) => child.recentCalls),
+    });
+  }
+  if (isOverdue)
+    return pending[0]
+      ? progress('waiting_on_tool', newestAt, { tool: pending[0].tool })
+      : progress('waiting_on_model', newestAt);
+  if (loop) return { ...loop, recentCalls };
+  return progress(tail.hasReplied ? 'working' : 'starting', null, {
+    tool: replies[0]?.calls[0]?.tool ?? null,
+    recentCalls,
+  });
+}
+
+/** What a run is doing, from its session's newest rows. A heartbeat shows only that its process lives. */
+export function judgeProgress(
+  run: { startedAt: number | null; lastHeartbeatAt: number | null },
+  session: SessionView,
+  context: Clocked,
+): Progress {
+  const { startedAt, lastHeartbeatAt } = run;
+  if (session === 'unreadable') return progress('unknown', null);
+  if (session === 'none' || session.newestAt === null) {
+    return startedAt !== null && context.now - startedAt < STARTING_SECONDS
+      ? progress('starting', startedAt)
+      : progress('unknown', null);
+  }
+  const lastSignAt = Math.max(startedAt ?? 0, lastHeartbeatAt ?? 0, newestIn(session));
+  if (lastHeartbeatAt !== null && context.now - lastSignAt >= context.thresholds.frozenSeconds)
+    return progress('frozen', lastSignAt);
+  const judged = judgeSession(session, context);
+  return { ...judged, since: judged.since ?? startedAt };
+}

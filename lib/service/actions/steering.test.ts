@@ -1,0 +1,164 @@
+import { simulatedHands } from '@/lib/demo/hands';
+import { ending } from '@/lib/demo/sim-endings';
+import { ownPidSpace } from '@/lib/hermes/host/processes';
+import { endWorker, proveWorker } from '@/lib/hermes/write/worker';
+import { runningProcess } from '@/test/support/processes';
+import { asking, attempt, calling, ended, rejectedKey, running } from '@/test/support/stories';
+import { dump, NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
+import { describe, expect, it } from 'vitest';
+
+/** Real processes and signals, with the simulator in place of the hermes command. */
+function steered(options = {}, override = () => ({})) {
+  const hands = (w) => {
+    const own = {
+      ...simulatedHands([w.board], () => w.now),
+      prove: ({ file }, claim) => proveWorker(claim, file),
+      end: endWorker,
+    };
+    return { ...own, ...override(w, own) };
+  };
+  const w = world({ ...options, hands });
+  const act = (id, body, viewer = OPERATOR) => (w.look(), w.service.act('default', id, body, viewer));
+  return { w, act, audit: () => w.service.audit('default', OPERATOR).entries };
+}
+
+describe.runIf(process.platform === 'linux')('stopping a run', () => {
+  it('a hold parks the card, ends even a stubborn worker and counts no failure; a release frees it', async () => {
+    const { w, act, audit } = steered();
+    const { id, runId, worker } = await runningProcess(w.board, NOW, { isStubborn: true });
+    expect(await act(id, { action: 'hold', runId, note: 'Wrong branch', name: 'on call' })).toMatchObject({
+      result: 'done',
+    });
+    expect([worker.isAlive(), w.board.row(id)]).toMatchObject([
+      false,
+      { status: 'scheduled', consecutive_failures: 0 },
+    ]);
+    expect(w.look()).toMatchObject({ verdict: 'ok', waiting: [{ id, hold: { by: 'on call' } }] });
+
+    await act(id, { action: 'release' });
+    expect(w.board.row(id).status).toBe('ready');
+    expect(audit()).toMatchObject([
+      { action: 'release', result: 'done' },
+      { action: 'hold', result: 'done', actor: 'lead', note: 'Wrong branch' },
+    ]);
+  });
+
+  it('a retry on another profile and model frees the card only after the worker has gone', async () => {
+    const seen = [];
+    const { w, act } = steered({}, (own) => ({
+      end: (worker) => endWorker(worker).finally(() => seen.push(own.board.row(id).status)),
+    }));
+    const { id, runId, worker } = await runningProcess(w.board, NOW);
+    await act(id, { action: 'reassign', runId, profile: 'writer', model: 'small', note: 'Skip the cache' });
+    expect([seen, worker.isAlive(), w.board.row(id)]).toMatchObject([
+      ['scheduled'],
+      false,
+      { status: 'ready', assignee: 'writer', model_override: 'small' },
+    ]);
+    expect(w.board.all('SELECT body FROM task_comments')).toEqual([{ body: 'Skip the cache' }]);
+  });
+
+  it('the card stays held when its worker will not end', async () => {
+    const { w, act, audit } = steered({}, () => ({ end: async () => false }));
+    const { id } = await runningProcess(w.board, NOW);
+    await expect(act(id, { action: 'retry' })).rejects.toThrow('would not end');
+    await expect(act(id, { action: 'release' })).rejects.toThrow('would not end');
+    expect([w.board.row(id).status, audit()[0].result]).toEqual(['scheduled', 'failed']);
+  });
+
+  it('a release ends the worker that a schedule made in Hermes left running', async () => {
+    const { w, act } = steered();
+    const { id, worker } = await runningProcess(w.board, NOW);
+    w.board.end(id, NOW, ending.scheduled);
+    await act(id, { action: 'release' });
+    expect([worker.isAlive(), w.board.row(id).status]).toEqual([false, 'ready']);
+  });
+
+  it.each([
+    ['a run that is not current', {}, { runId: 99 }, 409, 'already ended'],
+    [
+      'another host',
+      { claimer: { host: 'elsewhere' } },
+      {},
+      409,
+      'another host.*hermes kanban --board=default schedule',
+    ],
+    ['a pid that is some other process', { worksOn: 't_other' }, {}, 409, 'cannot be shown'],
+    ['the worker of another run', { env: { HERMES_KANBAN_RUN_ID: '99' } }, {}, 409, 'cannot be shown'],
+    ['a copy of the board', { env: { HERMES_KANBAN_DB: process.execPath } }, {}, 409, 'another copy'],
+    ['another container', { fingerprint: (own) => `x${own}` }, {}, 409, 'another container'],
+    ['no hermes command', { hands: { hasHermes: () => false } }, {}, 409, 'not found'],
+    [
+      'a hermes that refuses and exits 0',
+      { hands: { scheduleRun: async () => 'cannot schedule' } },
+      {},
+      502,
+      'goes on.*cannot schedule',
+    ],
+    ['a profile that does not exist', {}, { action: 'reassign', profile: 'codr' }, 400, 'not a Hermes profile'],
+    ['a viewer', { viewer: VIEWER }, {}, 403, 'operator'],
+    ['--read-only', { policy: { isReadOnly: true } }, {}, 403, 'read-only'],
+  ])('with %s, nothing changes and the attempt is audited', async (_, scene, body, status, message) => {
+    const { w, act, audit } = steered({ policy: scene.policy }, () => scene.hands);
+    const { id, worker } = await runningProcess(w.board, NOW, scene);
+    if (scene.fingerprint) w.board.set(id, { worker_started_at: scene.fingerprint(worker.fingerprint) });
+    const before = dump(w.board);
+    await expect(act(id, { action: 'hold', ...body }, scene.viewer)).rejects.toMatchObject({
+      status,
+      message: expect.stringMatching(message),
+    });
+    expect([worker.isAlive(), dump(w.board)]).toEqual([true, before]);
+    expect(audit()).toMatchObject([{ cardId: id, result: status === 502 ? 'failed' : 'refused' }]);
+  });
+
+  it('signals nothing when the run ends while hermes is starting', async () => {
+    const { w, act } = steered({}, (own, hands) => ({
+      scheduleRun: (...given) => (
+        own.board.end(id, NOW, ending.exit(1)),
+        own.board.claim(id, NOW),
+        hands.scheduleRun(...given)
+      ),
+    }));
+    const { id, runId, worker } = await runningProcess(w.board, NOW);
+    await expect(act(id, { action: 'retry', runId })).rejects.toMatchObject({ status: 409 });
+    expect([worker.isAlive(), w.board.row(id).status]).toEqual([true, 'running']);
+  });
+
+  it('spares a process that has taken a dead worker’s pid', async () => {
+    const { w, act } = steered();
+    const { id, worker } = await runningProcess(w.board, NOW);
+    w.board.set(id, { worker_started_at: `${ownPidSpace()}|1` });
+    await act(id, { action: 'hold' });
+    expect([worker.isAlive(), w.board.row(id).status]).toEqual([true, 'scheduled']);
+  });
+});
+
+it('follows a nudge until the model has it, and offers a retry where the release cannot deliver one', async () => {
+  const { w, act, audit } = steered();
+  const { id, state, session } = calling(w, NOW);
+  expect(await act(id, { action: 'nudge', note: 'Read the error' })).toMatchObject({ result: 'pending' });
+  expect(w.board.all('SELECT author, body FROM task_comments')).toEqual([
+    { author: 'lead via Lapsewatch', body: 'Read the error' },
+  ]);
+  state.steer(session, NOW + 1);
+  await expect.poll(() => (w.look(), audit())).toMatchObject([{ action: 'nudge', result: 'done' }]);
+
+  const old = steered({ release: '0.18' });
+  await expect(old.act(running(old.w.board, NOW), { action: 'nudge', note: 'Hello' })).rejects.toThrow(
+    'Retry with a note',
+  );
+});
+
+it('a reassignment frees a held review card and a card that a key stopped, but never a question', async () => {
+  const { w, act } = steered();
+  const review = attempt(w.board, ended(w.board, NOW - 500, ending.exit(75)), NOW - 50, ending.review);
+  const [keyed, asked] = [rejectedKey(w.board, NOW - 50), asking(w.board, NOW - 50)];
+  await act(review, { action: 'reassign', profile: 'coder' });
+  for (const id of [keyed, asked]) await act(id, { action: 'reassign', profile: 'writer' });
+  expect([review, keyed, asked].map((id) => w.board.row(id))).toMatchObject([
+    { status: 'review', assignee: 'coder' },
+    { status: 'ready', assignee: 'writer' },
+    { status: 'blocked' },
+  ]);
+  expect(w.look().blocked).toMatchObject([{ id: asked }]);
+});

@@ -1,9 +1,10 @@
+import { ending } from '@/lib/demo/sim-endings';
+import { unixNow } from '@/test/support/site';
+import { asking, calling, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { ending } from '@/lib/demo/sim-endings';
-import { unixNow } from '@/test/support/site';
-import { asking, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { join } from 'node:path';
 import { expect, expectAccessible, panel, test } from './fixtures';
 
 test('a commit from another process reaches an open page, which counts down and then calms', async ({ page, site }) => {
@@ -16,25 +17,23 @@ test('a commit from another process reaches an open page, which counts down and 
   running(site.board, unixNow(), { title: 'Steady' });
   const id = running(site.board, unixNow(), { title: 'Slipping away', age: 3000, silent: 2400 });
   const first = panel(page, 'Running').getByRole('listitem').first();
-  await expect(first).toContainText(
-    /At risk\s*Slipping away.*last heartbeat 40m ago.*until reclaim.*Hermes will count a failure/,
-  );
-  await expect(first).toContainText(`reclaim '--reason=worker went silent' -- ${id}`);
+  await expect(first).toContainText(/At risk\s*Slipping away.*last beat 40m ago.*lost in/);
+  await expect(panel(page, 'Verdict').getByRole('listitem')).toContainText(/Slipping away.*silent 40m · lost in/);
   const countdown = first.getByText(/^\d+m \d\ds$/);
   await expect(countdown).not.toHaveText(await countdown.innerText());
   await expect(page).toHaveTitle(/^ACT/);
   await expect(page.locator('link[rel=icon]')).toHaveAttribute('href', '/icons/act.svg');
 
   site.board.beat(id, unixNow());
-  await expect(panel(page, 'Verdict')).toContainText('All clear: 2 runs are healthy');
+  await expect(panel(page, 'Verdict')).toContainText('2 runs are beating');
   expect(await page.evaluate(() => window.isFirstLoad)).toBe(true);
 });
 
 test('"since my last visit" counts only what happened after it', async ({ page, context, site }) => {
   ended(site.board, unixNow() - 600, ending.stale, { title: 'Before' });
-  const address = `${(await site.serve()).url}/boards/default?window=visit`;
+  const address = `${(await site.serve()).url}/boards/default?window=visit&tab=reclaims`;
   await page.goto(address);
-  await expect(panel(page, 'How runs ended')).toContainText('first visit');
+  await expect(page.getByRole('tabpanel')).toContainText('first visit');
   await page.goto('about:blank');
   ended(site.board, unixNow(), ending.stale, { title: 'After' });
   const next = await context.newPage();
@@ -82,12 +81,16 @@ test('a double click unblocks one card once', async ({ page, site }) => {
 
 test('an unreadable board says so, and recovers by itself', async ({ page, site }) => {
   asking(site.board, unixNow());
+  calling(site, unixNow(), { isLooping: false });
   site.board.db.pragma('journal_mode = delete');
   const good = readFileSync(site.board.file);
   await page.goto((await site.serve()).url);
   await expect(page).toHaveTitle(/^ACT/);
   writeFileSync(site.board.file, 'x'.repeat(good.length));
   await expect(panel(page, 'Verdict')).toContainText(/Unknown.*not a SQLite database/);
+  await expect(panel(page, 'Running').getByRole('listitem')).toHaveText(/^Unknown/);
+  await expect(page.getByTestId('freshness')).not.toContainText('Live');
+  await expect(page.locator('main').locator('.text-ok, .bg-ok')).toHaveCount(0);
   await expectAccessible(page);
   writeFileSync(site.board.file, good);
   await expect(page).toHaveTitle(/^ACT/);
@@ -129,4 +132,53 @@ test('a hidden tab gives its stream up and keeps its verdict by polling', async 
   await closed;
   asking(site.board, unixNow());
   await expect(page).toHaveTitle(/^ACT/);
+});
+
+test('a beating run three minutes from its cap comes first among 40, and is named', async ({ page, site }) => {
+  for (let card = 0; card < 40; card += 1) running(site.board, unixNow(), { age: 800, silent: card % 2 ? 0 : 700 });
+  running(site.board, unixNow(), { title: 'Nearly out of time', age: 420, max_runtime_seconds: 600 });
+  await page.goto((await site.serve()).url);
+  await expect(panel(page, 'Verdict').getByRole('status')).toContainText('“Nearly out of time” is near its cap');
+  await expect(panel(page, 'Running').getByRole('listitem').first()).toContainText(/Near its cap\s*Nearly out of time/);
+});
+
+test('nothing counts down while Hermes is paused', async ({ page, site }) => {
+  running(site.board, unixNow(), { age: 3000, silent: 2400 });
+  writeFileSync(join(site.home.root, 'ESTOP'), '');
+  await page.goto((await site.serve()).url);
+  await expect(panel(page, 'Running')).toContainText('lost in paused');
+  await expect(page.getByText(/\d+m \d\ds|any moment/)).toHaveCount(0);
+});
+
+test('a night away is shown in every tab, and after reopening, until it is dismissed', async ({
+  page,
+  context,
+  site,
+}) => {
+  ended(site.board, unixNow() - 4 * 3600, ending.stale, { title: 'In the night' });
+  const { url } = await site.serve();
+  await page.goto(`${url}/api/health`);
+  await page.evaluate((at) => localStorage.setItem('lapsewatch:seen:default', at), String(unixNow() - 9 * 3600));
+  await page.goto(url);
+  await expect(panel(page, 'Since your last visit')).toContainText('1 silent reclaim');
+  await page.goto('about:blank');
+
+  const next = await context.newPage();
+  await next.goto(url);
+  await panel(next, 'Since your last visit').getByRole('button', { name: '1 silent reclaim' }).click();
+  await expect(panel(next, 'Silent reclaims').getByRole('link')).toHaveText(['In the night']);
+  await next.getByRole('button', { name: 'Dismiss' }).click();
+  await next.goto(url);
+  await expect(next.getByText('No card is running')).toBeVisible();
+  await expect(panel(next, 'Since your last visit')).toBeHidden();
+});
+
+test('a card shows its result, and every one of 230 comments can be reached', async ({ page, site }) => {
+  const id = site.board.card('Talked about', unixNow(), { status: 'done', result: 'Shipped in 4.2' });
+  for (let count = 1; count <= 230; count += 1) site.board.comment(id, unixNow(), 'lead', `Remark ${count}.`);
+  await page.goto(`${(await site.serve()).url}/boards/default/cards/${id}`);
+  await expect(panel(page, 'Result')).toContainText('Shipped in 4.2');
+  await page.getByRole('button', { name: 'Load older comments' }).click();
+  await page.getByRole('button', { name: 'Show 220 more' }).click();
+  await expect(panel(page, 'Comments').getByRole('listitem').last()).toContainText('Remark 1.');
 });

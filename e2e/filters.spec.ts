@@ -1,12 +1,13 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { ended } from '@/test/support/stories';
-import { expect, panel, test } from './fixtures';
+import { attempt, ended, running } from '@/test/support/stories';
+import { expect, expectAccessible, panel, test } from './fixtures';
 
 test('search and filters live in the URL, and a count opens its cards', async ({ page, site }) => {
   site.board.card('Paint the fence', unixNow(), { assignee: 'writer', tenant: 'garden' });
   ended(site.board, unixNow() - 100, ending.stale, { title: 'Mow the lawn' });
   await page.goto(`${(await site.serve()).url}/boards/default`);
+  await page.getByRole('tab', { name: 'Reclaims' }).click();
   await expect(panel(page, 'Silent reclaims')).toContainText(/Mow the lawn.*Threw away 30s.*not counted by Hermes/);
 
   await page.keyboard.press('/');
@@ -18,9 +19,11 @@ test('search and filters live in the URL, and a count opens its cards', async ({
   await page.getByLabel('Profile').selectOption('coder');
   await expect(panel(page, 'Matching cards')).toContainText('No card matches');
 
-  await page.getByRole('button', { name: '1 Silent reclaims' }).click();
-  await expect(panel(page, 'Cards silently reclaimed in this window').getByRole('link')).toHaveText(['Mow the lawn']);
+  await page.getByRole('button', { name: '1 silent reclaim' }).click();
+  await expect(panel(page, 'Silent reclaims').getByRole('link')).toHaveText(['Mow the lawn']);
   await page.keyboard.press('j');
+  await expect(page.getByRole('link', { name: 'Look' }).first()).toBeFocused();
+  for (const key of 'jjjjjkj') await page.keyboard.press(key);
   await page.keyboard.press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Mow the lawn');
 });
@@ -29,7 +32,7 @@ test('on a slow device, typing never loses a letter from the search or the URL',
   const title = 'repaint-the-garden-fence-before-the-winter';
   site.board.card(title, unixNow(), { tenant: 'garden' });
   await page.goto(`${(await site.serve()).url}/boards/default`);
-  await expect(page.getByRole('option', { name: 'garden' })).toBeAttached();
+  await expect(page.getByRole('tablist')).toBeVisible();
   await page.evaluate(() => {
     window.searches = [];
     navigation.oncurrententrychange = () => window.searches.push(new URLSearchParams(location.search).get('q'));
@@ -50,13 +53,10 @@ test('filters follow links and the back button', async ({ page, site }) => {
   const { url } = await site.serve();
   await page.goto(`${url}/boards/second`);
   await page.getByLabel('Search cards').fill('fence');
-  await page.getByLabel('Time window').selectOption('Last 7 days');
-  await expect(page).toHaveURL(/q=fence&window=7d$/);
-
-  await page.getByRole('link', { name: 'Board spend' }).click();
+  await expect(page).toHaveURL(/q=fence$/);
+  await page.getByRole('link', { name: 'today' }).click();
   await expect(page.getByLabel('Board', { exact: true })).toHaveValue('second');
-  await expect(page.getByLabel('Time window')).toHaveValue('30d');
-  await page.getByLabel('Time window').selectOption('Today');
+  await expect(page.getByLabel('Time window')).toHaveValue('today');
   await expect(page).toHaveURL(/spend\?board=second&window=today$/);
 
   await page.getByRole('link', { name: 'Spend', exact: true }).click();
@@ -78,7 +78,7 @@ test('filters follow links and the back button', async ({ page, site }) => {
 test('the skip link moves the focus and leaves the back button working', async ({ page, site }) => {
   site.board.card('Paint the fence', unixNow(), { tenant: 'garden' });
   await page.goto(`${(await site.serve()).url}/boards/default`);
-  await expect(page.getByRole('option', { name: 'garden' })).toBeAttached();
+  await expect(page.getByRole('tablist')).toBeVisible();
   await page.getByRole('link', { name: 'Skip to the content' }).press('Enter');
   await expect(page.getByRole('main')).toBeFocused();
 
@@ -86,4 +86,60 @@ test('the skip link moves the focus and leaves the back button working', async (
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Paint the fence');
   await page.goBack();
   await expect(page.getByLabel('Search cards')).toBeVisible();
+});
+
+test('on a phone, a count opens exactly its runs, in view, and Back returns to the board', async ({ page, site }) => {
+  await page.setViewportSize({ width: 390, height: 700 });
+  const id = ended(site.board, unixNow() - 900, ending.stale);
+  attempt(site.board, id, unixNow() - 600, ending.stale);
+  for (let card = 0; card < 5; card += 1) running(site.board, unixNow(), { age: 3000, silent: 2400 });
+  await page.goto(`${(await site.serve()).url}/boards/default`);
+  await page.getByRole('button', { name: '2 silent reclaims' }).click();
+  const runs = panel(page, 'Silent reclaims').getByRole('listitem');
+  await expect(runs).toHaveCount(2);
+  await expect(runs.last()).toBeInViewport();
+  await page.goBack();
+  await expect(panel(page, 'Running')).toBeVisible();
+});
+
+test('older cards and the scroll survive Back and a reload', async ({ page, site }) => {
+  for (let card = 0; card < 120; card += 1) site.board.card(`Card ${card}.`, unixNow(), { status: 'done' });
+  await page.goto(`${(await site.serve()).url}/boards/default?status=done`);
+  await page.getByRole('button', { name: 'Show older cards' }).click();
+  const link = page.getByRole('link', { name: 'Card 25.' });
+  await link.click();
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Card 25.');
+  await page.goBack();
+  await expect(link).toBeInViewport();
+  await page.reload();
+  await expect(link).toBeInViewport();
+});
+
+test('a bad parameter gets a plain message', async ({ page, site }) => {
+  const { url, get } = await site.serve();
+  for (const address of ['/boards/default?since=99999999999999', '/spend?since=5&until=1', '/spend?until=soon']) {
+    await page.goto(url + address);
+    await expect(page.getByText('The dates in this address make no sense')).toBeVisible();
+  }
+  expect((await get('/api/runs?had=luck')).error.message).toBe(
+    'had: must be one of silent_reclaim, rate_limited, block, finished',
+  );
+});
+
+test('the command menu reaches a card on any board, and gives the focus back', async ({ page, site }) => {
+  site.home.board('second', { name: 'Garden' }).card('Paint the fence', unixNow());
+  await page.goto(`${(await site.serve()).url}/audit`);
+  await expect(page.getByText('Nobody has acted')).toBeVisible();
+  await page.getByLabel('Search the audit').focus();
+  await page.keyboard.press('Control+k');
+  await expect(page.getByRole('option', { name: 'Garden' })).toBeVisible();
+  await expectAccessible(page);
+  await page.keyboard.press('Escape');
+  await expect(page.getByLabel('Search the audit')).toBeFocused();
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Go to' }).fill('fence');
+  await expect(page.getByRole('option', { selected: true })).toContainText('Paint the fence');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Paint the fence');
 });

@@ -1,5 +1,5 @@
 import { running } from '@/test/support/stories';
-import { expect, expectAccessible, test } from './fixtures';
+import { expect, expectAccessible, panel, test } from './fixtures';
 
 const SCREENS = {
   desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
@@ -16,16 +16,18 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       const [{ id }] = (await get('/api/boards/default')).running;
       const pages = {
         home: ['/', 'Nightly jobs'],
-        board: ['/boards/default', 'Token estimates'],
+        board: ['/boards/default', 'Timeline'],
         card: [`/boards/default/cards/${id}`, 'Attempts'],
         triage: ['/triage', 'Stopped'],
         spend: ['/spend', 'All spend'],
-        audit: ['/audit', 'Unblocks'],
+        reclaims: ['/boards/default?tab=reclaims', 'How runs ended'],
+        estimates: ['/boards/default?tab=estimates', 'Token estimates'],
+        audit: ['/audit', 'Audit'],
       };
       for (const [name, [path, heading]] of Object.entries(pages)) {
         await page.goto(url + path);
         await expect(page.getByRole('heading', { name: heading }).first()).toBeVisible();
-        if (name === 'board' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
+        if (name === 'reclaims' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
         await expect(page.getByText('Demo: these boards are simulated')).toBeVisible();
         await page.screenshot({ path: testInfo.outputPath(`${screen}-${name}.png`), fullPage: true });
         await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
@@ -41,5 +43,5 @@ test('a frozen clock is labelled and does not count down', async ({ page, site }
   await page.goto((await site.serve(['--now', '1800000000'])).url);
   await expect(page.getByText('The clock is frozen at Fri, 15 Jan 2027 08:00:00 GMT')).toBeVisible();
   await expect(page.getByTestId('freshness')).toContainText(/read [2-9]s ago/);
-  await expect(page.getByText('20m 01s')).toBeVisible();
+  await expect(panel(page, 'Running').getByText('20m 01s')).toBeVisible();
 });

@@ -1,5 +1,6 @@
+import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { asking, heldBy, rejectedKey } from '@/test/support/stories';
+import { asking, attempt, calling, ended, heldBy, rejectedKey } from '@/test/support/stories';
 import { expect, expectAccessible, panel, test } from './fixtures';
 
 test('an operator frees twelve cards that one key stopped in three clicks, and a viewer cannot', async ({
@@ -52,9 +53,13 @@ test('the rest are offered once the trial card has completed a model call', asyn
   await expect(trial).toContainText('Claimed');
   await expect(page.getByRole('button', { name: 'Unblock the other' })).toBeHidden();
   state.spend(session, 5000);
-  await page.getByRole('button', { name: 'Unblock the other 2' }).click();
-  await page.getByRole('button', { name: 'Unblock 2 cards' }).click();
-  await expect(panel(page, 'Stopped')).toContainText('No card is waiting for a person');
+  await expect(trial).toContainText('It works');
+  await page.getByRole('button', { name: 'Unblock', exact: true }).last().click();
+  await expect(page.getByRole('button', { name: 'Unblock the other 1' })).toBeVisible();
+  await expect(trial, 'the proof stays until the rest are freed').toContainText('It works');
+  await page.getByRole('button', { name: 'Unblock the other 1' }).click();
+  await page.getByRole('button', { name: 'Unblock 1 card' }).click();
+  await expect(page.getByRole('heading', { name: 'Resolved:' })).toBeVisible();
 });
 
 test('an answer survives a locked board and is saved with the unblock, after a warning about a pull request', async ({
@@ -70,28 +75,92 @@ test('an answer survives a locked board and is saved with the unblock, after a w
 
   site.board.db.exec('BEGIN IMMEDIATE');
   await page.getByRole('button', { name: 'Answer and unblock' }).click();
-  await expect(page.getByRole('status', { name: 'Result' })).toContainText('Nothing was changed; try again');
+  await expect(page.getByRole('region', { name: /^Result/ })).toContainText('Nothing was changed; try again');
   site.board.db.exec('ROLLBACK');
   await page.getByRole('button', { name: 'Answer and unblock' }).click();
-  await expect(page.getByRole('status', { name: 'Result' })).toContainText('Unblocked 1 card');
+  await expect(page.getByRole('region', { name: /^Result/ })).toContainText('Unblocked 1 card');
   expect(site.board.all('SELECT task_id, body FROM task_comments')).toEqual([{ task_id: id, body: 'UNBLOCK: MIT.' }]);
 });
 
-test('an acknowledgement from the desk turns the wall amber', async ({ page, context, site }) => {
-  asking(site.board, unixNow() - 86400);
+test('a key fault on two boards is one wall row, which one acknowledgement turns amber', async ({
+  page,
+  context,
+  site,
+}) => {
+  for (const board of [site.board, site.home.board('second')]) rejectedKey(board, unixNow() - 86400);
   const { url } = await site.serve();
   const wall = await context.newPage();
   await wall.goto(`${url}/wall`);
   await expect(wall.getByRole('heading')).toContainText('ACT');
 
   await page.goto(url);
-  await page.getByText('1 reason for this verdict').click();
   await page.getByRole('button', { name: 'Acknowledge' }).click();
+  await expect(page.getByRole('dialog')).toBeVisible();
   await page.keyboard.press('Escape');
   await expect(page.getByRole('button', { name: 'Acknowledge' })).toBeFocused();
   await page.keyboard.press('Enter');
   await page.getByLabel('Your name').fill('on call');
   await page.keyboard.press('Enter');
   await expect(wall.getByRole('heading')).toContainText('WATCH');
-  await expect(wall.getByRole('listitem')).toContainText('Seen by on call');
+  await expect(wall.getByRole('listitem')).toHaveText([/Seen by on call: 2 cards stopped.*2 boards/]);
+
+  await expect(page.getByRole('button', { name: /Acting as on call/ })).toBeVisible();
+  await page.getByRole('link', { name: 'Audit' }).click();
+  await expect(page.getByText(/on call \(.*\) acknowledged it/)).toBeVisible();
+});
+
+test('a model call does not show that a card which kept failing is fixed', async ({ page, site }) => {
+  const [id] = [90, 60]
+    .map((ago) => ended(site.board, unixNow() - ago, ending.exit(1)))
+    .map((card) => (site.board.giveUp(card, unixNow() - 30), card))
+    .sort();
+  await page.goto(`${(await site.serve()).url}/triage`);
+  await page.getByRole('button', { name: 'Try one first' }).click();
+  const trial = page.getByRole('status', { name: 'Trial' });
+  await expect(trial).toContainText('Ready');
+  site.board.claim(id, unixNow());
+  calling(site, unixNow(), { id, age: 0, isLooping: false });
+  await expect(trial).toContainText('It is running again');
+  site.board.end(id, unixNow(), ending.completed());
+  await expect(trial).toContainText('It works');
+});
+
+test('the slower of two operators is told who won, and keeps the draft and the place', async ({ page, site }) => {
+  const [first, second] = [asking(site.board, unixNow() - 90), asking(site.board, unixNow() - 60, 'Which host?')];
+  const { url, post } = await site.serve();
+  await page.goto(`${url}/triage`);
+  await page.getByLabel('Your answer').first().fill('MIT');
+  const button = page.getByRole('button', { name: 'Answer and unblock' });
+  const place = await button.boundingBox();
+  await post('/api/boards/default/unblock', { cards: [{ id: first }], name: 'night shift' });
+  await expect(page.getByText('Unblocked by night shift. Your answer was not sent.')).toBeVisible();
+  await expect(page.getByLabel('Your answer').first()).toHaveValue('MIT');
+  await page.mouse.click(place.x + 5, place.y + 5);
+  expect([await button.boundingBox(), site.board.row(second).status]).toEqual([place, 'blocked']);
+  const { results } = await (await post('/api/boards/default/unblock', { cards: [{ id: first }] })).json();
+  expect(results[0].error.message).toContain('night shift unblocked it first');
+});
+
+test('an answer is held back when the card asks a new question', async ({ page, site }) => {
+  const id = asking(site.board, unixNow() - 90);
+  await page.goto(`${(await site.serve()).url}/triage`);
+  await page.getByLabel('Your answer').fill('MIT');
+  site.home.together(() => attempt(site.board, id, unixNow(), ending.question('May I drop the table?')));
+  await expect(page.getByText('It had asked: “Which licence?”')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Answer and unblock' })).toBeDisabled();
+  await page.getByRole('button', { name: 'My answer fits' }).click();
+  await expect(page.getByRole('button', { name: 'Answer and unblock' })).toBeEnabled();
+});
+
+test('the audit is searched and paged', async ({ page, site }) => {
+  const cards = Array.from({ length: 60 }, (_, index) => ({
+    id: asking(site.board, unixNow(), 'Why?', { title: `Card n${index}.` }),
+  }));
+  const { url, post } = await site.serve();
+  await post('/api/boards/default/unblock', { cards });
+  await page.goto(`${url}/audit`);
+  await page.getByRole('button', { name: 'Show older entries' }).click();
+  await expect(panel(page, 'Actions').getByRole('listitem')).toHaveCount(60);
+  await page.getByLabel('Search the audit').fill('unblock N7.');
+  await expect(panel(page, 'Actions').getByRole('link')).toHaveText(['Card n7.']);
 });

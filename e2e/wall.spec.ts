@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { paidRun, rejectedKey, running } from '@/test/support/stories';
+import { calling, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { rmSync } from 'node:fs';
 import { expect, expectAccessible, test } from './fixtures';
 
 const SCREENS = { '720p': [1280, 720], '1080p': [1920, 1080], '4k': [3840, 2160], portrait: [1080, 1920] };
@@ -37,8 +37,7 @@ async function expectReadable(page, state) {
 }
 
 function calm(site) {
-  running(site.board, unixNow(), { title: 'Add retries to checkout' });
-  running(site.board, unixNow(), { title: 'Draft the release notes', age: 1500 });
+  for (const age of [600, 1500]) calling(site, unixNow(), { age, isLooping: false });
   paidRun(site, unixNow(), ending.completed(), 4_600_000);
 }
 
@@ -49,7 +48,8 @@ test('calm: what is running, finished and spent, with nothing fetched from elsew
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
   await page.goto(`${url}/wall`);
   await expect(page.getByRole('heading')).toHaveText('All clear');
-  await expect(page.getByRole('definition')).toHaveText(['2', '1', '0', '≥$18.40']);
+  await expect(page.getByRole('definition')).toHaveText(['2', '0', '0', '0', '$20.40']);
+  await expect(page.locator('.timeline-run')).toHaveCount(3);
   await expectReadable(page, 'calm');
   expect([...origins]).toEqual([url]);
 });
@@ -76,6 +76,7 @@ test('crowded: the five worst, counted down by the server’s clock, with titles
   await expect(page.getByRole('listitem')).toHaveCount(5);
   await expect(page.getByRole('listitem').first()).toContainText(/At risk: Secret.*in (20|19)m \d\ds/);
   await expect(page.getByText('+23 more')).toBeVisible();
+  await expect(page.locator('li[data-tone]'), 'only the worst is solid').toHaveCount(1);
   await expectReadable(page, 'crowded');
 
   await page.goto(`${url}/wall?hide=titles&hide=money`);
@@ -99,7 +100,7 @@ test('failed: an unreadable or missing board is never an all clear', async ({ pa
   await expect(page.getByRole('heading')).toHaveText('All clear');
   rmSync(site.board.file);
   await expect(page.getByRole('heading')).toHaveText('1 board cannot be read');
-  await expect(page.getByRole('definition')).toHaveText(Array(4).fill('not reported'));
+  await expect(page.getByRole('definition')).toHaveText(Array(5).fill('unknown'));
   await expectReadable(page, 'failed');
 
   site.home.board('healthy');

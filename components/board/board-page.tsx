@@ -1,70 +1,127 @@
 'use client';
 
+import { Incidents } from '@/components/incidents/incidents';
 import { LivePage } from '@/components/shell/live-page';
-import { StoppedCards } from '@/components/triage/stopped-cards';
-import { Loaded } from '@/components/ui/loaded';
+import { Callout, Panel } from '@/components/ui/panel';
+import { Ago } from '@/components/ui/time';
+import { useLastVisit } from '@/lib/client/last-visit';
 import { useLive, type Live } from '@/lib/client/live';
-import { useCards, useTriage } from '@/lib/client/queries';
-import { useLastVisit } from '@/lib/client/remembered';
 import { useWindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
+import { burnOf } from '@/lib/rules/runs/running-cards';
+import { totalOf, usdText } from '@/lib/rules/spend/wording';
+import { dollars } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
+import dynamic from 'next/dynamic';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { CardResults } from './card-results';
-import { DispatcherPanel } from './dispatcher-panel';
-import { FilterBar, useFilters } from './filter-bar';
-import { HistoryPanels } from './history-panels';
+import { AwayNotice } from './away-notice';
+import { BackfillProgress } from './backfill-progress';
+import { BoardCounts } from './counts';
+import { useFilters } from './filters';
+import { CardResults, RunResults } from './results';
 import { RunningPanel } from './running-panel';
-import { VerdictBanner } from './verdict-banner';
-import { WaitingPanel } from './waiting-panel';
+import { sightOf, type Sight } from './running-row';
 
-function BoardBody({ snapshot }: { snapshot: Snapshot }): ReactNode {
-  const { slug } = snapshot;
-  const { filters, isFiltered, setFilters } = useFilters();
-  const [choice, setChoice] = useWindowChoice('24h', useLastVisit(slug));
-  const cards = useCards(slug, filters, choice);
-  const triage = useTriage(slug);
+// The verdict and the running cards come first.
+const RecentTimeline = dynamic(() => import('@/components/runs/recent-timeline'), { ssr: false });
+const BoardTabs = dynamic(() => import('./board-tabs'), { ssr: false });
+
+function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): ReactNode {
+  const { slug, dispatcher } = snapshot;
+  const { had, isFiltered } = useFilters();
+  const visit = useLastVisit(slug);
+  const [choice, choose, complaint] = useWindowChoice('24h', visit.at);
+  const gateway = sight !== 'blind' && dispatcher?.gateway;
+
   return (
     <>
-      <FilterBar counts={snapshot.counts} known={cards.data?.pages[0]} />
-      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
-        <div className="flex min-w-0 flex-col gap-4">
-          {isFiltered ? (
-            <CardResults snapshot={snapshot} query={cards} had={filters.had ?? ''} onClear={() => setFilters(null)} />
-          ) : (
-            <>
-              <RunningPanel board={slug} cards={snapshot.running} />
-              <Loaded query={triage}>{(data) => <StoppedCards triage={data} showsBoards={false} />}</Loaded>
-              <WaitingPanel snapshot={snapshot} />
-            </>
+      {complaint && <Callout tone="watch">{complaint}</Callout>}
+      {visit.isUnread && visit.at !== null && (
+        <AwayNotice board={slug} visit={{ ...visit, at: visit.at }} onWindow={choose} />
+      )}
+      <BoardCounts snapshot={snapshot} onWindow={choose} />
+      {had ? (
+        <RunResults board={slug} had={had} choice={choice} onChoose={choose} />
+      ) : isFiltered ? (
+        <CardResults snapshot={snapshot} />
+      ) : (
+        <>
+          <RunningPanel board={slug} cards={snapshot.running} sight={sight} />
+          {sight !== 'blind' && (
+            <RecentTimeline snapshots={[snapshot]}>
+              {(timeline, caption) => (
+                <Panel
+                  title="Timeline"
+                  aside={
+                    <>
+                      {caption}
+                      {gateway && gateway.lastBeatAt !== null && (
+                        <>
+                          {' '}
+                          · gateway {gateway.state}, last beat <Ago at={gateway.lastBeatAt} />
+                        </>
+                      )}
+                    </>
+                  }
+                >
+                  <div className="px-4 pb-3 text-xs">{timeline}</div>
+                </Panel>
+              )}
+            </RecentTimeline>
           )}
-        </div>
-        <div className="flex min-w-0 flex-col gap-4">
-          <HistoryPanels snapshot={snapshot} choice={choice} onChoose={setChoice} />
-          <DispatcherPanel snapshot={snapshot} />
-        </div>
-      </div>
+          <BoardTabs snapshot={snapshot} choice={choice} onChoose={choose} />
+        </>
+      )}
     </>
+  );
+}
+
+function Search(): ReactNode {
+  const { cards, refine } = useFilters();
+  return (
+    <input
+      type="search"
+      aria-label="Search cards"
+      placeholder="Search cards"
+      maxLength={200}
+      className="field w-44 max-sm:min-w-0 max-sm:flex-1"
+      value={cards.q}
+      onChange={(event) => refine({ q: event.target.value })}
+    />
+  );
+}
+
+export function Today({ live, board }: { live: Live; board: string | null }): ReactNode {
+  const days = live.snapshots.flatMap(({ today }) => today ?? []);
+  const burn = burnOf(live.snapshots.flatMap(({ running }) => running));
+  if (days.length === 0 || live.verdict === 'unknown') return null;
+  return (
+    <Link
+      className="target flex items-center whitespace-pre tabular-nums hover:underline"
+      prefetch={false}
+      title="Hermes’s estimate, from list prices"
+      href={withQuery('/spend', { board, window: 'today' })}
+    >
+      <b className="font-semibold">{usdText(totalOf(days))}</b> today{burn ? ` · ${dollars(burn)}/h` : ''}
+    </Link>
   );
 }
 
 export function BoardView({ live }: { live: Live }): ReactNode {
   const [snapshot] = live.snapshots;
-  const links = snapshot && (
-    <p className="flex gap-3">
-      <Link className="link" prefetch={false} href={withQuery('/spend', { board: snapshot.slug })}>
-        Board spend
-      </Link>
-      <Link className="link" prefetch={false} href={withQuery('/wall', { board: snapshot.slug })}>
-        Board wall
-      </Link>
-    </p>
-  );
   return (
-    <LivePage live={live} title={snapshot?.name ?? 'Board'} controls={links}>
-      {snapshot && !live.isStale && <VerdictBanner snapshot={snapshot} />}
-      {snapshot?.dispatcher && <BoardBody key={snapshot.slug} snapshot={snapshot} />}
+    <LivePage
+      live={live}
+      title={snapshot?.name ?? 'Board'}
+      controls={snapshot?.dispatcher && <Search />}
+      aside={<Today live={live} board={snapshot?.slug ?? null} />}
+    >
+      <Incidents live={live} />
+      {snapshot && <BackfillProgress backfill={snapshot.backfill} />}
+      {snapshot?.dispatcher && (
+        <BoardBody key={snapshot.slug} snapshot={snapshot} sight={sightOf(snapshot, live.isStale)} />
+      )}
     </LivePage>
   );
 }

@@ -43,7 +43,7 @@ const SOURCES: Record<SettingSource, string> = {
   memory: 'host memory',
 };
 
-export function DispatcherTag({ dispatcher: { state, since } }: { dispatcher: DispatcherState }): ReactNode {
+function DispatcherTag({ dispatcher: { state, since } }: { dispatcher: DispatcherState }): ReactNode {
   return since === null ? (
     <Tag>{STATES[state]}</Tag>
   ) : (

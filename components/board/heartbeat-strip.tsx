@@ -27,7 +27,14 @@ export function HeartbeatStrip({ card }: { card: RunningCard }): ReactNode {
   };
   const label = `Heartbeats in ${paths.beat.length} of the last ${STRIP_MINUTES} minutes`;
   return (
-    <svg role="img" aria-label={label} viewBox="0 0 180 16" className="h-4 w-[180px] max-w-full" strokeWidth={2}>
+    <svg
+      role="img"
+      aria-label={label}
+      viewBox="0 0 180 16"
+      preserveAspectRatio="none"
+      className="h-4 w-[120px]"
+      strokeWidth={2}
+    >
       {(Object.keys(paths) as Cell[]).map((cell) => (
         <path key={cell} d={paths[cell].join('')} stroke={colors[cell]} />
       ))}

@@ -1,5 +1,5 @@
 import { CardLink } from '@/components/ui/card-link';
-import { Panel, Remark } from '@/components/ui/panel';
+import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
 import { endingText } from '@/lib/rules/runs/endings';
@@ -11,7 +11,6 @@ import type { ReactNode } from 'react';
 export function ReclaimFeed({ board, history }: { board: string; history: History }): ReactNode {
   return (
     <Panel title="Silent reclaims" count={history.counts.silentReclaims}>
-      {history.reclaims.length === 0 && <Remark>No run was taken back in this window.</Remark>}
       <Rows items={history.reclaims} limit={4}>
         {({ cardId, runId, title, at, cause, exitCode, lostSeconds, counted, spend }) => (
           <li key={`${cardId} ${runId} ${at}`}>

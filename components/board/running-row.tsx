@@ -1,123 +1,114 @@
+import { SteerButton } from '@/components/steer/steer-button';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
-import { CopyCommand } from '@/components/ui/copy-command';
-import { RISK_LOOKS, TONE_TEXT } from '@/components/ui/states';
+import { runLook, TONE_TEXT } from '@/components/ui/states';
 import { Ago, Countdown, Elapsed } from '@/components/ui/time';
-import { clockTime } from '@/lib/client/dates';
-import { reclaimCommand } from '@/lib/hermes/pure/commands';
-import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/runs/advice';
-import { isEndangered } from '@/lib/rules/runs/forecast';
+import { serverNow, useTimed } from '@/lib/client/clock';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { progressText } from '@/lib/rules/runs/progress-text';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import { stakeText } from '@/lib/rules/spend/wording';
-import { clsx } from 'clsx';
+import { stakeText, usdText } from '@/lib/rules/spend/wording';
+import { tokens } from '@/lib/util/format';
+import clsx from 'clsx';
 import { memo, type ReactNode } from 'react';
 import { HeartbeatStrip } from './heartbeat-strip';
 
-function forecastSentence({
-  risk: { level, cause, earliestAt, latestAt, countsAsFailure },
-}: RunningCard): string | null {
-  if (cause === null || earliestAt === null || latestAt === null) return null;
-  const counted = countsAsFailure ? 'will count a failure' : 'will count no failure';
-  const [from, to] = [clockTime(earliestAt), clockTime(latestAt)];
-  const when = from === to ? `at ${from}` : `between ${from} and ${to}`;
-  if (level === 'overdue') return `It was due to be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
-  return `It will be lost to ${CAUSE_NAMES[cause]} ${when}${cause === 'max_runtime' ? '' : ' if it stays silent'}. Hermes ${counted}.`;
-}
+export const RUNNING_COLUMNS =
+  'md:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_5rem_6.5rem_7rem_4.25rem] xl:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_12rem_6.5rem_7rem_4.25rem]';
 
-function Deadline({ card: { risk } }: { card: RunningCard }): ReactNode {
-  if (risk.earliestAt === null)
-    return <p className="note text-right">{risk.level === 'held' ? 'held by its gateway' : 'no rule will take it'}</p>;
-  const isOverdue = risk.level === 'overdue';
+/** `blind`: the board cannot be read, so what is shown may be long past. */
+export type Sight = 'live' | 'paused' | 'blind';
+
+export const sightOf = ({ verdict, dispatcher }: Snapshot, isStale: boolean): Sight =>
+  isStale || verdict === 'unknown' ? 'blind' : dispatcher?.state === 'paused' ? 'paused' : 'live';
+
+export function Deadline({ card: { risk, concern }, sight }: { card: RunningCard; sight: Sight }): ReactNode {
+  if (sight !== 'live') return sight === 'paused' ? 'paused' : 'unknown';
+  if (risk.earliestAt === null) return risk.level === 'held' ? 'held' : 'never';
+  if (risk.level === 'overdue')
+    return (
+      <b className="text-act">
+        <Elapsed since={risk.latestAt ?? risk.earliestAt} /> late
+      </b>
+    );
+  const isPressing = concern?.deadline !== undefined;
   return (
-    <p className="text-right whitespace-nowrap">
-      <span
-        className={clsx(
-          'block',
-          risk.level === 'ok'
-            ? 'text-muted'
-            : ['text-lg leading-6 font-semibold', TONE_TEXT[RISK_LOOKS[risk.level].tone]],
-        )}
-      >
-        {isOverdue ? <Elapsed since={risk.latestAt ?? risk.earliestAt} /> : <Countdown to={risk.earliestAt} />}
-      </span>
-      <span className="note">
-        {isOverdue
-          ? 'past due'
-          : risk.level === 'ok' && risk.cause !== 'max_runtime'
-            ? 'left if silent'
-            : 'until reclaim'}
-      </span>
-    </p>
+    <span className={clsx(isPressing && ['font-semibold', TONE_TEXT[concern.severity]])}>
+      <Countdown to={risk.earliestAt} />
+    </span>
   );
 }
 
-interface RowProps {
-  board: string;
-  card: RunningCard;
-  /** Spells out the forecast even for a healthy run. */
-  isDetailed?: boolean;
+export function Doing({ card: { progress }, sight }: { card: RunningCard; sight: Sight }): ReactNode {
+  return useTimed(() => (sight === 'blind' ? 'unknown' : progressText(progress, serverNow())));
 }
 
-export const RunningRow = memo(function RunningRow({ board, card, isDetailed = false }: RowProps): ReactNode {
-  const { id, title, profile, startedAt, lastHeartbeatAt, risk, spend, timesNorm } = card;
-  const isInDanger = isEndangered(risk);
-  const isExplained = isDetailed || risk.level !== 'ok';
-  const notes = card.notes.filter((note) => isExplained || note === 'never_beat' || note === 'inherited_heartbeat');
+export function Spent({ card: { spend } }: { card: RunningCard }): ReactNode {
+  if (!spend) return 'not measured';
+  const amount =
+    spend.tokens === null
+      ? `est. ${tokens(spend.estimatedTokens)}`
+      : spend.usd === null
+        ? tokens(spend.tokens)
+        : usdText(spend);
+  return (
+    <span title={stakeText(spend)}>
+      {amount} <span className="text-muted">{spend.multiplier}×</span>
+    </span>
+  );
+}
+
+export const RunningRow = memo(function RunningRow({
+  board,
+  card,
+  sight,
+}: {
+  board: string;
+  card: RunningCard;
+  sight: Sight;
+}): ReactNode {
+  const { id, title, profile, lastHeartbeatAt, risk, concern } = card;
   return (
     <li
       data-risk={risk.level}
       className={clsx(
-        'grid grid-cols-[minmax(0,1fr)_6.5rem] items-center gap-x-4 gap-y-1.5 md:grid-cols-[minmax(0,1fr)_180px_6.5rem]',
-        isInDanger && 'bg-act-tint shadow-[inset_4px_0_var(--act-fill)]',
+        'grid min-h-11 grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 border-t px-4 py-1 text-[13px] tabular-nums',
+        RUNNING_COLUMNS,
       )}
     >
-      <div className="max-md:col-span-2">
-        <div className="flex items-start gap-2">
-          <Badge look={RISK_LOOKS[risk.level]} />
+      <div className="flex min-w-0 items-center gap-2 md:contents">
+        <Badge look={runLook(card, sight === 'blind')} />
+        <div className="flex min-w-0 items-baseline gap-2 text-sm [&>a]:truncate">
           <CardLink board={board} id={id} title={title} />
+          <span className="note max-w-24 shrink-0 truncate max-md:hidden">{profile}</span>
         </div>
-        <p className="note mt-0.5">
-          {profile ?? 'no profile'} · started <Ago at={startedAt} />
-          {spend && (
-            <span className={clsx(isInDanger && 'text-ink font-semibold')}>
-              {' '}
-              · {stakeText(spend)}
-              {isInDanger && ' at stake'}
-            </span>
-          )}
-        </p>
       </div>
-      <div>
-        <HeartbeatStrip card={card} />
-        <p className="note mt-1">
-          {lastHeartbeatAt === null ? (
-            'no heartbeat yet'
-          ) : (
-            <>
-              last heartbeat <Ago at={lastHeartbeatAt} />
-            </>
-          )}
-        </p>
+      <div className="text-muted flex flex-wrap gap-x-3 max-md:row-start-2 md:contents">
+        <span className={clsx('max-md:w-full md:truncate', concern && 'text-ink')}>
+          <Doing card={card} sight={sight} />
+        </span>
+        <span className="flex items-center justify-end gap-2 whitespace-nowrap">
+          <span className="mr-auto max-xl:hidden">
+            <HeartbeatStrip card={card} />
+          </span>
+          <span className="md:sr-only">last beat </span>
+          {lastHeartbeatAt === null ? 'none yet' : <Ago at={lastHeartbeatAt} />}
+        </span>
+        <span className="text-right whitespace-nowrap">
+          <span className="md:sr-only">lost in </span>
+          <Deadline card={card} sight={sight} />
+        </span>
+        <span className="text-ink text-right whitespace-nowrap">
+          <Spent card={card} />
+        </span>
       </div>
-      <Deadline card={card} />
-      {timesNorm !== null && (
-        <p className="text-watch col-span-full text-[13px] font-medium">
-          It has used {timesNorm}× its profile’s usual tokens. A looping worker beats like any other.
-        </p>
-      )}
-      {(isExplained || notes.length > 0) && (
-        <div className="col-span-full grid gap-1.5 text-[13px]">
-          <p className={clsx(!isInDanger && 'text-muted')}>
-            {[
-              isExplained && forecastSentence(card),
-              ...notes.map((note) => NOTE_TEXTS[note]),
-              (isInDanger || isDetailed || risk.cause === null) && adviceFor(card),
-            ]
-              .filter(Boolean)
-              .join(' ')}
-          </p>
-          {(isInDanger || isDetailed) && <CopyCommand command={reclaimCommand(board, id)} />}
-        </div>
+      {sight !== 'blind' && (
+        <SteerButton
+          board={board}
+          card={card}
+          run={card}
+          className="row-span-2 max-md:col-start-2 max-md:row-start-1 md:row-span-1"
+        />
       )}
     </li>
   );

@@ -1,38 +1,25 @@
+import { ReleaseButton } from '@/components/steer/steer-button';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
-import { Countdown } from '@/components/ui/time';
+import { Reason } from '@/components/ui/time';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 
-/** A reason, and when it ends if it does. */
-export function Reason({ text, until }: { text: string; until: number | null }): ReactNode {
-  return (
-    <>
-      {text}
-      {until !== null && (
-        <>
-          {' '}
-          Ends <Countdown to={until} prefix="in " />.
-        </>
-      )}
-    </>
-  );
-}
-
 export function WaitingPanel({ snapshot: { slug, waiting, waitingTotal } }: { snapshot: Snapshot }): ReactNode {
+  if (waitingTotal === 0) return <p className="text-muted">No card is waiting to start.</p>;
   return (
-    <Panel title="Waiting" count={waitingTotal} aside={waitingTotal > 0 && 'Why each card is not moving'}>
-      {waitingTotal === 0 && <Remark>No card is waiting to start.</Remark>}
-      <Rows items={waiting} limit={15}>
+    <Panel title="Waiting" count={waitingTotal} aside="Why each card is not moving">
+      <Rows items={waiting} limit={8}>
         {({ id, title, status, profile, sentence, until }) => (
           <li key={id}>
             <div className="flex items-center gap-2">
               <CardLink board={slug} id={id} title={title} />
               <span className="note ml-auto max-w-32 truncate">{profile}</span>
               <Tag>{status}</Tag>
+              {status === 'scheduled' && <ReleaseButton board={slug} card={{ id, title }} />}
             </div>
             <p className="text-muted text-[13px]">
               <Reason text={sentence} until={until} />

@@ -1,4 +1,4 @@
-import { Evidence } from '@/components/triage/stopped-row';
+import { Evidence } from '@/components/ui/evidence';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { useNow } from '@/lib/client/clock';
@@ -7,7 +7,7 @@ import type { Attempt, CardView } from '@/lib/contract/cards';
 import type { LinkMethod } from '@/lib/hermes/facts';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { stretchesOf } from '@/lib/rules/runs/stretches';
-import { baselineText, costText, coverageText, stakeText } from '@/lib/rules/spend/wording';
+import { baselineText, costText, coverageText, stakeText, totalOf, usdText } from '@/lib/rules/spend/wording';
 import { duration, number, plural } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
@@ -67,42 +67,107 @@ function spendNotes({ spend }: Attempt): string {
   return notes.filter(Boolean).join(' · ');
 }
 
+interface Numbered {
+  run: Attempt;
+  position: number;
+}
+
+/** Three or more retries in a row that ended alike are one line. Newest first. */
+function foldAlike(numbered: Numbered[]): [Numbered, ...Numbered[]][] {
+  const groups: [Numbered, ...Numbered[]][] = [];
+  for (const attempt of numbered) {
+    const last = groups.at(-1);
+    if (last && last[0].run.ending === attempt.run.ending && last[0].run.exitCode === attempt.run.exitCode)
+      last.push(attempt);
+    else groups.push([attempt]);
+  }
+  return groups.flatMap((group) => (group.length >= 3 ? [group] : group.map((attempt): [Numbered] => [attempt])));
+}
+
+function AttemptLines({ run, position, longest, now }: Numbered & { longest: number; now: number }): ReactNode {
+  return (
+    <div className="grid gap-1.5">
+      <div className="flex flex-wrap items-baseline gap-x-2">
+        <span className="text-muted tabular-nums">#{number(position)}</span>
+        <span className={clsx('font-medium', isLost(run.ending) && 'text-act')}>
+          {run.ending ? endingText(run.ending, run.exitCode) : 'Running'}
+        </span>
+        {isLost(run.ending) && run.counted !== null && (
+          <span className="note">{run.counted ? 'counted as a failure' : 'not counted by Hermes'}</span>
+        )}
+        <span className="ml-auto tabular-nums">{run.hadWorker ? stakeText(run.spend) : 'no worker ran'}</span>
+      </div>
+      {run.hadWorker && <Timeline run={run} longest={longest} now={now} />}
+      {run.hadWorker && <p className="note -mt-1">{spendNotes(run)}</p>}
+      {run.summary && <p className="wrap-anywhere whitespace-pre-line">{run.summary}</p>}
+      <Evidence lines={run.errorLines} />
+    </div>
+  );
+}
+
+function Alike({ group, longest, now }: { group: [Numbered, ...Numbered[]]; longest: number; now: number }): ReactNode {
+  const [{ run, position }] = group;
+  const total = totalOf(
+    group.map(({ run: { spend, hadWorker } }) => ({
+      ...spend,
+      runs: Number(hadWorker),
+      measuredRuns: Number(spend.tokens !== null),
+    })),
+  );
+  return (
+    <>
+      <details>
+        <summary className="target">
+          <span className="text-muted tabular-nums">
+            #{number(position - group.length + 1)} to #{number(position)}
+          </span>{' '}
+          <span className={clsx('font-medium', isLost(run.ending) && 'text-act')}>
+            {run.ending && endingText(run.ending, run.exitCode)} × {number(group.length)}
+          </span>
+          <span className="float-right tabular-nums">
+            {run.hadWorker ? `${usdText(total)} in all` : 'no worker ran'}
+          </span>
+        </summary>
+        <div className="mt-3 grid gap-4">
+          {group.map((attempt) => (
+            <AttemptLines key={attempt.run.id} {...attempt} longest={longest} now={now} />
+          ))}
+        </div>
+      </details>
+      <Evidence lines={run.errorLines} />
+    </>
+  );
+}
+
 export function Attempts({ card }: { card: CardView }): ReactNode {
   const now = useNow();
   const { runs, runCount, spend } = card;
   const longest = Math.max(1, ...runs.map(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt));
   const numbered = runs.map((run, index) => ({ run, position: runCount - runs.length + index + 1 })).reverse();
+
   return (
     <Panel
       title="Attempts"
       count={runCount}
-      aside={spend.runs > 0 && `In all: ${costText(spend)}, ${coverageText(spend)}`}
+      aside={
+        spend.runs > 0 &&
+        `In all: ${costText(spend)}${spend.measuredRuns < spend.runs ? `, ${coverageText(spend)}` : ''}`
+      }
     >
-      <Rows items={numbered} limit={12}>
-        {({ run, position }) => (
-          <li key={run.id} className="grid gap-1.5">
-            <div className="flex flex-wrap items-baseline gap-x-2">
-              <span className="text-muted tabular-nums">#{number(position)}</span>
-              <span className={clsx('font-medium', isLost(run.ending) && 'text-act')}>
-                {run.ending ? endingText(run.ending, run.exitCode) : 'Running'}
-              </span>
-              {isLost(run.ending) && run.counted !== null && (
-                <span className="note">{run.counted ? 'counted as a failure' : 'not counted by Hermes'}</span>
-              )}
-              <span className="ml-auto tabular-nums">{run.hadWorker ? stakeText(run.spend) : 'no worker ran'}</span>
-            </div>
-            {run.hadWorker && <Timeline run={run} longest={longest} now={now} />}
-            {run.hadWorker && <p className="note -mt-1">{spendNotes(run)}</p>}
-            {run.summary && <p className="wrap-anywhere whitespace-pre-line">{run.summary}</p>}
-            <Evidence lines={run.errorLines} />
+      <Rows items={foldAlike(numbered)} limit={8}>
+        {(group) => (
+          <li key={group[0].run.id} className="grid gap-1.5">
+            {group.length > 1 ? (
+              <Alike group={group} longest={longest} now={now} />
+            ) : (
+              <AttemptLines {...group[0]} longest={longest} now={now} />
+            )}
           </li>
         )}
       </Rows>
       <Remark>
-        {runs.length === 0
-          ? 'No worker has taken this card yet.'
-          : `Solid is steady heartbeats; hatched is silence. Dollars are Hermes’s estimate. ${baselineText(card.baseline)}`}{' '}
-        {card.usageProblems.join(' ')}
+        {runCount > runs.length && `These are the newest ${number(runs.length)}. `}Solid is steady heartbeats; hatched
+        is silence. Dollars are Hermes’s estimate. {baselineText(card.baseline)} {card.usageProblems.join(' ')}
       </Remark>
     </Panel>
   );

@@ -1,63 +1,41 @@
 'use client';
 
-import { RunningRow } from '@/components/board/running-row';
-import { Reason } from '@/components/board/waiting-panel';
+import { sightOf, type Sight } from '@/components/board/running-row';
 import { LivePage } from '@/components/shell/live-page';
 import { OverlapsPanel } from '@/components/spend/left-behind';
 import { AuditList } from '@/components/triage/audit-list';
-import { Evidence, StoppedRow } from '@/components/triage/stopped-row';
 import { Tag } from '@/components/ui/badge';
 import { Loaded } from '@/components/ui/loaded';
 import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
 import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
-import { useUnblockBar } from '@/lib/client/session';
+import { useSession } from '@/lib/client/session';
 import type { CardView } from '@/lib/contract/cards';
-import { whatToFix } from '@/lib/rules/stops/groups';
 import { boardPath } from '@/lib/util/paths';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ActivityPanel } from './activity';
 import { Attempts } from './attempts';
-import { Comments, Events, Relatives } from './card-record';
+import { Events, Relatives } from './card-record';
+import { Comments } from './comments';
 import { HandoffPanel } from './handoff-panel';
+import { PresentState } from './present-state';
 
-function PresentState({ card: { board, running, stopped, waiting } }: { card: CardView }): ReactNode {
-  const bar = useUnblockBar();
-  if (running) {
-    return (
-      <Panel title="Running now">
-        <ul className="rows">
-          <RunningRow board={board} card={running} isDetailed />
-        </ul>
-      </Panel>
-    );
-  }
-  if (stopped) {
-    return (
-      <Panel title="Stopped" aside={bar}>
-        <ul className="rows">
-          <StoppedRow card={{ ...stopped, board }} showsBoard={false} />
-          <li className="grid gap-2">
-            {whatToFix(stopped)}
-            <Evidence lines={stopped.evidence} />
-          </li>
-        </ul>
-      </Panel>
-    );
-  }
+function Prose({ title, text }: { title: string; text: string | null }): ReactNode {
   return (
-    waiting && (
-      <Panel title="Why it is not moving">
-        <p className="border-t px-4 py-3">
-          <Reason text={waiting.sentence} until={waiting.until} />
+    text && (
+      <Panel title={title}>
+        <p dir="auto" className="border-t px-4 py-3 wrap-anywhere whitespace-pre-wrap">
+          {text}
         </p>
       </Panel>
     )
   );
 }
 
-function CardBody({ card }: { card: CardView }): ReactNode {
+function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode {
+  const isOperator = useSession().viewer.role === 'operator';
   return (
     <>
       <p className="text-muted">
@@ -66,25 +44,21 @@ function CardBody({ card }: { card: CardView }): ReactNode {
       </p>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
         <div className="flex min-w-0 flex-col gap-4">
-          <PresentState card={card} />
-          {card.body && (
-            <Panel title="Description">
-              <p dir="auto" className="border-t px-4 py-3 wrap-anywhere whitespace-pre-wrap">
-                {card.body}
-              </p>
-            </Panel>
-          )}
-          <Attempts card={card} />
+          <PresentState card={card} sight={sight} />
+          {card.running && isOperator && <ActivityPanel board={card.board} id={card.id} />}
+          {card.runs.length > 0 && <Attempts card={card} />}
+          <Prose title="Result" text={card.result} />
           {card.handoff && <HandoffPanel handoff={card.handoff} />}
           <OverlapsPanel overlaps={card.overlaps} />
           {card.audit.length > 0 && (
-            <Panel title="Unblocks" count={card.audit.length}>
-              <AuditList entries={card.audit} showsCards={false} />
+            <Panel title="Actions" count={card.audit.length}>
+              <AuditList entries={card.audit} />
             </Panel>
           )}
-          <Comments comments={card.comments} />
+          {card.comments.length > 0 && <Comments card={card} />}
         </div>
         <div className="flex min-w-0 flex-col gap-4">
+          <Prose title="Description" text={card.body} />
           <Relatives title="Parents" board={card.board} cards={card.parents} />
           <Relatives title="Children" board={card.board} cards={card.children} />
           <Panel title="Events" aside="Newest first">
@@ -112,7 +86,9 @@ export function CardPage({ board, id }: { board: string; id: string }): ReactNod
   return (
     <LivePage live={live} title={query.data?.title ?? id} above={back}>
       {snapshot?.verdict === 'unknown' && <Callout tone="unknown">{snapshot.headline}</Callout>}
-      <Loaded query={query}>{(card) => <CardBody card={card} />}</Loaded>
+      <Loaded query={query}>
+        {(card) => <CardBody card={card} sight={snapshot ? sightOf(snapshot, live.isStale) : 'blind'} />}
+      </Loaded>
     </LivePage>
   );
 }

@@ -1,8 +1,7 @@
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
-import { Panel, Remark } from '@/components/ui/panel';
+import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
-import { Ago } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
 import type { CardView } from '@/lib/contract/cards';
 import { duration, number } from '@/lib/util/format';
@@ -32,29 +31,9 @@ export function Relatives({
   );
 }
 
-export function Comments({ comments }: Pick<CardView, 'comments'>): ReactNode {
-  return (
-    <Panel title="Comments" count={comments.length}>
-      {comments.length === 0 && <Remark>Nobody has commented.</Remark>}
-      <Rows items={comments.toReversed()} limit={10}>
-        {({ id, author, body, at }) => (
-          <li key={id}>
-            <p className="note">
-              <span className="text-ink font-medium">{author}</span> · <Ago at={at} />
-            </p>
-            <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
-              {body}
-            </p>
-          </li>
-        )}
-      </Rows>
-    </Panel>
-  );
-}
-
 export function Events({ events }: Pick<CardView, 'events'>): ReactNode {
   return (
-    <Rows items={events} limit={20}>
+    <Rows items={events} limit={10}>
       {({ id, kind, detail, count, firstAt, at }) => (
         <li key={id} className="py-1.5 text-[13px]">
           <div className="flex items-baseline gap-2">

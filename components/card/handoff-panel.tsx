@@ -1,4 +1,4 @@
-import { Evidence } from '@/components/triage/stopped-row';
+import { Evidence } from '@/components/ui/evidence';
 import { Panel } from '@/components/ui/panel';
 import type { CardView } from '@/lib/contract/cards';
 import type { HandoffQuestion } from '@/lib/hermes/board/handoff';

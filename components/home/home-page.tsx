@@ -1,70 +1,60 @@
 'use client';
 
-import { BoardView } from '@/components/board/board-page';
-import { DispatcherTag } from '@/components/board/dispatcher-panel';
+import { BoardView, Today } from '@/components/board/board-page';
+import { Incidents } from '@/components/incidents/incidents';
 import { LivePage } from '@/components/shell/live-page';
 import { Badge } from '@/components/ui/badge';
-import { Callout, Figure } from '@/components/ui/panel';
-import { TONE_BOX, VERDICT_LOOKS } from '@/components/ui/states';
+import { Callout, Panel } from '@/components/ui/panel';
+import { VERDICT_LOOKS } from '@/components/ui/states';
 import { useLive } from '@/lib/client/live';
 import type { Snapshot } from '@/lib/contract/snapshot';
-import { coverageText, usdText } from '@/lib/rules/spend/wording';
-import { number, plural } from '@/lib/util/format';
+import { totalOf, usdText } from '@/lib/rules/spend/wording';
+import { number } from '@/lib/util/format';
 import { boardPath } from '@/lib/util/paths';
 import { clsx } from 'clsx';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { WallOptions } from './wall-options';
 
-function BoardTile({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {
-  const { slug, name, headline, conditionsTotal, dispatcher, recent, today } = snapshot;
+function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {
+  const { slug, name, recent, today } = snapshot;
   const verdict = isStale ? 'unknown' : snapshot.verdict;
+  const figures = {
+    running: snapshot.running.length,
+    stopped: snapshot.blockedTotal,
+    waiting: snapshot.waitingTotal,
+    'silent reclaims in 24 h': recent?.silentReclaims,
+    'rate limited': recent?.rateLimited,
+  };
   return (
-    <li
-      className={clsx(
-        'hover:border-edge relative grid items-center gap-x-8 gap-y-3 rounded-lg border p-4 lg:grid-cols-[minmax(0,1fr)_38rem]',
-        TONE_BOX[verdict],
-      )}
-    >
-      <div className="grid gap-1">
-        <h2 className="flex items-center gap-2 text-lg font-semibold">
+    <li className="hover:bg-sunken relative flex min-h-11 flex-wrap items-center gap-x-4 gap-y-1 tabular-nums">
+      <h3 className="flex min-w-0 grow items-center gap-3 font-semibold">
+        <span className="w-20 shrink-0">
           <Badge look={VERDICT_LOOKS[verdict]} />
-          <Link
-            href={boardPath(slug)}
-            prefetch={false}
-            data-row
-            className="min-w-0 wrap-anywhere after:absolute after:inset-0"
-          >
-            {name}
-          </Link>
-        </h2>
-        <p>
-          {isStale && 'When last heard: '}
-          {headline}{' '}
-          {conditionsTotal > 1 && (
-            <span className="text-muted">And {plural(conditionsTotal - 1, 'other reason')}.</span>
-          )}
+        </span>
+        <Link
+          href={boardPath(slug)}
+          prefetch={false}
+          data-row
+          className="min-w-0 wrap-anywhere after:absolute after:inset-0"
+        >
+          {name}
+        </Link>
+      </h3>
+      {verdict !== 'unknown' && (
+        <p className="text-muted flex flex-wrap gap-x-4 text-[13px]">
+          {Object.entries(figures).map(([label, count]) => (
+            <span key={label} className="lg:min-w-22 lg:text-right">
+              <b className={clsx(count ? 'text-ink font-semibold' : 'font-normal')}>
+                {count === undefined ? '?' : number(count)}
+              </b>{' '}
+              {label}
+            </span>
+          ))}
+          <span className="lg:w-36 lg:text-right">
+            <b className="text-ink font-semibold">{today ? usdText(totalOf([today])) : '?'}</b> today
+          </span>
         </p>
-        {dispatcher && (
-          <p className="note flex items-center gap-1.5">
-            Dispatcher <DispatcherTag dispatcher={dispatcher} />
-          </p>
-        )}
-      </div>
-      {dispatcher && (
-        <div className="grid grid-cols-3 gap-3 sm:grid-cols-[1fr_1fr_1fr_1.5fr_2.2fr]">
-          <Figure label="Running" value={number(snapshot.running.length)} />
-          <Figure label="Stopped" value={number(snapshot.blockedTotal)} />
-          <Figure label="Waiting" value={number(snapshot.waitingTotal)} />
-          <Figure label="Silent reclaims" value={recent ? number(recent.silentReclaims) : '?'}>
-            in 24 hours
-          </Figure>
-          <div className="max-sm:col-span-2">
-            <Figure label="Spent today, est." value={today ? usdText(today) : '?'}>
-              {today && coverageText(today)}
-            </Figure>
-          </div>
-        </div>
       )}
     </li>
   );
@@ -74,15 +64,20 @@ export function HomePage(): ReactNode {
   const live = useLive([]);
   if (live.snapshots.length === 1) return <BoardView live={live} />;
   return (
-    <LivePage live={live} title="Boards">
+    <LivePage live={live} title="Boards" aside={<Today live={live} board={null} />}>
       {live.snapshots.length === 0 && !live.isStale && (
         <Callout tone="unknown">Every board of this Hermes home is archived, so there is nothing to watch.</Callout>
       )}
-      <ul className="grid gap-3">
-        {live.snapshots.map((snapshot) => (
-          <BoardTile key={snapshot.slug} snapshot={snapshot} isStale={live.isStale} />
-        ))}
-      </ul>
+      <Incidents live={live} />
+      {live.snapshots.length > 0 && (
+        <Panel title="Every board" count={live.snapshots.length}>
+          <ul className="rows">
+            {live.snapshots.map((snapshot) => (
+              <BoardRow key={snapshot.slug} snapshot={snapshot} isStale={live.isStale} />
+            ))}
+          </ul>
+        </Panel>
+      )}
       <WallOptions boards={live.allBoards} />
     </LivePage>
   );

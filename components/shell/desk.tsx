@@ -1,15 +1,15 @@
 'use client';
 
+import { useSession } from '@/lib/client/session';
 import { clsx } from 'clsx';
 import { Activity } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { MouseEvent, ReactNode } from 'react';
-import { useSession } from '@/lib/client/session';
-import { Notices } from './notices';
+import { Dialogs } from './dialogs';
+import { Identity } from './identity';
+import { SECTIONS } from './sections';
 import { Shortcuts } from './shortcuts';
-
-const SECTIONS = { '/': 'Boards', '/triage': 'Triage', '/spend': 'Spend', '/audit': 'Audit', '/wall': 'Wall' };
 
 function Strip({ children }: { children: ReactNode }): ReactNode {
   return <p className="bg-accent text-on-accent px-4 py-1 text-center text-xs font-medium">{children}</p>;
@@ -23,11 +23,11 @@ function focusContent(event: MouseEvent): void {
 
 /** What surrounds every page but the wall. */
 export function Desk({ children }: { children: ReactNode }): ReactNode {
-  const { info, viewer } = useSession();
+  const { info } = useSession();
   const path = usePathname();
   const section = path.startsWith('/boards') ? '/' : path;
   return (
-    <Notices>
+    <Dialogs>
       <header className="bg-surface border-b">
         <a href="#content" onClick={focusContent} className="button sr-only focus:not-sr-only">
           Skip to the content
@@ -38,7 +38,7 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
         {info.frozenAt !== null && (
           <Strip>The clock is frozen at {new Date(info.frozenAt * 1000).toUTCString()}.</Strip>
         )}
-        <div className="mx-auto flex max-w-[90rem] flex-wrap items-center gap-x-6 px-4">
+        <div className="mx-auto flex max-w-[90rem] flex-wrap items-center px-4 sm:gap-x-6">
           <span className="flex h-11 items-center gap-1.5 text-base font-semibold tracking-tight">
             <Activity size={18} className="text-accent" />
             Lapsewatch
@@ -51,7 +51,7 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
                 prefetch={false}
                 aria-current={href === section ? 'page' : undefined}
                 className={clsx(
-                  'hover:text-ink flex h-11 items-center border-b-2 px-2.5 font-medium -outline-offset-2',
+                  'hover:text-ink flex h-11 items-center border-b-2 px-1 sm:px-2.5 font-medium -outline-offset-2',
                   href === section ? 'border-accent' : 'text-muted border-transparent',
                 )}
               >
@@ -59,13 +59,8 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
               </Link>
             ))}
           </nav>
-          <div className="note ml-auto flex items-center gap-3">
-            {info.isReadOnly && <span>Read-only</span>}
-            {viewer.hasToken && (
-              <span>
-                {viewer.actor} · {viewer.role}
-              </span>
-            )}
+          <div className="note ml-auto flex items-center ">
+            <Identity />
             <Shortcuts />
           </div>
         </div>
@@ -73,6 +68,6 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
       <main id="content" tabIndex={-1} className="outline-none mx-auto flex max-w-[90rem] flex-col gap-4 p-4 pb-20">
         {children}
       </main>
-    </Notices>
+    </Dialogs>
   );
 }

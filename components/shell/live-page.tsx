@@ -11,8 +11,24 @@ import { VerdictTab } from './verdict-tab';
 function Freshness({ live }: { live: Live }): ReactNode {
   const age = useTimed(live.ageSeconds);
   const isOld = live.isStale || age === null || age >= STALE_DATA_SECONDS;
-  const state = live.isLoading ? 'Connecting' : isOld ? 'Stale' : live.isStreamBroken ? 'Reconnecting' : 'Live';
-  const dot = { Connecting: 'bg-edge', Stale: 'bg-unknown', Reconnecting: 'bg-watch-fill', Live: 'bg-ok' }[state];
+  const state = live.isLoading
+    ? 'Connecting'
+    : live.isStale
+      ? 'Stale'
+      : live.verdict === 'unknown'
+        ? 'Not readable'
+        : isOld
+          ? 'Stale'
+          : live.isStreamBroken
+            ? 'Reconnecting'
+            : 'Live';
+  const dot = {
+    Connecting: 'bg-edge',
+    Stale: 'bg-unknown',
+    'Not readable': 'bg-unknown',
+    Reconnecting: 'bg-watch-fill',
+    Live: 'bg-ok',
+  }[state];
   return (
     <p className="note flex items-center gap-1.5 whitespace-nowrap tabular-nums" data-testid="freshness">
       <span className={clsx('size-2 rounded-full', dot)} />
@@ -27,11 +43,12 @@ interface LivePageProps {
   title: string;
   above?: ReactNode;
   controls?: ReactNode;
+  aside?: ReactNode;
   children: ReactNode;
 }
 
 /** A page's heading, with the age of its data and what to show when there is none. */
-export function LivePage({ live, title, above, controls, children }: LivePageProps): ReactNode {
+export function LivePage({ live, title, above, controls, aside, children }: LivePageProps): ReactNode {
   return (
     <>
       <VerdictTab live={live} name={title} />
@@ -43,7 +60,8 @@ export function LivePage({ live, title, above, controls, children }: LivePagePro
           </h1>
         </div>
         {!live.isLoading && controls}
-        <div className="ml-auto">
+        <div className="flex flex-wrap items-center gap-x-4 sm:ml-auto">
+          {aside}
           <Freshness live={live} />
         </div>
       </div>

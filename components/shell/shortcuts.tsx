@@ -1,66 +1,54 @@
-import { Keyboard } from 'lucide-react';
-import { Fragment, useEffect, useState, type ReactNode } from 'react';
-import { Dialog } from '@/components/ui/dialog';
+import { Keyboard, Search } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import { dialogs, useDialog } from './dialogs';
 
-const KEYS = {
-  '/': 'Search the board',
-  j: 'Next card',
-  k: 'Previous card',
-  Enter: 'Open the card',
-  Esc: 'Close a dialog',
-  '?': 'This list',
-};
-
-function stepThroughCards(step: number): void {
-  const links = [...document.querySelectorAll<HTMLElement>('[data-row]')];
-  links[Math.max(0, links.findIndex((link) => link === document.activeElement) + step)]?.focus();
+function stepThroughRows(step: number): void {
+  const links = [...document.querySelectorAll<HTMLElement>('[data-row]')].filter((link) => link.checkVisibility());
+  const active = document.activeElement;
+  const at = links.findIndex((link) => link === active || link.closest('li, tr') === active?.closest('li, tr'));
+  links[Math.max(0, at + step)]?.focus();
 }
 
 export function Shortcuts(): ReactNode {
-  const [isOpen, setOpen] = useState(false);
+  const show = useDialog();
   useEffect(() => {
     const actions: Record<string, () => void> = {
       '/': () => document.querySelector<HTMLElement>('input[type=search]')?.focus(),
-      j: () => stepThroughCards(1),
-      k: () => stepThroughCards(-1),
-      '?': () => setOpen(true),
+      j: () => stepThroughRows(1),
+      k: () => stepThroughRows(-1),
+      '?': () => show((props) => <dialogs.Keys {...props} />),
     };
     const onKey = (event: KeyboardEvent): void => {
-      const action = actions[event.key];
-      const isTyping = (event.target as Element).closest('input, textarea, select, dialog');
-      if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      const target = event.target as Element;
+      const isCommand = event.key === 'k' && (event.ctrlKey || event.metaKey);
+      const isTyping = target.closest('input, textarea, select') || event.ctrlKey || event.metaKey || event.altKey;
+      const action = isCommand
+        ? (): void => show((props) => <dialogs.Command {...props} />)
+        : !isTyping && actions[event.key];
+      if (!action || target.closest('[role=dialog]')) return;
       event.preventDefault();
       action();
     };
     document.addEventListener('keydown', onKey);
     return () => document.removeEventListener('keydown', onKey);
-  }, []);
+  }, [show]);
+
   return (
     <>
       <button
+        aria-label="Go to a board, card or page"
+        className="button button-quiet"
+        onClick={() => show((props) => <dialogs.Command {...props} />)}
+      >
+        <Search size={16} /> <kbd className="font-sans text-xs max-sm:hidden">Ctrl K</kbd>
+      </button>
+      <button
         aria-label="Keyboard shortcuts"
-        className="hover:text-ink p-1.5 max-sm:hidden"
-        onClick={() => setOpen(true)}
+        className="button button-quiet max-sm:hidden"
+        onClick={() => show((props) => <dialogs.Keys {...props} />)}
       >
         <Keyboard size={16} />
       </button>
-      {isOpen && (
-        <Dialog title="Keyboard shortcuts" onClose={() => setOpen(false)}>
-          <dl className="mb-4 grid grid-cols-[4rem_1fr] gap-2">
-            {Object.entries(KEYS).map(([key, meaning]) => (
-              <Fragment key={key}>
-                <dt>
-                  <kbd className="bg-sunken rounded px-1.5 py-0.5">{key}</kbd>
-                </dt>
-                <dd>{meaning}</dd>
-              </Fragment>
-            ))}
-          </dl>
-          <button className="button" onClick={() => setOpen(false)}>
-            Close
-          </button>
-        </Dialog>
-      )}
     </>
   );
 }

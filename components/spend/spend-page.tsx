@@ -1,8 +1,6 @@
 'use client';
 
-import { Download } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { BackfillProgress } from '@/components/board/verdict-banner';
+import { BackfillProgress } from '@/components/board/backfill-progress';
 import { useBoardScope } from '@/components/shell/board-scope';
 import { LivePage } from '@/components/shell/live-page';
 import { Loaded } from '@/components/ui/loaded';
@@ -11,6 +9,8 @@ import { WindowPicker } from '@/components/ui/window-picker';
 import { useSpend } from '@/lib/client/queries';
 import { useWindowChoice, type WindowChoice } from '@/lib/client/windows';
 import { withQuery } from '@/lib/util/paths';
+import { Download } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { BudgetPanel } from './budget-panel';
 import { BurnPanel, RunawayPanel } from './burn-panel';
 import { HandoffRates, OverlapsPanel } from './left-behind';

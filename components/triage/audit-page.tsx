@@ -1,25 +1,56 @@
 'use client';
 
-import type { ReactNode } from 'react';
 import { useBoardScope } from '@/components/shell/board-scope';
 import { LivePage } from '@/components/shell/live-page';
 import { Loaded } from '@/components/ui/loaded';
-import { Panel, Remark } from '@/components/ui/panel';
+import { More } from '@/components/ui/more';
+import { Panel } from '@/components/ui/panel';
+import { usePaging } from '@/lib/client/paging';
 import { useAudit } from '@/lib/client/queries';
+import { parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
 import { AuditList } from './audit-list';
 
 export function AuditPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
-  const query = useAudit(board);
+  const [{ q }, set] = useQueryStates({ q: parseAsString.withDefault(''), pages: parseAsString });
+  const query = useAudit(board, q);
+  const showMore = usePaging(query);
+  const search = (
+    <input
+      type="search"
+      aria-label="Search the audit"
+      placeholder="A card, person, action or note"
+      maxLength={200}
+      className="field w-64"
+      value={q}
+      onChange={({ target }) => set({ q: target.value, pages: null })}
+    />
+  );
   return (
-    <LivePage live={live} title="Audit" controls={picker}>
+    <LivePage
+      live={live}
+      title="Audit"
+      controls={
+        <>
+          {picker}
+          {search}
+        </>
+      }
+    >
       <Loaded query={query}>
-        {({ entries }) => (
-          <Panel title="Unblocks" count={entries.length} aside="Newest first. A card’s page has its older ones.">
-            {entries.length === 0 && <Remark>No card has been unblocked yet.</Remark>}
-            <AuditList entries={entries} showsCards />
-          </Panel>
-        )}
+        {({ pages }) =>
+          pages[0]?.entries.length === 0 ? (
+            <p className="text-muted">{q ? 'No entry matches.' : 'Nobody has acted on a card yet.'}</p>
+          ) : (
+            <Panel title="Actions" aside="Newest first">
+              <AuditList entries={pages.flatMap(({ entries }) => entries)} boards={live.allBoards} />
+              <More query={query} onClick={showMore}>
+                Show older entries
+              </More>
+            </Panel>
+          )
+        }
       </Loaded>
     </LivePage>
   );

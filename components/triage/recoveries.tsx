@@ -1,9 +1,9 @@
-import { Reason } from '@/components/board/waiting-panel';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import type { Look } from '@/components/ui/states';
+import { Reason } from '@/components/ui/time';
 import type { Recovery } from '@/lib/contract/triage';
 import type { Stage } from '@/lib/rules/stops/follow-up';
 import { Activity, ArrowRight, CircleCheck, CirclePause, Clock, OctagonAlert, TriangleAlert } from 'lucide-react';

@@ -1,47 +1,65 @@
-import { Reason } from '@/components/board/waiting-panel';
+import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { SteerButton } from '@/components/steer/steer-button';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
-import { Ago } from '@/components/ui/time';
+import { NoteField } from '@/components/ui/note-field';
+import { Callout } from '@/components/ui/panel';
+import { Ago, Reason } from '@/components/ui/time';
 import { useUnblock } from '@/lib/client/actions';
-import { useUnblockBar } from '@/lib/client/session';
-import type { TriageCard } from '@/lib/contract/triage';
+import { useActionBar } from '@/lib/client/session';
+import type { Recovery, TriageCard } from '@/lib/contract/triage';
 import { plural } from '@/lib/util/format';
+import clsx from 'clsx';
 import { MessageSquarePlus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { NoteField, UnblockDialog } from './unblock-dialog';
 
-export function Evidence({ lines }: { lines: string[] }): ReactNode {
-  return (
-    lines.length > 0 && (
-      <pre className="bg-sunken rounded-md px-2.5 py-1.5 text-xs wrap-anywhere whitespace-pre-wrap">
-        {lines.join('\n')}
-      </pre>
-    )
-  );
+interface RowProps {
+  card: TriageCard;
+  showsBoard: boolean;
+  /** Set once the card is no longer stopped. The row stays, so that no click lands on the next one and no draft is lost. */
+  freed?: Recovery | 'elsewhere' | null;
 }
 
-export function StoppedRow({ card, showsBoard }: { card: TriageCard; showsBoard: boolean }): ReactNode {
-  const { board, id, title, cause, reason, inferred, since, behind, warnings } = card;
+function freedText(freed: NonNullable<RowProps['freed']>): string {
+  return freed === 'elsewhere' ? 'No longer stopped like this.' : `Unblocked by ${freed.by}.`;
+}
+
+export function StoppedRow({ card, showsBoard, freed = null }: RowProps): ReactNode {
+  const { board, id, title, cause, reason, inferred, since, behind, warnings, blockId, canUnblock } = card;
   const { mutate, isPending } = useUnblock();
-  const [answer, setAnswer] = useState('');
-  const [isNoting, setNoting] = useState(false);
-  const canAct = useUnblockBar() === null && card.canUnblock;
+  const show = useDialog();
+  const [draft, setDraft] = useState({ text: '', blockId, reason });
+  const isOperator = useActionBar() === null;
+  const hasDraft = draft.text.trim() !== '';
+  const isOutdated = hasDraft && !freed && draft.blockId !== blockId;
+  const write = (text: string): void => setDraft(isOutdated ? { ...draft, text } : { text, blockId, reason });
+  const send = (): void =>
+    mutate(
+      { cards: [card], note: draft.text },
+      { onSuccess: ([result]) => result?.ok && setDraft({ ...draft, text: '' }) },
+    );
+
   return (
-    <li className="flex flex-wrap items-end gap-x-4 gap-y-2">
-      <div className="grid min-w-0 flex-1 basis-72 gap-0.5">
+    <li className={clsx('flex flex-wrap items-end gap-x-4 gap-y-2', freed && 'bg-page text-muted')}>
+      <div className="grid min-w-0 flex-1 basis-56 gap-0.5">
         <div className="flex flex-wrap items-center gap-x-2">
           <CardLink board={board} id={id} title={title} />
           {showsBoard && <Tag>{card.boardName}</Tag>}
           <span className="note">
-            stopped <Ago at={since} />
-            {behind > 0 && ` · ${plural(behind, 'card')} behind it`}
+            {freed ? (
+              <b className="text-ink font-semibold">
+                {freedText(freed)}
+                {hasDraft && ' Your answer was not sent.'}
+              </b>
+            ) : (
+              <>
+                stopped <Ago at={since} />
+                {behind > 0 && ` · ${plural(behind, 'card')} behind it`}
+              </>
+            )}
           </span>
         </div>
-        <p
-          className={
-            cause === 'question' ? 'wrap-anywhere whitespace-pre-line' : 'text-muted text-[13px] wrap-anywhere'
-          }
-        >
+        <p className={clsx('wrap-anywhere', cause === 'question' ? 'whitespace-pre-line' : 'text-muted text-[13px]')}>
           {reason} {inferred && '(inferred)'}
         </p>
         {warnings.map((warning) => (
@@ -49,30 +67,40 @@ export function StoppedRow({ card, showsBoard }: { card: TriageCard; showsBoard:
             <Reason {...warning} />
           </p>
         ))}
-        {canAct && cause === 'question' && <NoteField label="Your answer" value={answer} onChange={setAnswer} />}
+        {isOperator && canUnblock && cause === 'question' && (
+          <NoteField label="Your answer" value={draft.text} onChange={write} />
+        )}
+        {isOutdated && (
+          <Callout tone="watch">
+            The card has asked something new, so your answer is held back. It had asked: “{draft.reason}”{' '}
+            <button className="link" onClick={() => setDraft({ ...draft, blockId, reason })}>
+              My answer fits the new question
+            </button>
+          </Callout>
+        )}
       </div>
-      {canAct && (
-        <div className="flex gap-1.5">
+      {isOperator && (
+        <fieldset disabled={freed !== null} className="flex gap-1.5">
           {cause !== 'question' && (
+            <SteerButton board={board} card={card} label="Reassign…" className={clsx(canUnblock && 'button-quiet')} />
+          )}
+          {canUnblock && cause !== 'question' && (
             <button
               className="button px-2"
               aria-label="Add a note"
               title="Unblock with a note"
-              onClick={() => setNoting(true)}
+              onClick={() => show((props) => <dialogs.Unblock cards={[card]} {...props} />)}
             >
               <MessageSquarePlus size={16} />
             </button>
           )}
-          <button
-            className="button"
-            disabled={isPending}
-            onClick={({ detail: clicks }) => clicks < 2 && mutate({ cards: [card], note: answer })}
-          >
-            {answer.trim() ? 'Answer and unblock' : cause === 'question' ? 'Unblock with no answer' : 'Unblock'}
-          </button>
-        </div>
+          {canUnblock && (
+            <button className="button" disabled={isPending || isOutdated} onClick={send}>
+              {hasDraft ? 'Answer and unblock' : cause === 'question' ? 'Unblock with no answer' : 'Unblock'}
+            </button>
+          )}
+        </fieldset>
       )}
-      {isNoting && <UnblockDialog cards={[card]} onClose={() => setNoting(false)} />}
     </li>
   );
 }

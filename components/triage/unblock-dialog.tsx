@@ -1,49 +1,14 @@
-import { Reason } from '@/components/board/waiting-panel';
-import { Dialog, DialogButtons, NameField } from '@/components/ui/dialog';
+import { Dialog, NameField } from '@/components/ui/dialog';
+import { NoteField } from '@/components/ui/note-field';
 import { Callout } from '@/components/ui/panel';
+import { Reason } from '@/components/ui/time';
 import { describeResults, useUnblock } from '@/lib/client/actions';
-import { LIMITS } from '@/lib/contract/limits';
 import type { TriageCard } from '@/lib/contract/triage';
-import { PULL_REQUEST_URL } from '@/lib/hermes/pure/guards';
 import { groupBy } from '@/lib/util/collections';
-import { number, plural } from '@/lib/util/format';
+import { plural } from '@/lib/util/format';
 import { useState, type ReactNode, type SyntheticEvent } from 'react';
 
-export function NoteField({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: string;
-  onChange: (note: string) => void;
-}): ReactNode {
-  const excess = [...value].length - LIMITS.noteCharacters;
-  return (
-    <div className="mt-1 grid gap-1.5">
-      <textarea
-        aria-label={label}
-        placeholder={label}
-        rows={1}
-        className="field field-sizing-content max-h-48 w-full"
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      {PULL_REQUEST_URL.test(value) && (
-        <Callout tone="watch">
-          A comment that links a pull request makes Hermes hold the card for 24 hours. Write its number instead.
-        </Callout>
-      )}
-      {excess > 0 && (
-        <Callout tone="act">
-          That is {plural(excess, 'character')} over the limit of {number(LIMITS.noteCharacters)}.
-        </Callout>
-      )}
-    </div>
-  );
-}
-
-export function UnblockDialog({ cards, onClose }: { cards: TriageCard[]; onClose: () => void }): ReactNode {
+export default function UnblockDialog({ cards, onClose }: { cards: TriageCard[]; onClose: () => void }): ReactNode {
   const { mutate, isPending, data: results } = useUnblock();
   const [note, setNote] = useState('');
   const title = `Unblock ${plural(cards.length, 'card')}`;
@@ -72,7 +37,9 @@ export function UnblockDialog({ cards, onClose }: { cards: TriageCard[]; onClose
         <NoteField label="A note for the next worker (optional)" value={note} onChange={setNote} />
         <NameField />
         {results && <Callout tone="act">{describeResults(results).join(' ')}</Callout>}
-        <DialogButtons confirm={title} isBusy={isPending} onCancel={onClose} />
+        <button className="button button-primary justify-self-end" disabled={isPending}>
+          {title}
+        </button>
       </form>
     </Dialog>
   );

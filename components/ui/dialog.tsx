@@ -1,66 +1,57 @@
 import { recallName, rememberName } from '@/lib/client/remembered';
+import { useSession } from '@/lib/client/session';
 import { LIMITS } from '@/lib/contract/limits';
-import { useId, useLayoutEffect, useRef, type ReactNode } from 'react';
+import * as Radix from '@radix-ui/react-dialog';
+import { X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 
-/** Open for as long as it is rendered. The browser traps the focus, closes it on Escape and gives the focus back. */
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
+interface DialogProps {
   title: string;
   onClose: () => void;
   children: ReactNode;
-}): ReactNode {
-  const id = useId();
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.showModal();
-    return () => element?.close();
-  }, []);
+}
+
+/** Open for as long as it is rendered. The focus goes back to what had it, or to the page if that has gone. */
+export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  const giveFocusBack = (event: Event): void => {
+    event.preventDefault();
+    (opener?.isConnected && opener !== document.body ? opener : document.getElementById('content'))?.focus({
+      preventScroll: true,
+    });
+  };
   return (
-    <dialog
-      ref={dialog}
-      onCancel={onClose}
-      onClose={onClose}
-      aria-labelledby={id}
-      className="bg-surface text-ink m-auto w-[32rem] max-w-[calc(100vw-2rem)] rounded-xl border p-5 text-left text-sm font-normal shadow-2xl backdrop:bg-black/50"
-    >
-      <h2 id={id} className="mb-3 text-base font-semibold wrap-anywhere">
-        {title}
-      </h2>
-      {children}
-    </dialog>
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-20 grid items-start justify-center overflow-y-auto bg-black/50 p-4 sm:pt-[12vh]">
+          <Radix.Content
+            aria-describedby={undefined}
+            onCloseAutoFocus={giveFocusBack}
+            onInteractOutside={(event) => event.preventDefault()}
+            className="bg-surface w-[34rem] max-w-[calc(100vw-2rem)] rounded-xl border p-5 shadow-2xl outline-none relative"
+          >
+            <Radix.Title className="mb-3 pr-10 text-base font-semibold wrap-anywhere">{title}</Radix.Title>
+            {children}
+            <Radix.Close aria-label="Close" className="button button-quiet absolute top-3 right-3">
+              <X size={16} />
+            </Radix.Close>
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
   );
 }
 
-interface ButtonsProps {
-  confirm: string;
-  isBusy: boolean;
-  onCancel: () => void;
-}
-
-export function DialogButtons({ confirm, isBusy, onCancel }: ButtonsProps): ReactNode {
-  return (
-    <div className="flex justify-end gap-2 pt-1">
-      <button type="button" className="button" onClick={onCancel}>
-        Cancel
-      </button>
-      <button className="button button-primary" disabled={isBusy}>
-        {confirm}
-      </button>
-    </div>
-  );
-}
-
+/** Says which name the audit will record. */
 export function NameField(): ReactNode {
+  const { actor } = useSession().viewer;
   return (
-    <label className="grid gap-1">
-      <span className="font-medium">Your name (optional)</span>
+    <label className="flex flex-wrap items-center gap-x-2 gap-y-1">
+      <span className="text-muted">Your name, for the audit</span>
       <input
-        className="field"
+        className="field min-w-0 grow"
         autoComplete="name"
+        placeholder={actor}
         maxLength={LIMITS.nameCharacters}
         defaultValue={recallName()}
         onChange={(event) => rememberName(event.target.value)}

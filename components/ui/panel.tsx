@@ -14,7 +14,7 @@ interface PanelProps {
 export function Panel({ title, count, aside, children }: PanelProps): ReactNode {
   const id = useId();
   return (
-    <section aria-labelledby={id} className="bg-surface min-w-0 overflow-hidden rounded-lg border">
+    <section aria-labelledby={id} className="surface">
       <div className="flex min-h-11 flex-wrap items-center gap-x-2 gap-y-1 px-4 py-1.5">
         <h2 id={id} className="font-semibold">
           {title}

@@ -1,13 +1,21 @@
-import type { RiskLevel } from '@/lib/rules/runs/forecast';
-import type { Verdict } from '@/lib/rules/verdict/verdict';
+import type { EndingGroup } from '@/lib/rules/runs/endings';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { Condition, ConditionKind, Verdict } from '@/lib/rules/verdict/verdict';
 import {
   Activity,
+  Ban,
   CircleCheck,
   CircleHelp,
   CirclePause,
+  Flame,
+  Hourglass,
+  KeyRound,
   OctagonAlert,
-  TimerOff,
+  RefreshCw,
+  Snowflake,
+  Timer,
   TriangleAlert,
+  Unplug,
   type LucideIcon,
 } from 'lucide-react';
 
@@ -25,12 +33,54 @@ export const VERDICT_LOOKS: Record<Verdict, Look> = {
   unknown: { word: 'Unknown', icon: CircleHelp, tone: 'unknown' },
 };
 
-export const RISK_LOOKS: Record<RiskLevel, Look> = {
-  ok: { word: 'Healthy', icon: Activity, tone: 'ok' },
-  quiet: { word: 'Quiet', icon: TriangleAlert, tone: 'watch' },
-  held: { word: 'Held', icon: CirclePause, tone: 'watch' },
-  at_risk: { word: 'At risk', icon: OctagonAlert, tone: 'act' },
-  overdue: { word: 'Overdue', icon: TimerOff, tone: 'act' },
+const KINDS: Record<ConditionKind, [word: string, icon: LucideIcon]> = {
+  unreadable: ['Unknown', CircleHelp],
+  stalled: ['Not ticking', Unplug],
+  looping: ['Looping', RefreshCw],
+  over_limit: ['Over its limit', Flame],
+  at_risk: ['At risk', Timer],
+  near_cap: ['Near its cap', Timer],
+  rerun: ['Rerun', RefreshCw],
+  hung: ['Waiting long', Hourglass],
+  credentials: ['Credentials', KeyRound],
+  guardrail_hold: ['Held', CirclePause],
+  launch_refused: ['Cannot start', Ban],
+  stuck: ['Stuck', Ban],
+  leftover_claim: ['Cannot start', Ban],
+  budget: ['Budget', Flame],
+  stopped: ['Stopped', OctagonAlert],
+  frozen: ['Frozen', Snowflake],
+  runaway: ['Far above norm', Flame],
+  problem: ['Problem', TriangleAlert],
+  rate_limit: ['Rate limited', Hourglass],
+  lost_together: ['Lost', TriangleAlert],
+  silent_reclaim: ['Lost', TriangleAlert],
+  quiet: ['Quiet', TriangleAlert],
+  unassigned: ['Unassigned', TriangleAlert],
+  forgotten: ['Forgotten', TriangleAlert],
+};
+
+export function lookOf({ kind, severity }: Pick<Condition, 'kind' | 'severity'>): Look {
+  const [word, icon] = KINDS[kind];
+  return { word, icon, tone: severity };
+}
+
+/** A heartbeat alone is never called healthy, and nor is anything on a board that cannot be read. */
+export function runLook(
+  { concern, progress }: Pick<RunningCard, 'concern' | 'progress'>,
+  isBlind: boolean = false,
+): Look {
+  if (isBlind) return VERDICT_LOOKS.unknown;
+  if (concern) return lookOf(concern);
+  return { word: progress.state === 'unknown' ? 'Beating' : 'Healthy', icon: Activity, tone: 'ok' };
+}
+
+export const ENDING_COLORS: Record<EndingGroup, string> = {
+  finished: 'var(--bar-good)',
+  handed_off: 'var(--bar-passed)',
+  silent_reclaim: 'var(--act-fill)',
+  rate_limited: 'var(--watch-fill)',
+  failed: 'var(--bar-failed)',
 };
 
 export const TONE_TEXT: Record<Verdict, string> = {

@@ -22,3 +22,18 @@ export function Ago({ at }: { at: number | null }): ReactNode {
 export function Countdown({ to, prefix = '' }: { to: number; prefix?: string }): ReactNode {
   return <Moment at={to} text={() => (to > serverNow() ? `${prefix}${countdown(to - serverNow())}` : 'any moment')} />;
 }
+
+/** A reason, and when it ends if it does. */
+export function Reason({ text, until }: { text: string; until: number | null }): ReactNode {
+  return (
+    <>
+      {text}
+      {until !== null && (
+        <>
+          {' '}
+          Ends <Countdown to={until} prefix="in " />.
+        </>
+      )}
+    </>
+  );
+}

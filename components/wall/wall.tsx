@@ -1,7 +1,10 @@
 'use client';
 
+import { lookOf } from '@/components/ui/states';
+import dynamic from 'next/dynamic';
+
 import { VerdictTab } from '@/components/shell/verdict-tab';
-import { RISK_LOOKS, VERDICT_LOOKS } from '@/components/ui/states';
+import { VERDICT_LOOKS } from '@/components/ui/states';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';
@@ -12,25 +15,26 @@ import { countdown, duration, number } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-function Row({
-  row: { tone, text, board, since, deadline },
-  showsBoard,
-}: {
-  row: WallRow;
-  showsBoard: boolean;
-}): ReactNode {
-  const { icon: Icon, word } = tone === 'ok' ? RISK_LOOKS.ok : VERDICT_LOOKS[tone];
+const RecentTimeline = dynamic(() => import('@/components/runs/recent-timeline'), { ssr: false });
+
+function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; isWorst: boolean }): ReactNode {
+  const { text, isTitle, seenBy, cost, board, since, deadline } = row;
+  const { icon: Icon, word, tone } = lookOf(row);
   const time = useTimed(() => {
     const now = serverNow();
     if (deadline !== undefined) return deadline > now ? `in ${countdown(deadline - now)}` : 'due now';
     return since === undefined ? '' : `for ${duration(now - since)}`;
   });
   return (
-    <li data-tone={tone}>
+    <li data-edge={tone} data-tone={isWorst ? tone : undefined}>
       <Icon role="img" aria-label={word} />
-      <span className="wall-text truncate">{text}</span>
-      <span className="wall-board truncate">{showsBoard && board}</span>
-      <span className="wall-time">{time}</span>
+      <span className="wall-text">
+        {seenBy && `Seen by ${seenBy}: `}
+        {isTitle && `${word}: `}
+        {text}
+      </span>
+      <span className="wall-board">{showsBoard && board}</span>
+      <span className="wall-time">{cost ?? time}</span>
     </li>
   );
 }
@@ -72,21 +76,29 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
       </h1>
       <dl className="wall-figures">
         {figures.map(({ label, value }) => (
-          <div key={label} className="flex flex-col-reverse justify-end">
-            <dt className="-mt-[1.5vmin] truncate">{label}</dt>
-            <dd className="truncate" data-words={value === null || undefined}>
-              {value ?? 'not reported'}
-            </dd>
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd data-words={value === null || undefined}>{value ?? 'unknown'}</dd>
           </div>
         ))}
       </dl>
       <div className="grid min-h-0">
         {rows.length === 0 && live.verdict === 'ok' ? (
-          <p className="self-center text-center text-[5vmin]">Nothing is running.</p>
+          <div className="wall-calm">
+            {live.snapshots.every(({ running }) => running.length === 0) && (
+              <p className="text-center text-[5vmin]">Nothing is running.</p>
+            )}
+            <RecentTimeline snapshots={live.snapshots}>{(timeline) => <div inert>{timeline}</div>}</RecentTimeline>
+          </div>
         ) : (
           <ul className="wall-rows">
-            {rows.map((row) => (
-              <Row key={row.key} row={row} showsBoard={live.snapshots.length !== 1 || live.missing.length > 0} />
+            {rows.map((row, index) => (
+              <Row
+                key={row.id}
+                isWorst={index === 0}
+                row={row}
+                showsBoard={live.snapshots.length !== 1 || live.missing.length > 0}
+              />
             ))}
           </ul>
         )}

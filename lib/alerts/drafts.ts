@@ -3,6 +3,7 @@ import type { BoardHandle } from '@/lib/monitor/handle';
 import { mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
 import { adviceFor } from '@/lib/rules/runs/advice';
 import { endingText } from '@/lib/rules/runs/endings';
+import { isEndangered } from '@/lib/rules/runs/forecast';
 import type { Reclaim } from '@/lib/rules/runs/history';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount, costText, stakeText } from '@/lib/rules/spend/wording';
@@ -52,7 +53,7 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Con
     title: `${name}: ${condition.text}`,
   };
   const card = assessment?.running.find(({ id }) => id === condition.card?.id);
-  if (condition.kind === 'at_risk' && card) {
+  if (card && isEndangered(card.risk) && condition.key.startsWith('run:')) {
     const left = (card.risk.earliestAt ?? now) - now;
     const stake = card.spend ? ` At stake: ${stakeText(card.spend)}.` : '';
     return {

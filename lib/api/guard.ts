@@ -1,5 +1,6 @@
 import { ApiError, isApiError } from '@/lib/contract/errors';
-import type { Viewer } from '@/lib/contract/session';
+import { SIGN_IN_REASONS, type Viewer } from '@/lib/contract/session';
+import { withQuery } from '@/lib/util/paths';
 import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { userInfo } from 'node:os';
@@ -73,16 +74,32 @@ export class AccessGuard {
 
     this.keyring.refresh();
     const viewer = this.viewerFor(token);
+    const forgetCookie = (): void =>
+      void response.setHeader('Set-Cookie', serializeCookie(cookieName, '', { path: '/', maxAge: 0 }));
+
+    if (url.pathname === '/api/sign-out' && request.method === 'POST') {
+      checkWrite(request, this.options);
+      forgetCookie();
+      response.writeHead(200, { 'Content-Type': 'application/json' }).end('{"ok":true}');
+      return false;
+    }
     if (!viewer) {
-      if (token) await this.countFailure(request, response);
+      // A revoked token is no guess, and its tabs all ask again at once.
+      const isLimited =
+        token !== undefined && !this.keyring.knows(token) && (await this.countFailure(request, response));
       response.setHeader('WWW-Authenticate', 'Bearer realm="Lapsewatch"');
-      const why = token ? 'This token is unknown or revoked.' : 'A token is required.';
-      const fault = this.keyring.areTokensLost
-        ? ' Lapsewatch’s database has lost its tokens; its log says what to do.'
-        : '';
-      if (!wantsPage) throw new ApiError(401, 'unauthorized', why + fault);
-      response.statusCode = 401;
-      request.url = `/sign-in${token ? '?refused=1' : ''}`;
+      const why = isLimited ? 'too_many' : this.keyring.areTokensLost ? 'lost' : token ? 'refused' : 'none';
+      if (!wantsPage)
+        throw new ApiError(
+          isLimited ? 429 : 401,
+          isLimited ? 'too_many_attempts' : 'unauthorized',
+          SIGN_IN_REASONS[why],
+        );
+
+      if (token && !linked && !bearer) forgetCookie();
+      url.searchParams.delete('token');
+      response.statusCode = isLimited ? 429 : 401;
+      request.url = withQuery('/sign-in', { why, next: url.pathname === '/sign-in' ? '/' : url.pathname + url.search });
       return true;
     }
     if (!viewer.hasToken && (request.headers['x-forwarded-for'] || request.headers.forwarded)) {
@@ -99,7 +116,8 @@ export class AccessGuard {
         serializeCookie(cookieName, token, { httpOnly: true, path: '/', maxAge: COOKIE_SECONDS, sameSite, secure }),
       );
     }
-    if (linked) {
+    if (linked || (wantsPage && url.pathname === '/sign-in')) {
+      if (url.pathname === '/sign-in') url.pathname = '/';
       url.searchParams.delete('token');
       response
         .writeHead(303, { Location: `${url.pathname.replace(/^\/+/, '/')}${url.search}`, 'Cache-Control': 'no-store' })
@@ -120,14 +138,15 @@ export class AccessGuard {
     return found ? { role: found.role, actor: found.name, hasToken: true } : null;
   }
 
-  /** Good tokens are never slowed: behind a proxy everyone shares one address, and one stale kiosk would lock all out. */
-  private async countFailure(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    await this.failures
-      .consume(request.socket.remoteAddress ?? '')
-      .catch(({ msBeforeNext }: { msBeforeNext: number }) => {
+  /** Returns whether there have been too many. Good tokens are never slowed: behind a proxy everyone shares one address, and one stale kiosk would lock all out. */
+  private async countFailure(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
+    return this.failures.consume(request.socket.remoteAddress ?? '').then(
+      () => false,
+      ({ msBeforeNext }: { msBeforeNext: number }) => {
         response.setHeader('Retry-After', Math.ceil(msBeforeNext / 1000));
-        throw new ApiError(429, 'too_many_attempts', 'Too many wrong tokens. Wait a minute.');
-      });
+        return true;
+      },
+    );
   }
 
   private closeRevokedStreams(): void {

@@ -25,6 +25,10 @@ export class Keyring {
     if (!this.areTokensLost) this.table = table;
   }
 
+  knows(token: string): boolean {
+    return this.table.tokens.has(hashOf(token));
+  }
+
   find(token: string): TokenInfo | undefined {
     const found = this.table.tokens.get(hashOf(token));
     return found?.revokedAt === null ? found : undefined;

@@ -1,11 +1,12 @@
+import type { ActionAnswer } from '@/lib/contract/actions';
 import { isApiError } from '@/lib/contract/errors';
-import type { AcknowledgeBody } from '@/lib/contract/inputs';
+import type { AcknowledgeBody, ActionBody } from '@/lib/contract/inputs';
 import type { UnblockResult } from '@/lib/contract/triage';
 import { groupBy } from '@/lib/util/collections';
 import { messageOf, plural } from '@/lib/util/format';
 import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
 import { call } from './api';
-import { useNotify } from './notices';
+import { notify } from './notices';
 import { FOLLOWS_BOARD } from './queries';
 import { recallName } from './remembered';
 
@@ -41,7 +42,7 @@ export function describeResults(results: UnblockResult[]): string[] {
 
 export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockOrder> {
   const client = useQueryClient();
-  const notify = useNotify();
+
   return useMutation({
     mutationFn: async ({ cards, note }) => {
       const boards = [...groupBy(cards, (card) => card.board)];
@@ -56,9 +57,18 @@ export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockO
 }
 
 export function useAcknowledge(board: string): UseMutationResult<unknown, Error, AcknowledgeBody> {
-  const notify = useNotify();
   return useMutation({
     mutationFn: (body) => call('POST /api/boards/{slug}/acknowledge', { slug: board, ...body }),
     onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+  });
+}
+
+export function useAction(slug: string, id: string): UseMutationResult<ActionAnswer, Error, ActionBody> {
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: (body) => call('POST /api/boards/{slug}/cards/{id}/actions', { slug, id, name: recallName(), ...body }),
+    onSuccess: ({ detail }) => detail && notify({ isFailure: false, lines: [detail] }),
+    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+    onSettled: () => client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] }),
   });
 }

@@ -3,7 +3,7 @@ import type { Answers, InputOf, ParamsOf, RouteName } from '@/lib/contract/route
 import { withQuery } from '@/lib/util/paths';
 
 /** A request that hangs must fail, so that it is tried again. */
-const TIMEOUT_MS = 12_000;
+const TIMEOUT_MS = { GET: 12_000, POST: 40_000 };
 
 /** A route's path parameters and its input, side by side. An optional input may be null. */
 export type Given<Name extends RouteName> = ParamsOf<Name> & {
@@ -33,7 +33,7 @@ export async function call<Name extends RouteName>(name: Name, given: Given<Name
   };
   const response = await fetch(post ? path : urlOf(name, given), {
     ...post,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS[post ? 'POST' : 'GET']),
   }).catch(() => {
     throw new ApiError(0, 'unreachable', 'Lapsewatch’s server cannot be reached.');
   });

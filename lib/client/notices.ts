@@ -1,11 +1,15 @@
-import { createContext, useContext } from 'react';
-
 export interface Notice {
   isFailure: boolean;
   lines: string[];
 }
 
-export const NoticeContext = createContext<(notice: Notice | null) => void>(() => undefined);
-
-/** Tells the person how an action went. It outlives the row that the action removes. */
-export const useNotify = (): ((notice: Notice) => void) => useContext(NoticeContext);
+/** Tells the person how an action went. A failure stays until it is dismissed. */
+export function notify({ isFailure, lines: [first, ...rest] }: Notice): void {
+  void import('sonner').then(({ toast }) =>
+    toast[isFailure ? 'error' : 'success'](first, {
+      id: 'result',
+      description: rest.join('\n') || undefined,
+      duration: isFailure ? Infinity : 6000,
+    }),
+  );
+}

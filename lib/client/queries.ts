@@ -1,6 +1,7 @@
-import type { CardList, CardView } from '@/lib/contract/cards';
-import type { CardsQuery } from '@/lib/contract/inputs';
+import type { CardActivity, Controls } from '@/lib/contract/actions';
+import type { CardList, CardView, CommentList } from '@/lib/contract/cards';
 import type { Answers, RouteName } from '@/lib/contract/routes';
+import type { RunList } from '@/lib/contract/runs';
 import type { BoardHistory } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
@@ -42,22 +43,72 @@ function useFollowing<Name extends RouteName>(
   name: Name,
   given: Given<Name>,
   everyMs: number,
+  enabled: boolean = true,
 ): UseQueryResult<Answers[Name]> {
   return useQuery({
     queryKey: [FOLLOWS_BOARD, name, given],
     queryFn: () => call(name, given),
     refetchInterval: everyMs,
+    enabled,
   });
 }
 
 // Usage lives outside the board, so these two also ask on a timer.
 export const useCard = (slug: string, id: string): UseQueryResult<CardView> =>
   useFollowing('GET /api/boards/{slug}/cards/{id}', { slug, id }, 5000);
-export const useTriage = (board: string | null): UseQueryResult<Triage> =>
-  useFollowing('GET /api/triage', { board }, 3000);
+export const useTriage = (board: string | null, enabled: boolean = true): UseQueryResult<Triage> =>
+  useFollowing('GET /api/triage', { board }, 3000, enabled);
+export const useActivity = (slug: string, id: string): UseQueryResult<CardActivity> =>
+  useFollowing('GET /api/boards/{slug}/cards/{id}/activity', { slug, id }, 3000);
+export const useControls = (slug: string, id: string): UseQueryResult<Controls> =>
+  useFollowing('GET /api/boards/{slug}/cards/{id}/actions', { slug, id }, 2000);
 
-export const useAudit = (board: string | null): UseQueryResult<Answers['GET /api/audit']> =>
-  useFollowing('GET /api/audit', { board }, 30_000);
+export type Paged<Page> = UseInfiniteQueryResult<InfiniteData<Page>>;
+
+function usePages<Page extends { nextCursor: number | string | null }>(
+  key: unknown[],
+  ask: (cursor: number | null) => Promise<Page>,
+): Paged<Page> {
+  return useInfiniteQuery({
+    queryKey: [FOLLOWS_BOARD, ...key],
+    queryFn: ({ pageParam }) => ask(pageParam),
+    initialPageParam: null as number | null,
+    getNextPageParam: ({ nextCursor }) => (nextCursor === null ? null : Number(nextCursor)),
+    placeholderData: keepPreviousData,
+  });
+}
+
+const AUDIT_PAGE = 50;
+
+export function useAudit(board: string | null, q: string): Paged<Answers['GET /api/audit']> {
+  return usePages(['audit', board, q], (cursor) => call('GET /api/audit', { board, q, cursor, limit: AUDIT_PAGE }));
+}
+
+export function useComments(slug: string, id: string): Paged<CommentList> {
+  return usePages(['comments', slug, id], (cursor) =>
+    call('GET /api/boards/{slug}/cards/{id}/comments', { slug, id, cursor }),
+  );
+}
+
+export type RunFilter = Omit<Given<'GET /api/runs'>, 'since' | 'until' | 'cursor'>;
+
+export function useRuns(filter: RunFilter, choice: WindowChoice): Paged<RunList> {
+  return usePages(['runs', filter, choice], (cursor) =>
+    call('GET /api/runs', { ...filter, ...boundsOf(choice), cursor }),
+  );
+}
+
+export function useFoundCards(q: string): UseQueryResult<Answers['GET /api/cards']> {
+  return useQuery({
+    queryKey: ['found', q],
+    queryFn: () => call('GET /api/cards', { q }),
+    enabled: q !== '',
+    placeholderData: keepPreviousData,
+  });
+}
+
+export const useBoards = (): UseQueryResult<Answers['GET /api/boards']> =>
+  useQuery({ queryKey: ['boards'], queryFn: () => call('GET /api/boards', {}) });
 
 export function useHistory(board: string, choice: WindowChoice): UseQueryResult<BoardHistory> {
   return useQuery({
@@ -68,27 +119,12 @@ export function useHistory(board: string, choice: WindowChoice): UseQueryResult<
   });
 }
 
-export type CardFilters = Record<'q' | 'status' | 'profile' | 'tenant', string> & { had: CardsQuery['had'] | null };
+export type CardFilters = Record<'q' | 'status' | 'profile' | 'tenant', string>;
 
-export function useCards(
-  board: string,
-  filters: CardFilters,
-  choice: WindowChoice,
-): UseInfiniteQueryResult<InfiniteData<CardList>> {
-  return useInfiniteQuery({
-    queryKey: [FOLLOWS_BOARD, 'cards', board, filters, filters.had && choice],
-    queryFn: ({ pageParam: cursor }) => {
-      const query = {
-        ...filters,
-        ...(filters.had && boundsOf(choice)),
-        cursor: cursor === null ? null : Number(cursor),
-      };
-      return call('GET /api/boards/{slug}/cards', { slug: board, ...query });
-    },
-    initialPageParam: null as string | null,
-    getNextPageParam: (page) => page.nextCursor,
-    placeholderData: keepPreviousData,
-  });
+export function useCards(slug: string, filters: CardFilters): Paged<CardList> {
+  return usePages(['cards', slug, filters], (cursor) =>
+    call('GET /api/boards/{slug}/cards', { slug, ...filters, cursor }),
+  );
 }
 
 export function useSpend(board: string | null, choice: WindowChoice): UseQueryResult<SpendReport> {

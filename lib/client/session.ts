@@ -14,9 +14,9 @@ export function useSession(): Session {
   return session;
 }
 
-/** Why this person cannot unblock, or null if they can. */
-export function useUnblockBar(): string | null {
+/** Why this person cannot change a board, or null if they can. */
+export function useActionBar(): string | null {
   const { info, viewer } = useSession();
-  if (info.isReadOnly) return 'Lapsewatch is read-only, so it cannot unblock cards.';
-  return viewer.role === 'operator' ? null : 'Unblocking needs an operator token.';
+  if (info.isReadOnly) return 'Lapsewatch is read-only, so it cannot change cards.';
+  return viewer.role === 'operator' ? null : 'Acting on a card needs an operator token.';
 }

@@ -1,5 +1,5 @@
 import { startOfDay, startOfMonth, subMonths } from 'date-fns';
-import { parseAsInteger, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { serverNow } from './clock';
 
 export const WINDOW_NAMES = {
@@ -45,12 +45,27 @@ export function boundsOf({ window, since, until }: WindowChoice): { since: numbe
 export function useWindowChoice(
   usual: WindowName,
   lastVisitAt: number | null = null,
-): [WindowChoice, (choice: WindowChoice) => void] {
-  const [{ window, since, until }, choose] = useQueryStates({
+): [choice: WindowChoice, choose: (choice: WindowChoice) => void, complaint: string | null] {
+  const [given, set] = useQueryStates({
     window: parseAsStringLiteral(Object.keys(WINDOW_NAMES) as WindowName[]).withDefault(usual),
-    since: parseAsInteger,
-    until: parseAsInteger,
+    since: parseAsString,
+    until: parseAsString,
   });
-  if (since !== null || until !== null) return [{ window: 'custom', since: since ?? 0, until }, choose];
-  return [{ window, since: window === 'visit' ? lastVisitAt : null, until: null }, choose];
+  const choose = ({ window, since, until }: WindowChoice): void =>
+    void set({ window, since: since?.toString() ?? null, until: until?.toString() ?? null });
+  const [since = null, until = null] = [given.since, given.until].map((text) =>
+    text ? (/^\d{1,10}$/.test(text) ? Number(text) : NaN) : null,
+  );
+
+  if (Number.isNaN(since) || Number.isNaN(until) || (since ?? 0) > (until ?? Infinity)) {
+    return [
+      { window: usual, since: null, until: null },
+      choose,
+      `The dates in this address make no sense, so this is “${WINDOW_NAMES[usual]}” instead.`,
+    ];
+  }
+  if (since !== null || until !== null) return [{ window: 'custom', since: since ?? 0, until }, choose, null];
+  return [{ window: given.window, since: given.window === 'visit' ? lastVisitAt : null, until: null }, choose, null];
 }
+
+export const LAST_DAY: WindowChoice = { window: '24h', since: null, until: null };

@@ -16,6 +16,17 @@ export interface CardList {
   tenants: string[];
 }
 
+export interface FoundCard extends CardSummary {
+  board: string;
+  boardName: string;
+}
+
+export interface CommentList {
+  /** Newest first. */
+  comments: CardRecord['comments'];
+  nextCursor: number | null;
+}
+
 export interface Attempt extends Pick<
   Run,
   'id' | 'profile' | 'startedAt' | 'endedAt' | 'outcome' | 'ending' | 'exitCode' | 'counted' | 'hadWorker'

@@ -34,6 +34,12 @@ export function isTimeZone(timeZone: string): boolean {
 const windowQuery = z.object({ since: time.optional(), until: time.optional() });
 const timeZone = text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon').optional();
 
+const CURSOR_HINT = 'is not a cursor from an earlier page';
+const cursor = z.coerce.number(CURSOR_HINT).int(CURSOR_HINT).min(0, CURSOR_HINT).optional();
+const LIMIT_HINT = `must be a whole number from 1 to ${LIMITS.listed}`;
+const limit = z.coerce.number(LIMIT_HINT).int(LIMIT_HINT).min(1, LIMIT_HINT).max(LIMITS.listed, LIMIT_HINT).optional();
+const had = z.enum(HAD, `must be one of ${HAD.join(', ')}`).optional();
+
 export const boardQuery = z.object({ board: text.optional() });
 export const boardsQuery = z.object({ board: z.array(text).default([]) });
 export const historyQuery = windowQuery.extend({ tz: timeZone });
@@ -44,8 +50,26 @@ export const cardsQuery = windowQuery.extend({
   status: text.optional(),
   profile: text.optional(),
   tenant: text.optional(),
-  had: z.enum(HAD).optional(),
-  cursor: z.coerce.number('is not a cursor from an earlier page').int().optional(),
+  had,
+  cursor,
+});
+
+export const searchQuery = z.object({ q: text.optional() });
+export const commentsQuery = z.object({ cursor });
+export const auditQuery = z.object({ ...boardQuery.shape, ...searchQuery.shape, cursor, limit });
+export const runsQuery = windowQuery.extend({
+  ...boardQuery.shape,
+  had,
+  cursor,
+  limit,
+  profile: text.optional(),
+  model: text.optional(),
+  tenant: text.optional(),
+  card: text.optional(),
+  wave: text.optional(),
+  ending: text.optional(),
+  only: z.enum(['lost', 'kept'], 'must be lost or kept').optional(),
+  order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
 });
 
 export const unblockBody = z.object({
@@ -84,7 +108,10 @@ export const actionBody = z.object({
 export const acknowledgeBody = z.object({
   key: upTo(400).min(1, 'must not be empty'),
   /** 0 withdraws an acknowledgement. */
-  seconds: z.int(`must be a whole number from 0 to ${LIMITS.acknowledgeSeconds}`).min(0).max(LIMITS.acknowledgeSeconds),
+  seconds: z
+    .int(`must be a whole number from 0 to ${LIMITS.acknowledgeSeconds}`)
+    .min(0, 'must not be negative')
+    .max(LIMITS.acknowledgeSeconds, 'may be at most 30 days'),
   name: name.nullish(),
 });
 
@@ -92,6 +119,8 @@ export type WindowQuery = z.infer<typeof windowQuery>;
 export type HistoryQuery = z.infer<typeof historyQuery>;
 export type SpendQuery = z.infer<typeof spendQuery>;
 export type CardsQuery = z.infer<typeof cardsQuery>;
+export type AuditQuery = z.infer<typeof auditQuery>;
+export type RunsQuery = z.infer<typeof runsQuery>;
 export type UnblockBody = z.infer<typeof unblockBody>;
 export type ActionBody = z.infer<typeof actionBody>;
 export type AcknowledgeBody = z.infer<typeof acknowledgeBody>;

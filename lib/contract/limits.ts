@@ -4,5 +4,6 @@ export const LIMITS = {
   noteCharacters: 2000,
   nameCharacters: 80,
   streams: 1000,
+  listed: 1000,
   acknowledgeSeconds: 30 * 86400,
 };

@@ -3,17 +3,22 @@
 import type * as z from 'zod';
 import type { ActionAnswer, CardActivity, Controls } from './actions';
 import type { AuditEntry } from './audit';
-import type { CardList, CardView } from './cards';
+import type { CardList, CardView, CommentList, FoundCard } from './cards';
 import {
   acknowledgeBody,
   actionBody,
+  auditQuery,
   boardQuery,
   boardsQuery,
   cardsQuery,
+  commentsQuery,
   historyQuery,
+  runsQuery,
+  searchQuery,
   spendQuery,
   unblockBody,
 } from './inputs';
+import type { RunList } from './runs';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
 import type { SpendReport } from './spend';
 import type { Triage, UnblockResult } from './triage';
@@ -36,7 +41,12 @@ export interface Answers {
   'GET /api/spend': SpendReport;
   'GET /api/spend.csv': Response;
   'GET /api/triage': Triage;
-  'GET /api/audit': { entries: AuditEntry[] };
+  'GET /api/audit': { entries: AuditEntry[]; nextCursor: number | null };
+  'GET /api/cards': { cards: FoundCard[] };
+  'GET /api/runs': RunList;
+  'GET /api/boards/{slug}/cards/{id}/comments': CommentList;
+  /** The access guard answers this one itself. */
+  'POST /api/sign-out': { ok: true };
   'GET /metrics': Response;
 }
 
@@ -54,7 +64,10 @@ export const INPUTS = {
   'GET /api/spend': spendQuery,
   'GET /api/spend.csv': spendQuery,
   'GET /api/triage': boardQuery,
-  'GET /api/audit': boardQuery,
+  'GET /api/audit': auditQuery,
+  'GET /api/cards': searchQuery,
+  'GET /api/runs': runsQuery,
+  'GET /api/boards/{slug}/cards/{id}/comments': commentsQuery,
 } satisfies Partial<Record<RouteName, z.ZodType>>;
 
 export type InputOf<Name extends RouteName> = Name extends keyof typeof INPUTS

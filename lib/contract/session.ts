@@ -17,3 +17,10 @@ export interface ServerInfo {
   isReadOnly: boolean;
   frozenAt: number | null;
 }
+
+export const SIGN_IN_REASONS = {
+  none: 'A token is required.',
+  refused: 'That token is unknown or has been revoked.',
+  too_many: 'Too many wrong tokens. Wait a minute.',
+  lost: 'A token is required. Lapsewatch’s database has lost its tokens; its log says what to do.',
+};

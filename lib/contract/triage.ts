@@ -11,6 +11,8 @@ export interface Recovery extends FollowUp {
   title: string;
   at: number;
   group: string;
+  /** Who freed it; null if that was done outside Lapsewatch. */
+  by: string | null;
 }
 
 export interface TriageGroup {

@@ -16,6 +16,8 @@ export interface Assessment {
   waiting: WaitingCard[];
   dispatcher: DispatcherState;
   rateLimit: RateLimitIncident | null;
+  /** How many other cards wait for any of these. */
+  behindAll: (cardIds: string[]) => number;
 }
 
 /** What is known of a board from outside its file. */
@@ -62,6 +64,7 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
       context,
     ),
     dispatcher,
+    behindAll: (cardIds) => dependencies.behindAll(cardIds),
     rateLimit: findRateLimitIncident(board.cards, context),
   };
 }

@@ -1,14 +1,17 @@
 import type { ActionAnswer, CardActivity, Controls } from '@/lib/contract/actions';
-import type { CardList, CardView } from '@/lib/contract/cards';
+import type { CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
 import { isApiError } from '@/lib/contract/errors';
 import type {
   AcknowledgeBody,
   ActionBody,
+  AuditQuery,
   CardsQuery,
   HistoryQuery,
+  RunsQuery,
   SpendQuery,
   UnblockBody,
 } from '@/lib/contract/inputs';
+import type { RunList } from '@/lib/contract/runs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
@@ -24,9 +27,10 @@ import { Steering } from '@/lib/service/actions/steering';
 import { unblock } from '@/lib/service/actions/unblock';
 import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
-import { listCards, viewCard } from '@/lib/service/queries/cards';
+import { findCards, listCards, listComments, viewCard } from '@/lib/service/queries/cards';
 import { boardHistory } from '@/lib/service/queries/history';
 import { metricsRenderer } from '@/lib/service/queries/metrics';
+import { listRuns } from '@/lib/service/queries/runs';
 import { reportSpend } from '@/lib/service/queries/spend';
 import { spendCsv } from '@/lib/service/queries/spend-csv';
 import { triage } from '@/lib/service/queries/triage';
@@ -134,8 +138,20 @@ export class Service {
     return triage(this.monitor, slug, viewer);
   }
 
-  audit(slug: string | undefined, viewer: Viewer): ReturnType<typeof auditLog> {
-    return auditLog(this.monitor, slug, viewer);
+  audit(slug: string | undefined, viewer: Viewer, query: AuditQuery = {}): ReturnType<typeof auditLog> {
+    return auditLog(this.monitor, slug, viewer, query);
+  }
+
+  runs(query: RunsQuery): Promise<RunList> {
+    return listRuns(this.monitor, query);
+  }
+
+  findCards(q: string | undefined): Promise<{ cards: FoundCard[] }> {
+    return findCards(this.monitor, q);
+  }
+
+  comments(slug: string, cardId: string, cursor: number | undefined, viewer: Viewer): Promise<CommentList> {
+    return listComments(this.monitor, slug, cardId, cursor, viewer);
   }
 
   unblock(slug: string, body: UnblockBody, viewer: Viewer): ReturnType<typeof unblock> {

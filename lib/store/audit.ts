@@ -81,18 +81,21 @@ export function pendingUnblocks(
 export function listAudit(
   store: Store,
   board: StoredBoard,
-  { cardId = null, since = 0, limit }: { cardId?: string | null; since?: number; limit: number },
+  { cardId = null, since = 0, q = '', limit }: { cardId?: string | null; q?: string; since?: number; limit: number },
 ): AuditEntry[] {
   const rows = store.all<Omit<AuditEntry, 'board'>>(
-    `SELECT ${COLUMNS} FROM audit WHERE board_id = @board AND at >= @since AND (@cardId IS NULL OR card_id = @cardId)
+    // Notes are searched as they are shown, or a search could spell out a masked key.
+    `SELECT * FROM (SELECT ${COLUMNS} FROM audit WHERE board_id = @board AND at >= @since AND (@cardId IS NULL OR card_id = @cardId)
      UNION ALL
      SELECT NULL, 'unblock', card_id, title, at, NULL, NULL, NULL, 'elsewhere', NULL, event_id, NULL, NULL, NULL, NULL, NULL, NULL
      FROM card_events e WHERE board_id = @board AND kind = 'unblock' AND at >= @since
        AND (@cardId IS NULL OR card_id = @cardId)
        AND NOT EXISTS (SELECT 1 FROM audit a WHERE a.board_id = @board AND a.card_id = e.card_id AND ((a.at = e.at AND a.event_id = e.event_id AND a.result <> 'not_applied')
-           OR (a.action IN ('retry', 'release', 'reassign') AND a.result = 'done' AND e.at BETWEEN a.at AND a.at + 300)))
+           OR (a.action IN ('retry', 'release', 'reassign') AND a.result = 'done' AND e.at BETWEEN a.at AND a.at + 300))))
+     WHERE NOT EXISTS (SELECT 1 FROM json_each(@words) WHERE NOT instr(
+       searchable(concat_ws(' ', cardId, title, actor, name, action, result, note)), value))
      ORDER BY at DESC, id DESC LIMIT @limit`,
-    { board: board.id, cardId, since, limit },
+    { board: board.id, cardId, since, limit, words: JSON.stringify(q.toLowerCase().split(/\s+/).filter(Boolean)) },
   );
   return rows.map((row) => ({
     ...row,

@@ -1,4 +1,5 @@
 import type { AuditEntry } from '@/lib/contract/audit';
+import type { ListedRun } from '@/lib/contract/runs';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
@@ -26,6 +27,26 @@ export class LedgerView {
 
   blockedCardsIn(window: Window): string[] {
     return blockedCardsIn(this.store, this.board, window);
+  }
+
+  /** The breaker's blocks, which close no run. */
+  runlessBlocksIn({ since, until }: Window): ListedRun[] {
+    const sql = `SELECT card_id AS cardId, title, at FROM card_events WHERE board_id = ? AND kind = 'block' AND at >= ? AND at < ?`;
+    return this.store
+      .all<{ cardId: string; title: string; at: number }>(sql, this.board.id, since, until)
+      .map(({ at, ...card }) => ({
+        ...card,
+        board: this.board.slug,
+        runId: null,
+        profile: null,
+        startedAt: at,
+        endedAt: at,
+        ending: 'blocked',
+        exitCode: null,
+        counted: null,
+        isRepeat: false,
+        spend: null,
+      }));
   }
 
   fileChangesIn(window: Window): FileChange[] {

@@ -50,6 +50,9 @@ export interface FoldedEvent {
 
 export interface CardRecord extends CardSummary {
   body: string | null;
+  result: string | null;
+  /** How many came before those in `comments`. */
+  olderComments: number;
   parents: CardSummary[];
   children: CardSummary[];
   comments: { id: number; author: string; body: string; at: number | null }[];
@@ -100,7 +103,11 @@ function readFoldedEvents(board: Connection, cardId: string): Pick<CardRecord, '
 }
 
 /** Everything that the card page shows, or null for an unknown card. */
-export function readCardRecord(board: Connection, cardId: string): CardRecord | null {
+export function readCardRecord(
+  board: Connection,
+  cardId: string,
+  commentsBefore: number = Number.MAX_SAFE_INTEGER,
+): CardRecord | null {
   const [card] = readCardSummaries(board, 'WHERE t.id = ?', cardId);
   if (!card) return null;
   const relatives = (theirs: string, ours: string): CardSummary[] =>
@@ -112,12 +119,22 @@ export function readCardRecord(board: Connection, cardId: string): CardRecord | 
   const prose = (cell: unknown): string => cut(redact(text(cell) ?? ''), LIMITS.text);
   const comments = board.all(
     `SELECT id, author, substr(body, 1, ${LIMITS.text + 1}) AS body, created_at FROM {task_comments}
-     WHERE task_id = ? ORDER BY id DESC LIMIT ${LIMITS.comments}`,
+     WHERE task_id = ? AND id < ? ORDER BY id DESC LIMIT ${LIMITS.comments}`,
     cardId,
+    commentsBefore,
   );
   return {
     ...card,
     body: prose(board.value(`SELECT substr(body, 1, ${LIMITS.text + 1}) FROM {tasks} WHERE id = ?`, cardId)) || null,
+    result:
+      prose(board.value(`SELECT substr(result, 1, ${LIMITS.text + 1}) FROM {tasks} WHERE id = ?`, cardId)) || null,
+    olderComments: Number(
+      board.value(
+        'SELECT count(*) FROM {task_comments} WHERE task_id = ? AND id < ?',
+        cardId,
+        comments.at(-1)?.id ?? 0,
+      ),
+    ),
     parents: relatives('parent_id', 'child_id'),
     children: relatives('child_id', 'parent_id'),
     comments: comments.reverse().map((row) => ({

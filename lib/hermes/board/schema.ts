@@ -17,7 +17,7 @@ const BASE_LAYOUT = {
 
 export const BOARD_LAYOUT: Layout = {
   ...BASE_LAYOUT,
-  tasks: [...BASE_LAYOUT.tasks, 'block_kind', 'block_recurrences', 'worker_started_at', 'model_override'],
+  tasks: [...BASE_LAYOUT.tasks, 'block_kind', 'block_recurrences', 'worker_started_at', 'model_override', 'result'],
   kanban_notify_subs: [],
 };
 

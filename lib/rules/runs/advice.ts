@@ -29,7 +29,7 @@ export const NOTE_TEXTS: Record<RunNote, string> = {
   pid_unchecked: 'The worker’s pid could not be checked from this host, so it is taken to be alive.',
   hold_unverified: 'The gateway’s record could not be read. If it holds this run, the loss will come later than shown.',
   never_ends: 'Hermes cannot take it, so it will stay running until a person ends it.',
-  near_cap: 'It is in the last fifth of its runtime cap.',
+  near_cap: 'It is near its runtime cap.',
   no_claim: 'It has no claim and no worker.',
   unverified_pid: 'Hermes could not identify its process, and so will never signal it.',
   blocks_card: 'That failure would block the card.',

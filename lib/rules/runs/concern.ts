@@ -2,6 +2,7 @@ import type { RuleContext } from '@/lib/rules/context';
 import { bySeverity, type Condition } from '@/lib/rules/verdict/verdict';
 import { isPresent } from '@/lib/util/collections';
 import { CAUSE_NAMES } from './advice';
+import { isEndangered } from './forecast';
 import type { RunningCard } from './running-cards';
 
 export type Concern = Pick<Condition, 'kind' | 'severity' | 'deadline' | 'since'> & { predicate: string };
@@ -20,7 +21,12 @@ function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { 
     };
 
   const deadline = config.isPaused ? undefined : (earliestAt ?? undefined);
-  if (level === 'overdue') return { kind: 'at_risk', severity: 'act', predicate: 'is overdue for reclaim', deadline };
+  if (level === 'overdue' && !config.isPaused)
+    return { kind: 'at_risk', severity: 'act', predicate: 'is overdue for reclaim', deadline };
+  if (isEndangered(risk) && config.isPaused)
+    return { kind: 'at_risk', severity: 'act', predicate: 'can be lost once Hermes resumes' };
+  if (level === 'at_risk' && cause === 'max_runtime')
+    return { kind: 'near_cap', severity: 'act', predicate: 'is near its cap', deadline };
   if (level === 'at_risk')
     return {
       kind: 'at_risk',

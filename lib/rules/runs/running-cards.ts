@@ -21,6 +21,9 @@ export const STRIP_MINUTES = 60;
 /** Long enough for a worker to start and beat once. */
 const FIRST_BEAT_SECONDS = 180;
 
+/** A fifth of a short cap would leave no time to act. */
+const LAST_MINUTES_SECONDS = 300;
+
 export type RunNote =
   | 'inherited_heartbeat'
   | 'never_beat'
@@ -94,19 +97,15 @@ export function describeRunning(
   const inheritedHeartbeatAt = lastHeartbeatAt === null ? card.heartbeatAt : null;
   const capAt =
     card.maxRuntime === null || startedAt === null || card.workerPid === null ? null : startedAt + card.maxRuntime;
+  const cap = card.maxRuntime ?? 0;
+  const capWarning = Math.max(cap - cap * CAP_WARNING_SHARE, Math.min(LAST_MINUTES_SECONDS, cap / 2));
   const isUnclaimed = card.claimLock === null && card.workerPid === null;
   const isPastEveryLimit =
     context.now - (lastHeartbeatAt ?? startedAt ?? context.now) > HEARTBEAT_LIMIT_SECONDS ||
     context.now - (startedAt ?? context.now) >= (card.maxRuntime ?? Infinity);
   const notes: [RunNote, boolean][] = [
     ['never_ends', risk.cause === null && risk.level !== 'held' && (isUnclaimed || isPastEveryLimit)],
-    [
-      'near_cap',
-      risk.level === 'quiet' &&
-        risk.cause !== null &&
-        capAt !== null &&
-        context.now - (startedAt ?? 0) >= (card.maxRuntime ?? 0) * CAP_WARNING_SHARE,
-    ],
+    ['near_cap', capAt !== null && risk.cause !== null && capAt - context.now <= capWarning],
     ['no_claim', isUnclaimed],
     ['unverified_pid', isUnverified(card) && seen.worker !== 'dead'],
     ['inherited_heartbeat', inheritedHeartbeatAt !== null],

@@ -46,3 +46,14 @@ export function implausiblePrices(runs: LedgerRun[]): RatedProblem | null {
     `It recorded ${claimed}, which is left out of totals and budgets. A price of your own, under prices, is used instead.`,
   );
 }
+
+/** The dollars of several totals. If any is incomplete, the sum is only a lower bound. */
+export function totalOf(spends: (Priced & Pick<Spend, 'runs' | 'measuredRuns'>)[]): Priced {
+  const worked = spends.filter(({ runs }) => runs > 0);
+  const [first] = worked;
+  if (first && worked.every(({ usd }) => usd === null)) return { usd: null, pricing: first.pricing };
+  const isPartial = worked.some(
+    ({ runs, measuredRuns, pricing }) => measuredRuns < runs || pricing === 'partial' || pricing === 'unpriced',
+  );
+  return { usd: sumOf(worked, ({ usd }) => usd ?? 0), pricing: isPartial ? 'partial' : 'priced' };
+}

@@ -2,6 +2,8 @@ import type { Ending } from '@/lib/hermes/facts';
 import { isGuard } from '@/lib/rules/dispatch/obstacles';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
+import type { StopCause } from './cause';
+import { allowsBulk } from './groups';
 import type { StoppedCard } from './stopped-cards';
 
 export type Stage =
@@ -19,31 +21,41 @@ export interface Aftermath {
   stopped: StoppedCard | undefined;
   waiting: WaitingCard | undefined;
   canReadUsage: boolean;
+  /** Why it had been stopped. */
+  cause: StopCause;
+}
+
+/** Each cause has its own proof: a model call says nothing of a crash that comes an hour in. */
+function proofOf({ runs, cause }: Aftermath): string | null {
+  if (cause === 'credentials')
+    return runs.some((run) => run.mainCalls > 0) ? 'Its worker completed a model call' : null;
+  if (cause === 'guard') return runs.length > 0 ? 'Hermes started it' : null;
+  const hasFinished = runs.some(({ ending }) => ending === 'completed' || ending === 'review');
+  return allowsBulk(cause) && hasFinished ? 'It ran to the end' : null;
 }
 
 /** What became of an unblocked card. Runs with a rejected key still beat and make side calls, so neither is proof. */
-export function followUp({ runs, stopped, waiting, canReadUsage }: Aftermath): FollowUp {
+export function followUp(aftermath: Aftermath): FollowUp {
+  const { runs, stopped, waiting, canReadUsage, cause } = aftermath;
   const result = (progress: Stage, sentence: string, until: number | null = null): FollowUp => ({
     progress,
     sentence,
     until,
   });
-  const isProven = runs.some((run) => run.mainCalls > 0);
-  if (stopped && (!isProven || stopped.cause === 'credentials'))
+  const proof = proofOf(aftermath);
+
+  if (stopped && (!proof || stopped.cause === cause))
     return result('blocked_again', `Blocked again. ${stopped.reason}`);
-  if (isProven)
-    return result(
-      'proven',
-      `Its worker completed a model call${stopped ? ', and has since stopped for another reason' : ''}.`,
-    );
+  if (proof) return result('proven', `${proof}${stopped ? ', and it has since stopped for another reason' : ''}.`);
 
   const failed = runs.findLast((run) => isLost(run.ending));
-  if (failed?.ending) {
+  if (failed?.ending)
     return result(
       'failed_again',
-      `It ran again with no completed model call: ${endingText(failed.ending, failed.exitCode).toLowerCase()}.`,
+      `It ran again, and was lost: ${endingText(failed.ending, failed.exitCode).toLowerCase()}.`,
     );
-  }
+  if (cause !== 'credentials' && runs.some((run) => run.ending === null))
+    return result('claimed', 'It is running again.');
   if (runs.some((run) => run.ending === null)) {
     return result(
       'claimed',

@@ -2,14 +2,13 @@
 import type { Assessment } from '@/lib/rules/assess';
 import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
-import { stopGroupKey, stopSentence } from '@/lib/rules/stops/groups';
-import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import { stopGroupKey, stopPhrase, stopSentence } from '@/lib/rules/stops/groups';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import type { TrackedCondition } from './conditions';
 import type { Condition } from './verdict';
 
-function stopConditions(stopped: StoppedCard[]): TrackedCondition[] {
+function stopConditions({ stopped, behindAll }: Assessment): TrackedCondition[] {
   return [...groupBy(stopped, (card) => (card.cause === 'credentials' ? stopGroupKey(card) : card.cause))].map(
     ([key, cards]) => {
       const times = cards.flatMap((card) => card.since ?? []);
@@ -18,6 +17,7 @@ function stopConditions(stopped: StoppedCard[]): TrackedCondition[] {
         kind: cards[0].cause === 'credentials' ? 'credentials' : 'stopped',
         severity: 'act',
         text: stopSentence(cards),
+        stop: { cards: cards.length, phrase: stopPhrase(cards), behind: behindAll(cards.map(({ id }) => id)) },
         since: times.length ? times.reduce((a, b) => Math.min(a, b)) : undefined,
         members: cards.map((card) => card.blockId),
       };
@@ -114,9 +114,10 @@ function holdCondition({ id, title, hold }: WaitingCard): TrackedCondition | nul
   };
 }
 
-export function cardConditions({ stopped, waiting, dispatcher, rateLimit }: Assessment): TrackedCondition[] {
+export function cardConditions(assessment: Assessment): TrackedCondition[] {
+  const { waiting, dispatcher, rateLimit } = assessment;
   const conditions: (TrackedCondition | null | false)[] = [
-    ...stopConditions(stopped),
+    ...stopConditions(assessment),
     ...waitingConditions(waiting),
     ...waiting.map(holdCondition),
     dispatcherCondition(dispatcher),

@@ -24,10 +24,12 @@ export function headlineFor(conditions: Condition[], assessment: Assessment | nu
       : `All clear: ${count} healthy.`;
   }
   if (worst.acknowledged) return `${conditionSentence(worst)}, acknowledged by ${worst.acknowledged.by}.`;
-  if (worst.kind !== 'at_risk') return `${conditionSentence(worst)}.`;
+  if (worst.kind !== 'at_risk' || worst.deadline === undefined) return `${conditionSentence(worst)}.`;
 
   const count = conditions.filter(({ kind, severity }) => kind === 'at_risk' && severity === 'act').length;
-  const left = (worst.deadline ?? now) - now;
+  const left = worst.deadline - now;
   const when = left < 60 ? 'at any moment' : `in ${duration(left)}`;
-  return count === 1 ? `${worst.text}: it can go ${when}.` : `${count} runs are about to be lost, the first ${when}.`;
+  return count === 1
+    ? `${conditionSentence(worst)}: it can go ${when}.`
+    : `${count} runs are about to be lost, the first ${when}.`;
 }

@@ -60,6 +60,8 @@ export interface Condition {
   /** What it has cost, or has at stake. */
   cost?: Cost;
   usdPerHour?: number;
+  /** For stopped cards: how many, why, and how many others wait behind them. */
+  stop?: { cards: number; phrase: string; behind: number };
   since?: number;
   deadline?: number;
   acknowledged?: Acknowledgement;

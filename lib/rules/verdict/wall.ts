@@ -1,7 +1,9 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
-import { groupBy, sumOf } from '@/lib/util/collections';
-import { dollars, number, plural, tokens } from '@/lib/util/format';
-import { bySeverity, type Condition, type Verdict } from './verdict';
+import { totalOf } from '@/lib/rules/spend/wording';
+import { sumOf, unique } from '@/lib/util/collections';
+import { dollars, plural, tokens } from '@/lib/util/format';
+import { boardsText, incidentsOf, type Incident } from './incidents';
+import type { Condition } from './verdict';
 
 export const WALL_ROWS = 5;
 
@@ -10,8 +12,13 @@ export interface Hides {
   money: boolean;
 }
 
-export interface WallRow extends Pick<Condition, 'key' | 'text' | 'since' | 'deadline'> {
-  tone: Verdict;
+export interface WallRow extends Pick<Condition, 'kind' | 'severity' | 'since' | 'deadline'> {
+  id: string;
+  text: string;
+  /** Whether `text` is a card's title, which needs the state's word before it. */
+  isTitle: boolean;
+  seenBy: string | null;
+  cost: string | null;
   board: string;
 }
 
@@ -30,89 +37,50 @@ export interface WallContent {
   lesser: number;
 }
 
-type Placed = Condition & { board: string };
-
-/** A budget or a fault of the server shows on every board, and is one problem. */
-function problemsOf(snapshots: Snapshot[], missing: string[]): Placed[] {
-  const placed = snapshots.flatMap(({ slug, name, conditions }) =>
-    conditions.map((condition) => {
-      const isShared = condition.kind === 'problem' || condition.kind === 'budget';
-      return {
-        ...condition,
-        board: name,
-        key: `${condition.key} ${isShared ? `${condition.severity} ${condition.text}` : slug}`,
-      };
-    }),
-  );
-  const gone = missing.map((board): Placed => ({
-    key: board,
-    kind: 'unreadable',
-    severity: 'unknown',
-    text: 'There is no such board',
-    board,
-  }));
-  return [...groupBy([...gone, ...placed], ({ key }) => key).values()]
-    .map((same) => (same.length > 1 ? { ...same[0], board: plural(same.length, 'board') } : same[0]))
-    .sort(bySeverity);
-}
-
-function toRow(
-  { key, kind, severity, text, card, since, deadline, acknowledged, board }: Placed,
-  hides: Hides,
-): WallRow {
-  const named =
-    card && !hides.titles ? `${kind === 'at_risk' ? 'At risk' : deadline ? 'Quiet' : 'Stuck'}: ${card.title}` : text;
+function toRow(incident: Incident, hides: Hides): WallRow {
+  const { id, kind, severity, text, predicate, card, since, deadline, acknowledged, cost } = incident;
+  const title = predicate && !hides.titles ? card?.title : undefined;
   return {
-    key,
-    tone: severity,
-    text: acknowledged ? `Seen by ${acknowledged.by}: ${named}` : named,
-    board,
+    id,
+    kind,
+    severity,
     since,
     deadline,
+    text: title ?? text,
+    isTitle: title !== undefined,
+    seenBy: acknowledged?.by ?? null,
+    cost: cost?.usd && !hides.money && deadline === undefined ? shortDollars(cost.usd) : null,
+    board: boardsText(incident),
   };
 }
 
-function healthyRows(snapshots: Snapshot[], hides: Hides): WallRow[] {
-  return snapshots.flatMap(({ slug, name, running, verdict }) =>
-    running
-      .filter(({ risk }) => risk.level === 'ok' && verdict !== 'unknown')
-      .map(({ id, title, profile, startedAt }) => ({
-        key: `${slug} ${id}`,
-        tone: 'ok' as const,
-        text: hides.titles ? `${profile ?? 'A worker'} is working` : title,
-        board: name,
-        since: startedAt ?? undefined,
-      })),
-  );
-}
+/** At most six characters, so that it is never cut. */
+const shortDollars = (usd: number): string => (usd < 100 ? dollars(usd) : `$${tokens(usd)}`);
 
 function spentToday(days: NonNullable<Snapshot['today']>[], hides: Hides): WallFigure {
-  const worked = days.filter(({ runs }) => runs > 0);
-  const unit =
-    hides.money || (worked.length > 0 && worked.every((day) => day.usd === null && day.tokens !== null))
-      ? 'tokens'
-      : 'usd';
-  const sum = sumOf(worked, (day) => day[unit] ?? 0);
-  const isPartial = worked.some(
-    (day) => day.measuredRuns < day.runs || (unit === 'usd' && ['partial', 'unpriced'].includes(day.pricing)),
-  );
-  const amount = unit === 'tokens' ? tokens(sum) : sum < 100 ? dollars(sum) : `$${tokens(sum)}`;
-  const isKnown = worked.length === 0 || worked.some((day) => day[unit] !== null);
+  const { usd, pricing } = totalOf(days);
+  const measured = days.filter((day) => day.runs > 0 && day.tokens !== null);
+  if (usd !== null && !hides.money)
+    return { label: 'Spent today', value: `${pricing === 'partial' ? '≥' : ''}${shortDollars(usd)}` };
+  if (measured.length === 0 && days.some(({ runs }) => runs > 0))
+    return { label: hides.money ? 'Tokens today' : 'Spent today', value: null };
+  const isPartial = days.some(({ runs, measuredRuns }) => measuredRuns < runs);
   return {
-    label: unit === 'usd' ? 'Spent today, est.' : 'Tokens today',
-    value: isKnown ? `${isPartial ? '≥' : ''}${amount}` : null,
+    label: 'Tokens today',
+    value: `${isPartial ? '≥' : ''}${tokens(sumOf(measured, (day) => day.tokens ?? 0))}`,
   };
 }
 
 function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallFigure[] {
   const count = (label: string, of: (snapshot: Snapshot) => number | undefined): WallFigure => ({
     label,
-    value: number(sumOf(snapshots, (snapshot) => of(snapshot) ?? 0)),
+    value: tokens(sumOf(snapshots, (snapshot) => of(snapshot) ?? 0)),
   });
   const figures = [
     count('Running', ({ running }) => running.length),
-    count('Finished today', ({ today }) => today?.finished),
-    count('Reclaimed, 24 h', ({ recent }) => recent?.silentReclaims),
+    count('Blocked', ({ blockedTotal }) => blockedTotal),
+    count('Rate limited', ({ recent }) => recent?.rateLimited),
+    count('Silent reclaims', ({ recent }) => recent?.silentReclaims),
     spentToday(
       snapshots.flatMap(({ today }) => today ?? []),
       hides,
@@ -121,21 +89,27 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
   return isWhole ? figures : figures.map(({ label }) => ({ label, value: null }));
 }
 
-function sentenceOf(problems: Placed[], unlisted: number, snapshots: Snapshot[]): string {
+function sentenceOf(problems: Incident[], unlisted: number, snapshots: Snapshot[]): string {
   const severity = problems[0]?.severity;
   const same = problems.filter((problem) => problem.severity === severity);
   // A snapshot lists only its worst conditions, so the unlisted ones may be as bad.
   const atLeast = unlisted > 0 && same.length === problems.length ? 'Over ' : '';
-  if (severity === 'unknown') return `${plural(groupBy(same, ({ board }) => board).size, 'board')} cannot be read`;
+  if (severity === 'unknown')
+    return `${plural(unique(same.flatMap(({ boards }) => boards.map(({ slug }) => slug))).length, 'board')} cannot be read`;
   if (severity === 'act') return `${atLeast}${plural(same.length, 'problem needs', 'problems need')} you`;
   if (severity === 'watch') return `${atLeast}${plural(same.length, 'thing')} to watch`;
   if (snapshots.length === 0) return 'No board to watch';
-  return snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused') ? 'Hermes is paused' : 'All clear';
+  if (snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused')) return 'Hermes is paused';
+  const running = snapshots.flatMap((snapshot) => snapshot.running);
+  return running.some(({ progress }) => progress.state === 'unknown')
+    ? `${plural(running.length, 'run is', 'runs are')} beating`
+    : 'All clear';
 }
 
-/** What a wall shows of these boards. Healthy runs fill the rows that problems leave. */
+/** What a wall shows of these boards.  */
 export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hides): WallContent {
-  const problems = problemsOf(snapshots, missing);
+  const gone: Condition = { key: 'missing', kind: 'unreadable', severity: 'unknown', text: 'There is no such board' };
+  const problems = incidentsOf([...missing.map((slug) => ({ slug, name: slug, conditions: [gone] })), ...snapshots]);
   const unlisted = sumOf(snapshots, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
   const isWhole =
     snapshots.length > 0 &&
@@ -144,7 +118,7 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
   return {
     sentence: sentenceOf(problems, unlisted, snapshots),
     figures: figuresOf(snapshots, isWhole, hides),
-    rows: [...problems.map((problem) => toRow(problem, hides)), ...healthyRows(snapshots, hides)].slice(0, WALL_ROWS),
+    rows: problems.slice(0, WALL_ROWS).map((problem) => toRow(problem, hides)),
     more: Math.max(0, problems.length + unlisted - WALL_ROWS),
     lesser: problems
       .slice(WALL_ROWS)

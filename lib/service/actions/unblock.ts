@@ -8,6 +8,7 @@ import { log } from '@/lib/log/log';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
 import { requireWriter } from '@/lib/service/permission';
+import { actorOf } from '@/lib/service/queries/recoveries';
 import { addAudit, type NewAuditRecord } from '@/lib/store/audit';
 import { unique } from '@/lib/util/collections';
 
@@ -20,6 +21,20 @@ function toResult(outcome: UnblockOutcome): UnblockResult {
     stale_block: 'The card has been stopped again since you looked. Read its new reason first.',
   };
   return { id, ok, status, error: { code: outcome.refusal, message: messages[outcome.refusal] } };
+}
+
+/** Tells the slower of two people who got there first. */
+function withWinner({ ledger }: BoardHandle, result: UnblockResult, now: number): UnblockResult {
+  if (result.error?.code !== 'not_blocked') return result;
+  const first = ledger
+    .audit({ cardId: result.id, since: now - 3600, limit: 20 })
+    .find((entry) => entry.result === 'unblocked');
+  return first
+    ? {
+        ...result,
+        error: { ...result.error, message: `${actorOf(first)} unblocked it first. ${result.error.message}` },
+      }
+    : result;
 }
 
 function toAudit(
@@ -84,5 +99,5 @@ export async function unblock(
   });
   for (const { id, ok } of outcomes)
     log.info({ action: 'unblock', board: board.slug, card: id, actor: viewer.actor, ok }, 'An action was taken');
-  return { results: outcomes.map(toResult) };
+  return { results: outcomes.map((outcome) => withWinner(board, toResult(outcome), monitor.now)) };
 }

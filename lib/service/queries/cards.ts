@@ -1,30 +1,28 @@
-import type { Attempt, CardList, CardView } from '@/lib/contract/cards';
+import type { Attempt, CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
 import type { CardsQuery } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
 import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record';
 import { distinctValues, searchCards } from '@/lib/hermes/board/card-search';
 import { readHandoff } from '@/lib/hermes/board/handoff';
-import type { Ending } from '@/lib/hermes/facts';
 import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
-import { isSilentReclaim } from '@/lib/rules/runs/endings';
 import { spendOf, Tally, type LedgerRun, type LinkDetails, type Tariff } from '@/lib/rules/spend/run-cost';
 import { noSuchCard, requireBoard, windowOf } from '@/lib/service/lookup';
 import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
 import { overlapsIn } from './overlaps';
+import { hadThis } from './runs';
 import { auditFor, recordFor, stoppedFor } from './visibility';
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
 
 function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): string[] | undefined {
   if (!query.had) return undefined;
   const window = windowOf(query, now, 86400);
   if (query.had === 'block') return board.ledger.blockedCardsIn(window);
-  const matches = (ending: Ending | null): boolean =>
-    query.had === 'silent_reclaim'
-      ? isSilentReclaim(ending)
-      : ending === (query.had === 'finished' ? 'completed' : query.had);
-  return board.ledger.runsIn(window, now).flatMap((run) => (matches(run.ending) ? [run.cardId] : []));
+
+  return board.ledger.runsIn(window, now).flatMap((run) => (hadThis(query.had, run.ending) ? [run.cardId] : []));
 }
 
 export async function listCards(monitor: Boards, slug: string, query: CardsQuery): Promise<CardList> {
@@ -41,6 +39,32 @@ export async function listCards(monitor: Boards, slug: string, query: CardsQuery
     ...stopped.map((card) => [card.id, card.reason] as const),
   ]);
   return { ...page, cards: cards.map((card) => ({ ...card, why: why.get(card.id) ?? null })) };
+}
+
+const FOUND_CARDS = 20;
+
+/** The newest matches on every board that can be read. */
+export async function findCards(monitor: Boards, q: string | undefined): Promise<{ cards: FoundCard[] }> {
+  const cards: FoundCard[] = [];
+  for (const board of monitor.boards.filter(({ state }) => state.snapshot.verdict !== 'unknown')) {
+    const found = await board.read((file) => searchCards(file, { q }).cards);
+    cards.push(...found.map((card) => ({ ...card, board: board.slug, boardName: board.name })));
+    await nextTurn();
+  }
+  return { cards: cards.sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0)).slice(0, FOUND_CARDS) };
+}
+
+export async function listComments(
+  monitor: Boards,
+  slug: string,
+  cardId: string,
+  before: number | undefined,
+  viewer: Viewer,
+): Promise<CommentList> {
+  const record = await requireBoard(monitor, slug).read((file) => readCardRecord(file, cardId, before));
+  if (!record) throw noSuchCard(cardId);
+  const { comments, olderComments } = recordFor(viewer, record);
+  return { comments: comments.toReversed(), nextCursor: olderComments > 0 ? (comments[0]?.id ?? null) : null };
 }
 
 function toAttempt(

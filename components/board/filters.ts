@@ -1,0 +1,50 @@
+import type { CardFilters } from '@/lib/client/queries';
+import { omit } from '@/lib/util/collections';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+
+const text = parseAsString.withDefault('');
+
+export const RUN_LISTS = {
+  silent_reclaim: 'Silent reclaims',
+  rate_limited: 'Rate-limited runs',
+  block: 'Blocks',
+  finished: 'Finished runs',
+  lost: 'Runs that bought nothing',
+};
+
+interface Filters extends CardFilters {
+  had: keyof typeof RUN_LISTS | null;
+}
+
+interface Filtering {
+  cards: CardFilters;
+  had: Filters['had'];
+  isFiltered: boolean;
+  refine: (change: Partial<CardFilters>) => void;
+  /** Starts afresh, as a step that Back undoes. */
+  open: (filters: Partial<Filters>) => void;
+}
+
+export function useFilters(): Filtering {
+  const [{ had, ...given }, set] = useQueryStates({
+    q: text,
+    status: text,
+    profile: text,
+    tenant: text,
+    pages: text,
+    had: parseAsStringLiteral(Object.keys(RUN_LISTS) as (keyof typeof RUN_LISTS)[]),
+  });
+  const cards = omit(given, 'pages');
+  const isFiltered = had !== null || Object.values(cards).some(Boolean);
+  return {
+    cards,
+    had,
+    isFiltered,
+    refine: (change) => void set({ ...change, had: null, pages: null }, { history: isFiltered ? 'replace' : 'push' }),
+    open: (filters) =>
+      void set(
+        { q: null, status: null, profile: null, tenant: null, had: null, pages: null, ...filters },
+        { history: 'push' },
+      ),
+  };
+}

@@ -1,0 +1,132 @@
+import { RunRows } from '@/components/runs/run-rows';
+import { Badge, Tag } from '@/components/ui/badge';
+import { CardLink } from '@/components/ui/card-link';
+import { Loaded } from '@/components/ui/loaded';
+import { More } from '@/components/ui/more';
+import { Panel, Remark } from '@/components/ui/panel';
+import { Select } from '@/components/ui/select';
+import { lookOf } from '@/components/ui/states';
+import { Ago } from '@/components/ui/time';
+import { WindowPicker } from '@/components/ui/window-picker';
+import { usePaging } from '@/lib/client/paging';
+import { useCards, useRuns } from '@/lib/client/queries';
+import type { WindowChoice } from '@/lib/client/windows';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { RUN_LISTS, useFilters } from './filters';
+
+/** What a count or a search opens. It comes into view, since on a phone it would begin below the screen. */
+function Results({
+  title,
+  count,
+  aside,
+  children,
+}: {
+  title: string;
+  count?: number;
+  aside: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  const { open, had, cards } = useFilters();
+  const anchor = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!document.activeElement?.matches('input, select')) anchor.current?.scrollIntoView({ block: 'nearest' });
+  }, [had, cards.status]);
+  const controls = (
+    <div className="flex flex-wrap items-center gap-2">
+      {aside}
+      <button className="button text-sm" onClick={() => open({})}>
+        Clear
+      </button>
+    </div>
+  );
+  return (
+    <div className="relative min-h-80">
+      <div ref={anchor} className="pointer-events-none absolute h-80" />
+      <Panel title={title} count={count} aside={controls}>
+        {children}
+      </Panel>
+    </div>
+  );
+}
+
+export function RunResults({
+  board,
+  had,
+  choice,
+  onChoose,
+}: {
+  board: string;
+  had: keyof typeof RUN_LISTS;
+  choice: WindowChoice;
+  onChoose: (choice: WindowChoice) => void;
+}): ReactNode {
+  const query = useRuns(had === 'lost' ? { board, only: had } : { board, had }, choice);
+  return (
+    <Results
+      title={RUN_LISTS[had]}
+      count={query.data?.pages[0]?.total}
+      aside={<WindowPicker choice={choice} onChange={onChoose} offersLastVisit />}
+    >
+      <RunRows query={query} />
+    </Results>
+  );
+}
+
+export function CardResults({ snapshot }: { snapshot: Snapshot }): ReactNode {
+  const { cards: filters, refine } = useFilters();
+  const query = useCards(snapshot.slug, filters);
+  const showMore = usePaging(query);
+  const known = query.data?.pages[0];
+  const select = (name: 'profile' | 'tenant', label: string, values: string[] = []): ReactNode =>
+    values.length > 0 && (
+      <Select
+        label={label}
+        value={filters[name]}
+        options={[['', `Any ${name}`], ...values.map((value) => [value, value] as const)]}
+        onChange={(value) => refine({ [name]: value })}
+      />
+    );
+
+  return (
+    <Results
+      title="Matching cards"
+      aside={
+        <>
+          {select('profile', 'Profile', known?.profiles)}
+          {select('tenant', 'Tenant', known?.tenants)}
+        </>
+      }
+    >
+      <Loaded query={query}>
+        {({ pages }) => (
+          <>
+            {known?.cards.length === 0 && <Remark>No card matches. Try fewer words, or clear the filters.</Remark>}
+            <ul className="rows">
+              {pages
+                .flatMap(({ cards }) => cards)
+                .map(({ id, title, status, profile, tenant, createdAt, why }) => {
+                  const concern = snapshot.running.find((card) => card.id === id)?.concern;
+                  return (
+                    <li key={id}>
+                      <div className="flex items-center justify-between gap-2">
+                        <CardLink board={snapshot.slug} id={id} title={title} />
+                        {concern ? <Badge look={lookOf(concern)} /> : <Tag>{status}</Tag>}
+                      </div>
+                      {why && <p>{why}</p>}
+                      <p className="note">
+                        {[id, profile, tenant].filter(Boolean).join(' · ')} · created <Ago at={createdAt} />
+                      </p>
+                    </li>
+                  );
+                })}
+            </ul>
+            <More query={query} onClick={showMore}>
+              Show older cards
+            </More>
+          </>
+        )}
+      </Loaded>
+    </Results>
+  );
+}

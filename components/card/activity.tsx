@@ -1,0 +1,58 @@
+import { Loaded } from '@/components/ui/loaded';
+import { Panel } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import { Ago } from '@/components/ui/time';
+import { useActivity } from '@/lib/client/queries';
+import type { Step } from '@/lib/contract/actions';
+import { duration, number } from '@/lib/util/format';
+import type { ReactNode } from 'react';
+
+function StepRow({ step: { calls, repeats, at, firstAt, isSubagent } }: { step: Step }): ReactNode {
+  return (
+    <li className="flex items-baseline gap-3 py-1.5 text-[13px]">
+      <div className="grid min-w-0 grow gap-0.5">
+        {calls.map(({ tool, preview }, index) => (
+          <p key={index} className="flex min-w-0 items-baseline gap-2">
+            <span className="shrink-0 font-medium">
+              {isSubagent && <span className="text-muted">subagent </span>}
+              {tool}
+              {repeats > 1 && <b> × {number(repeats)}</b>}
+            </span>
+            <code className="text-muted line-clamp-2 min-w-0 text-xs wrap-anywhere">{preview}</code>
+          </p>
+        ))}
+      </div>
+      <span className="note shrink-0">
+        {repeats > 1 && `over ${duration(at - firstAt)} · `}
+        <Ago at={at} />
+      </span>
+    </li>
+  );
+}
+
+/** For operators: what the run has been calling, and the end of its log. */
+export function ActivityPanel({ board, id }: { board: string; id: string }): ReactNode {
+  return (
+    <Loaded query={useActivity(board, id)}>
+      {({ steps, log }) =>
+        (steps.length > 0 || log) && (
+          <Panel title="Steps" aside="Newest first">
+            <Rows items={steps} limit={6}>
+              {(step) => <StepRow key={steps.indexOf(step)} step={step} />}
+            </Rows>
+            {log && (
+              <div
+                role="group"
+                aria-label="The end of its log"
+                tabIndex={0}
+                className="bg-sunken flex max-h-44 flex-col-reverse overflow-auto border-t -outline-offset-2"
+              >
+                <pre className="px-4 py-2 text-xs wrap-anywhere whitespace-pre-wrap">{log}</pre>
+              </div>
+            )}
+          </Panel>
+        )
+      }
+    </Loaded>
+  );
+}

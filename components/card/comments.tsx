@@ -1,0 +1,31 @@
+import { More } from '@/components/ui/more';
+import { Panel } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
+import { Ago } from '@/components/ui/time';
+import { useComments } from '@/lib/client/queries';
+import type { CardView } from '@/lib/contract/cards';
+import type { ReactNode } from 'react';
+
+export function Comments({ card: { board, id, comments, olderComments } }: { card: CardView }): ReactNode {
+  const query = useComments(board, id);
+  const loaded = query.data?.pages.flatMap((page) => page.comments) ?? comments.toReversed();
+  return (
+    <Panel title="Comments" count={comments.length + olderComments} aside="Newest first">
+      <Rows items={loaded} limit={10}>
+        {({ id: key, author, body, at }) => (
+          <li key={key}>
+            <p className="note">
+              <span className="text-ink font-medium">{author}</span> · <Ago at={at} />
+            </p>
+            <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+              {body}
+            </p>
+          </li>
+        )}
+      </Rows>
+      <More query={query} onClick={() => query.fetchNextPage()}>
+        Load older comments
+      </More>
+    </Panel>
+  );
+}

@@ -1,0 +1,109 @@
+import { HeartbeatStrip } from '@/components/board/heartbeat-strip';
+import { Deadline, Doing, Spent, type Sight } from '@/components/board/running-row';
+import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
+import { StoppedRow } from '@/components/triage/stopped-row';
+import { Badge } from '@/components/ui/badge';
+import { Evidence } from '@/components/ui/evidence';
+import { Figure, Panel } from '@/components/ui/panel';
+import { runLook, TONE_BOX } from '@/components/ui/states';
+import { Ago, Elapsed, Reason } from '@/components/ui/time';
+import { clockTime } from '@/lib/client/dates';
+import { useActionBar } from '@/lib/client/session';
+import type { CardView } from '@/lib/contract/cards';
+import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/runs/advice';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { whatToFix } from '@/lib/rules/stops/groups';
+import { dollars } from '@/lib/util/format';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+
+function forecastSentence({
+  risk: { level, cause, earliestAt, latestAt, countsAsFailure },
+}: RunningCard): string | null {
+  if (cause === null || earliestAt === null || latestAt === null) return null;
+  const counted = countsAsFailure ? 'will count a failure' : 'will count no failure';
+  const [from, to] = [clockTime(earliestAt), clockTime(latestAt)];
+  const when = from === to ? `at ${from}` : `between ${from} and ${to}`;
+  if (level === 'overdue') return `It was due to be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
+  return `${cause === 'max_runtime' || cause === 'dead_worker' ? 'It' : 'If it goes silent from its last beat, it'} will be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
+}
+
+function Running({ board, run, sight }: { board: string; run: RunningCard; sight: Sight }): ReactNode {
+  const look = runLook(run, sight === 'blind');
+  const sentences = [
+    sight === 'live' && forecastSentence(run),
+    ...run.notes.map((note) => NOTE_TEXTS[note]),
+    sight === 'live' && adviceFor(run),
+  ];
+  return (
+    <section aria-label="Running now" className={clsx('grid gap-3 rounded-lg border p-4', TONE_BOX[look.tone])}>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
+        <Badge look={look} />
+        <p className="min-w-0 grow text-lg font-semibold first-letter:uppercase">
+          <Doing card={run} sight={sight} />
+        </p>
+        {sight !== 'blind' && (
+          <SteerButton
+            board={board}
+            card={run}
+            run={run}
+            label="Nudge or stop…"
+            className={clsx(look.tone === 'act' && 'button-primary')}
+          />
+        )}
+      </div>
+      <div className="grid grid-cols-2 gap-3 sm:grid-cols-4">
+        <Figure label="Spent" value={<Spent card={run} />}>
+          {run.usdPerHour ? `${dollars(run.usdPerHour)} an hour` : null}
+        </Figure>
+        <Figure label="Running for" value={run.startedAt === null ? 'unknown' : <Elapsed since={run.startedAt} />} />
+        <Figure
+          label="Last heartbeat"
+          value={run.lastHeartbeatAt === null ? 'none yet' : <Ago at={run.lastHeartbeatAt} />}
+        >
+          <HeartbeatStrip card={run} />
+        </Figure>
+        <Figure label="Lost in, if silent" value={<Deadline card={run} sight={sight} />} />
+      </div>
+      <p className="text-muted text-[13px]">
+        {run.concern && sight !== 'blind' && `It ${run.concern.predicate}. `}
+        {sentences.filter(Boolean).join(' ')}
+      </p>
+    </section>
+  );
+}
+
+/** The card's state, why, and what can be done about it. */
+export function PresentState({ card, sight }: { card: CardView; sight: Sight }): ReactNode {
+  const { board, running, stopped, waiting, status } = card;
+  const bar = useActionBar();
+  if (running) return <Running board={board} run={running} sight={sight} />;
+  if (stopped) {
+    return (
+      <Panel title="Stopped" aside={bar}>
+        <ul className="rows">
+          <StoppedRow card={{ ...stopped, board }} showsBoard={false} />
+          <li className="grid gap-2">
+            {whatToFix(stopped)}
+            <Evidence lines={stopped.evidence} />
+          </li>
+        </ul>
+      </Panel>
+    );
+  }
+  return (
+    waiting && (
+      <section aria-label="Why it is not moving" className="surface flex flex-wrap items-center gap-2 p-4">
+        <p className="min-w-0 flex-1 basis-56 text-base font-medium">
+          <Reason text={waiting.sentence} until={waiting.until} />
+        </p>
+        {status === 'scheduled' && <ReleaseButton board={board} card={card} />}
+        <SteerButton
+          board={board}
+          card={card}
+          label={status === 'ready' || status === 'todo' ? 'Hold or reassign…' : 'Reassign…'}
+        />
+      </section>
+    )
+  );
+}

@@ -1,0 +1,161 @@
+import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
+import { GroupActions, Trial } from '@/components/triage/group-actions';
+import { CardLink } from '@/components/ui/card-link';
+import { lookOf, TONE_TEXT } from '@/components/ui/states';
+import { Countdown, Elapsed } from '@/components/ui/time';
+import { useAcknowledge } from '@/lib/client/actions';
+import { dateAndTime } from '@/lib/client/dates';
+import { recallName } from '@/lib/client/remembered';
+import { useSession } from '@/lib/client/session';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import type { TriageGroup } from '@/lib/contract/triage';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { costText, usdText } from '@/lib/rules/spend/wording';
+import { boardsText, type Incident } from '@/lib/rules/verdict/incidents';
+import { dollars, plural } from '@/lib/util/format';
+import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
+import clsx from 'clsx';
+import { Bell, BellOff } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+
+interface RowProps {
+  incident: Incident;
+  snapshot: Snapshot | undefined;
+  group: TriageGroup | undefined;
+  showsBoard: boolean;
+  isGone: boolean;
+}
+
+function Facts({
+  incident,
+  run,
+  showsBoard,
+}: Pick<RowProps, 'incident' | 'showsBoard'> & { run: RunningCard | undefined }): ReactNode {
+  const { kind, card, predicate, text, since, deadline, cost, usdPerHour, stop, acknowledged } = incident;
+  const silentSince = run && (kind === 'at_risk' || kind === 'quiet') && (run.lastHeartbeatAt ?? run.startedAt);
+  const facts = [
+    card && (predicate ?? text),
+    silentSince && (
+      <>
+        silent <Elapsed since={silentSince} />
+      </>
+    ),
+    deadline !== undefined && (
+      <b className="text-ink">
+        lost <Countdown to={deadline} prefix="in " />
+      </b>
+    ),
+    since !== undefined && (
+      <>
+        for <Elapsed since={since} />
+      </>
+    ),
+    cost && cost.tokens !== null && (
+      <b className="text-ink">
+        {cost.usd === null ? costText(cost) : usdText(cost)}
+        {usdPerHour ? `, ${dollars(usdPerHour)} an hour` : deadline ? ' at stake' : ''}
+      </b>
+    ),
+    stop?.behind && `${plural(stop.behind, 'card waits', 'cards wait')} behind`,
+    showsBoard && boardsText(incident),
+    acknowledged && `acknowledged by ${acknowledged.by} until ${dateAndTime(acknowledged.until)}`,
+  ];
+  return (
+    <span className="text-muted [&_b]:font-semibold">
+      {facts.filter(Boolean).map((fact, index) => (
+        <span key={index}>
+          {index > 0 && ' · '}
+          {fact}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+/** Where the evidence is. */
+function placeOf({ kind, card, boards }: Incident): string | null {
+  const { slug } = boards[0];
+  const board = boards.length > 1 ? null : slug;
+  if (card) return cardPath(slug, card.id);
+  if (kind === 'credentials' || kind === 'stopped' || kind === 'rate_limit') return withQuery('/triage', { board });
+  if (kind === 'budget') return withQuery('/spend', { board });
+  if (kind === 'problem' || kind === 'unreadable') return null;
+  if (kind === 'silent_reclaim') return withQuery(boardPath(slug), { had: 'silent_reclaim', window: '1h' });
+  return withQuery(
+    boardPath(slug),
+    kind === 'lost_together' ? { had: 'lost', window: '1h' } : { tab: kind === 'stalled' ? 'dispatcher' : 'waiting' },
+  );
+}
+
+function Acknowledge({ incident }: Pick<RowProps, 'incident'>): ReactNode {
+  const show = useDialog();
+  const { mutate } = useAcknowledge(incident.boards[0].slug);
+  const { key, severity, acknowledged } = incident;
+  if (useSession().viewer.role !== 'operator' || (severity !== 'act' && !acknowledged)) return null;
+  const label = acknowledged ? 'Withdraw the acknowledgement' : 'Acknowledge';
+  const act = (): void =>
+    acknowledged
+      ? mutate({ key, seconds: 0, name: recallName() })
+      : show((props) => <dialogs.Acknowledge incident={incident} {...props} />);
+  return (
+    <button className="button button-quiet" aria-label={label} title={label} onClick={act}>
+      {acknowledged ? <Bell size={16} /> : <BellOff size={16} />}
+    </button>
+  );
+}
+
+export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: RowProps): ReactNode {
+  const { kind, card, text, key } = incident;
+  const { slug } = incident.boards[0];
+  const { icon: Icon, word, tone } = lookOf(incident);
+  const run = snapshot?.running.find(({ id }) => id === card?.id);
+  const advice =
+    kind === 'stalled'
+      ? snapshot?.dispatcher?.sentence
+      : (snapshot?.problems.find(({ code }) => key === `problem:${code}`)?.message.replace(`${text}. `, '') ??
+        group?.fix);
+  const place = placeOf(incident);
+
+  return (
+    <li
+      data-tone={tone}
+      inert={isGone}
+      className={clsx(
+        'flex flex-wrap items-center gap-x-3 gap-y-1 border-t px-4 py-1.5',
+        isGone && 'opacity-50 grayscale',
+      )}
+    >
+      <div className="flex min-h-8 min-w-0 flex-1 basis-56 items-center gap-3">
+        <Icon role="img" aria-label={word} size={18} className={clsx('shrink-0', TONE_TEXT[tone])} />
+        <div className="min-w-0">
+          <span className={clsx('mr-2', tone === 'act' ? 'text-[15px] font-semibold' : 'font-medium')}>
+            {card ? <CardLink board={slug} {...card} /> : text}
+          </span>{' '}
+          {isGone ? 'This is over.' : <Facts incident={incident} run={run} showsBoard={showsBoard} />}
+          {advice && <p className="text-muted text-[13px]">{advice}</p>}
+          {group?.trial && <Trial recovery={group.trial} />}
+        </div>
+      </div>
+      <div className="ml-auto flex items-center gap-1.5">
+        {card && (run || kind === 'rerun') && (
+          <SteerButton board={slug} card={card} run={run} className={clsx(tone === 'act' && 'button-primary')} />
+        )}
+        {card && kind === 'guardrail_hold' && <ReleaseButton board={slug} card={card} />}
+        {group && <GroupActions group={group} isBrief />}
+        {place && (
+          <Link
+            className={clsx('button', card && 'max-sm:hidden')}
+            prefetch={false}
+            href={place}
+            {...(!card && { 'data-row': true })}
+          >
+            {key === 'stopped:question' ? 'Answer' : 'Look'}
+          </Link>
+        )}
+        <Acknowledge incident={incident} />
+      </div>
+    </li>
+  );
+}

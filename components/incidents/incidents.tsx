@@ -1,0 +1,94 @@
+import { Remark } from '@/components/ui/panel';
+import { Unfold } from '@/components/ui/rows';
+import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
+import { useHover, useKept } from '@/lib/client/kept';
+import type { Live } from '@/lib/client/live';
+import { useTriage } from '@/lib/client/queries';
+import { incidentsOf } from '@/lib/rules/verdict/incidents';
+import { sumOf, unique } from '@/lib/util/collections';
+import { number, plural } from '@/lib/util/format';
+import clsx from 'clsx';
+import { useState, type ReactNode } from 'react';
+import { IncidentRow } from './incident-row';
+
+/** Beyond these, what is only to be watched waits behind a button. */
+const SHOWN = { least: 5, most: 8 };
+
+function Headline({ live, count }: { live: Live; count: number }): ReactNode {
+  const { verdict, snapshots } = live;
+  const { icon: Icon, word } = VERDICT_LOOKS[verdict];
+  const [worst] = snapshots;
+  const calm = snapshots.length > 1 && count === 0 && `Nothing needs you on ${plural(snapshots.length, 'board')}.`;
+  return (
+    <p
+      role="status"
+      className={clsx('flex items-center gap-2.5 px-4 py-2.5 text-base font-semibold sm:text-lg', TONE_BOX[verdict])}
+    >
+      <Icon size={22} className={clsx('shrink-0', TONE_TEXT[verdict])} />
+      <span className="min-w-0">
+        <span className={clsx('mr-1 uppercase', TONE_TEXT[verdict])}>{word}</span> {calm || worst?.headline}
+      </span>
+    </p>
+  );
+}
+
+/** The verdict and all its causes, each beside the thing to do. */
+export function Incidents({ live }: { live: Live }): ReactNode {
+  const { snapshots, verdict } = live;
+  const incidents = incidentsOf(snapshots);
+  const [isOpen, setOpen] = useState(false);
+  const [isOver, hover] = useHover();
+  const triage = useTriage(
+    snapshots.length === 1 ? (snapshots[0]?.slug ?? null) : null,
+    incidents.some(({ kind }) => kind === 'credentials'),
+  );
+  const limit = Math.min(
+    SHOWN.most,
+    Math.max(SHOWN.least, incidents.filter(({ severity }) => severity !== 'watch').length),
+  );
+  const rows = useKept(isOpen ? incidents : incidents.slice(0, limit), ({ id }) => id, isOver);
+  const unlisted = sumOf(snapshots, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
+  const notices = unique(
+    snapshots.flatMap(({ problems, conditions }) =>
+      problems
+        .filter(({ code }) => !conditions.some(({ key }) => key === `problem:${code}`))
+        .map(({ message }) => message),
+    ),
+  );
+  if (live.isStale || snapshots.length === 0) return null;
+
+  return (
+    <>
+      <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
+        <Headline live={live} count={incidents.length} />
+        <ul {...hover}>
+          {rows.map(({ key, item, isGone }) => (
+            <IncidentRow
+              key={key}
+              incident={item}
+              isGone={isGone && !incidents.some(({ id }) => id === key)}
+              showsBoard={snapshots.length > 1}
+              snapshot={snapshots.find(({ slug }) => slug === item.boards[0].slug)}
+              group={
+                item.kind === 'credentials'
+                  ? triage.data?.groups.find((group) => item.key === `stopped:${group.key}`)
+                  : undefined
+              }
+            />
+          ))}
+        </ul>
+        {incidents.length > limit && (
+          <Unfold isOpen={isOpen} more={incidents.length - limit} onClick={() => setOpen(!isOpen)} />
+        )}
+        {unlisted > 0 && (isOpen || incidents.length <= limit) && (
+          <Remark>And {number(unlisted)} more, among the running cards.</Remark>
+        )}
+      </section>
+      {notices.map((message) => (
+        <p key={message} className="text-muted text-[13px]">
+          {message}
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+import { Dialog } from '@/components/ui/dialog';
+import { useBoards, useFoundCards } from '@/lib/client/queries';
+import { boardPath, cardPath } from '@/lib/util/paths';
+import { Command } from 'cmdk';
+import { useRouter } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import type { Closable } from './dialogs';
+import { SECTIONS } from './sections';
+
+export default function CommandMenu({ onClose }: Closable): ReactNode {
+  const router = useRouter();
+  const [text, setText] = useState('');
+  const wanted = text.trim().toLowerCase();
+  const boards = useBoards().data?.boards ?? [];
+  const { data, error, isFetching } = useFoundCards(wanted);
+  const named = (places: { href: string; name: string }[]): typeof places =>
+    places.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const groups: Record<string, { href: string; name: string; note?: string }[]> = {
+    Pages: named(Object.entries(SECTIONS).map(([href, name]) => ({ href, name }))),
+    Boards: named(boards.map(({ slug, name }) => ({ href: boardPath(slug), name }))),
+    Cards: (wanted ? (data?.cards ?? []) : []).map(({ board, boardName, id, title, status }) => ({
+      href: cardPath(board, id),
+      name: title,
+      note: `${status} · ${boardName}`,
+    })),
+  };
+  const go = (href: string): void => {
+    onClose();
+    router.push(href);
+  };
+
+  return (
+    <Dialog title="Go to" onClose={onClose}>
+      <Command label="Go to a board, card or page" shouldFilter={false} loop>
+        <Command.Input
+          className="field w-full"
+          placeholder="A board, a card’s title or id, or a page"
+          maxLength={200}
+          value={text}
+          onValueChange={setText}
+        />
+        <Command.List className="mt-2 max-h-[55vh] overflow-y-auto">
+          {Object.entries(groups).map(
+            ([heading, places]) =>
+              places.length > 0 && (
+                <Command.Group key={heading} heading={<span className="note block px-2 pt-2 pb-1">{heading}</span>}>
+                  {places.map(({ href, name, note }) => (
+                    <Command.Item
+                      key={href}
+                      value={href}
+                      onSelect={go}
+                      className="target data-[selected=true]:bg-sunken flex min-h-9 cursor-pointer items-center justify-between gap-3 rounded-md px-2"
+                    >
+                      <span className="truncate">{name}</span>
+                      <span className="note shrink-0">{note}</span>
+                    </Command.Item>
+                  ))}
+                </Command.Group>
+              ),
+          )}
+        </Command.List>
+        <Command.Empty className="text-muted p-2">
+          {error?.message ?? (isFetching ? 'Searching.' : 'Nothing matches.')}
+        </Command.Empty>
+      </Command>
+    </Dialog>
+  );
+}

@@ -1,0 +1,1 @@
+export const SECTIONS = { '/': 'Boards', '/triage': 'Triage', '/spend': 'Spend', '/audit': 'Audit', '/wall': 'Wall' };

@@ -1,0 +1,46 @@
+import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { useAction } from '@/lib/client/actions';
+import { useActionBar } from '@/lib/client/session';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+
+interface SteerProps {
+  board: string;
+  card: { id: string; title: string };
+  /** The run that the person is looking at. */
+  run?: RunningCard;
+  label?: string;
+  className?: string;
+}
+
+export function SteerButton({ board, card, run, label = 'Stop…', className }: SteerProps): ReactNode {
+  const show = useDialog();
+  return (
+    useActionBar() === null && (
+      <button
+        className={clsx('button', className)}
+        aria-label={`${label} ${card.title}`}
+        onClick={() => show((props) => <dialogs.Steer board={board} card={card} run={run} {...props} />)}
+      >
+        {label}
+      </button>
+    )
+  );
+}
+
+export function ReleaseButton({ board, card }: Pick<SteerProps, 'board' | 'card'>): ReactNode {
+  const { mutate, isPending } = useAction(board, card.id);
+  return (
+    useActionBar() === null && (
+      <button
+        className="button"
+        aria-label={`Release ${card.title}`}
+        disabled={isPending}
+        onClick={() => mutate({ action: 'release' })}
+      >
+        Release
+      </button>
+    )
+  );
+}

@@ -1,0 +1,36 @@
+import * as Radix from '@radix-ui/react-tabs';
+import { useQueryState } from 'nuqs';
+import { useState, type ReactNode } from 'react';
+
+export interface Tab {
+  name: string;
+  label: ReactNode;
+  content: ReactNode;
+}
+
+/** The open tab is kept in the URL. The usual one is fixed at first sight, so that no change on the board swaps it. */
+export function Tabs({ label, tabs, usual }: { label: string; tabs: Tab[]; usual: string }): ReactNode {
+  const [named, choose] = useQueryState('tab');
+  const [first] = useState(usual);
+  const open = tabs.some(({ name }) => name === named) && named ? named : first;
+  return (
+    <Radix.Root value={open} onValueChange={choose} className="grid min-w-0 gap-3">
+      <Radix.List aria-label={label} className="flex flex-wrap border-b">
+        {tabs.map(({ name, label: text }) => (
+          <Radix.Trigger
+            key={name}
+            value={name}
+            className="text-muted hover:text-ink data-[state=active]:text-ink data-[state=active]:border-accent -mb-px min-h-11 border-b-2 border-transparent px-3 font-medium -outline-offset-2"
+          >
+            {text}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      {tabs.map(({ name, content }) => (
+        <Radix.Content key={name} value={name} className="grid min-w-0 gap-3">
+          {content}
+        </Radix.Content>
+      ))}
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,21 @@
+import type { LedgerRun } from '@/lib/rules/spend/run-cost';
+import type { Cost } from '@/lib/rules/verdict/verdict';
+
+/** A run, or a block that closed none. */
+export interface ListedRun extends Pick<
+  LedgerRun,
+  'board' | 'cardId' | 'title' | 'profile' | 'startedAt' | 'endedAt' | 'ending' | 'exitCode' | 'counted' | 'isRepeat'
+> {
+  runId: number | null;
+  spend: Cost | null;
+}
+
+export interface RunList {
+  /** Newest first, or dearest first if asked. */
+  runs: ListedRun[];
+  total: number;
+  nextCursor: number | null;
+}
+
+/** In a filter, it stands for runs with no profile, tenant, model or wave. */
+export const NONE = '(none)';

@@ -1,0 +1,73 @@
+import type { CardsQuery, RunsQuery } from '@/lib/contract/inputs';
+import { NONE, type ListedRun, type RunList } from '@/lib/contract/runs';
+import type { Ending } from '@/lib/hermes/facts';
+import type { Boards } from '@/lib/monitor/handle';
+import { soon } from '@/lib/monitor/patience';
+import { boughtNothing, isSilentReclaim } from '@/lib/rules/runs/endings';
+import type { LedgerRun } from '@/lib/rules/spend/run-cost';
+import { costOf } from '@/lib/rules/verdict/losses';
+import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
+
+const USUAL_PAGE = 50;
+
+export function hadThis(had: CardsQuery['had'], ending: Ending | null): boolean {
+  if (had === 'silent_reclaim') return isSilentReclaim(ending);
+  return had === undefined || ending === { rate_limited: 'rate_limited', block: 'blocked', finished: 'completed' }[had];
+}
+
+function matches(run: LedgerRun, query: RunsQuery): boolean {
+  const is = (wanted: string | undefined, value: string | null): boolean =>
+    wanted === undefined || wanted === (value ?? NONE);
+  return (
+    (run.hadWorker || query.had !== undefined) &&
+    hadThis(query.had, run.ending) &&
+    is(query.profile, run.profile) &&
+    is(query.tenant, run.tenant) &&
+    is(query.card, run.cardId) &&
+    is(query.wave, run.wave?.id ?? null) &&
+    is(query.ending, run.ending) &&
+    is(query.only, boughtNothing(run) ? 'lost' : 'kept') &&
+    (run.parts?.length ? run.parts.some(({ model }) => is(query.model, model)) : is(query.model, null))
+  );
+}
+
+/** Exactly the runs behind a count, a bar or a row. */
+export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunList> {
+  const boards = boardsFor(monitor, query.board);
+  await soon(() => !boards.some(({ freshness }) => freshness.isCopying && freshness.canSync));
+  const { now } = monitor;
+  const { cursor = 0, limit = USUAL_PAGE } = query;
+  const ledgers = ledgersFor(monitor, query.board);
+  const window = windowOf(query, now, 86400);
+  const tariff = monitor.tariff();
+
+  const runs = monitor
+    .runsIn(ledgers, window)
+    .filter((run) => matches(run, query))
+    .map((run): ListedRun => {
+      const { board, cardId, runId, title, profile, startedAt, endedAt, ending, exitCode, counted, isRepeat } = run;
+      return {
+        board,
+        cardId,
+        runId,
+        title,
+        profile,
+        startedAt,
+        endedAt,
+        ending,
+        exitCode,
+        counted,
+        isRepeat,
+        spend: run.hadWorker ? costOf([run], tariff) : null,
+      };
+    });
+  const blocks = query.had === 'block' ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)) : [];
+  const rank = (run: ListedRun): number =>
+    query.order === 'dearest' ? (run.spend?.usd ?? -1) : (run.endedAt ?? now + 1);
+  const all = [...runs, ...blocks].sort((a, b) => rank(b) - rank(a) || b.startedAt - a.startedAt);
+  return {
+    runs: all.slice(cursor, cursor + limit),
+    total: all.length,
+    nextCursor: cursor + limit < all.length ? cursor + limit : null,
+  };
+}

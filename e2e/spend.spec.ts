@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'csv-parse/sync';
 import { ending } from '@/lib/demo/sim-endings';
 import { sumOf } from '@/lib/util/collections';
 import { unixNow } from '@/test/support/site';
 import { ended, paidRun } from '@/test/support/stories';
+import { parse } from 'csv-parse/sync';
+import { readFileSync } from 'node:fs';
 import { expect, expectAccessible, panel, test } from './fixtures';
 
 test('the page, the API and the CSV agree', async ({ page, site }) => {
@@ -16,23 +16,28 @@ test('the page, the API and the CSV agree', async ({ page, site }) => {
   await page.goto(`${url}/spend`);
 
   expect(await get('/api/spend')).toMatchObject({ tokens: 2_850_000, usd: 11.24, lostUsd: 1.24 });
-  await expect(panel(page, 'Spend that bought nothing')).toContainText(/\$1\.24.*310K.*Thrown away/);
-  await expect(panel(page, 'All spend')).toContainText(
-    /≥ \$11\.24.*2\.85M75% of 4 runs measured; the rest are estimated at 60K/,
-  );
-  await expect(panel(page, 'By profile').getByRole('row', { name: /writer/ })).toContainText('unpriced');
+  await expect(panel(page, 'Spend that bought nothing')).toContainText(/Thrown away 1 run\$1\.24/);
+  await expect(panel(page, 'Totals')).toContainText(/Spent≥ \$11\.24.*2\.85M/);
+  await expect(page.getByText('75% of 4 runs measured; the rest are estimated at 60K')).toBeVisible();
+  await expect(panel(page, 'Where it went').getByRole('row', { name: /writer/ })).toContainText('unpriced');
+  await panel(page, 'What changed')
+    .getByRole('button', { name: /bought nothing/ })
+    .click();
+  await expect(page.getByRole('dialog')).toContainText(/1 run, dearest firstThrown away/);
+  await page.keyboard.press('Escape');
 
   const exported = async () => {
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       page.getByRole('link', { name: 'Export CSV' }).click(),
     ]);
+    expect(download.suggestedFilename()).toMatch(/^lapsewatch-spend-all-boards-[\d-]{10}-to-[\d-]{10}\.csv$/);
     const rows = parse(readFileSync(await download.path()), { bom: true, columns: true });
     return ['tokens', 'usd'].map((column) => sumOf(rows, (row) => Number(row[column])));
   };
   expect(await exported()).toEqual([2_850_000, expect.closeTo(11.24)]);
   await page.getByLabel('Time window').selectOption('Last 24 hours');
-  await expect(panel(page, 'All spend')).toContainText('≥ $1.24');
+  await expect(panel(page, 'Totals')).toContainText('Spent≥ $1.24');
   expect(await exported()).toEqual([350_000, expect.closeTo(1.24)]);
 });
 

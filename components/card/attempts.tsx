@@ -8,7 +8,7 @@ import type { LinkMethod } from '@/lib/hermes/facts';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { stretchesOf } from '@/lib/rules/runs/stretches';
 import { baselineText, costText, coverageText, stakeText, totalOf, usdText } from '@/lib/rules/spend/wording';
-import { duration, number, plural } from '@/lib/util/format';
+import { duration, number, plural, tokens } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 
@@ -58,7 +58,8 @@ function spendNotes({ spend }: Attempt): string {
   const { multiplier, measuredMultiplier, wave, subagents, method } = spend;
   const notes = [
     `${multiplier}× class${measuredMultiplier === null ? '' : `, measured ${measuredMultiplier.toFixed(1)}×`}`,
-    wave && `part of a ${wave.kind}, which counts once`,
+    wave && 'part of a wave, which counts once',
+    spend.lateTokens > 0 && `${tokens(spend.lateTokens)} tokens of it after the run had ended`,
     subagents > 0 && plural(subagents, 'subagent'),
     method ? LINKS[method] : 'no session found',
     spend.isAmbiguous && 'several sessions fitted',

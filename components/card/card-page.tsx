@@ -2,12 +2,13 @@
 
 import { sightOf, type Sight } from '@/components/board/running-row';
 import { LivePage } from '@/components/shell/live-page';
-import { OverlapsPanel } from '@/components/spend/left-behind';
 import { AuditList } from '@/components/triage/audit-list';
 import { Tag } from '@/components/ui/badge';
 import { Loaded } from '@/components/ui/loaded';
 import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
+import { OverlapsPanel } from '@/components/waves/left-behind';
+import { WaveLink } from '@/components/waves/wave-link';
 import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
 import { useSession } from '@/lib/client/session';
@@ -41,6 +42,12 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
       <p className="text-muted">
         <Tag>{card.status}</Tag> {[card.id, card.profile ?? 'no assignee', card.tenant].filter(Boolean).join(' · ')} ·
         created <Ago at={card.createdAt} />
+        {card.wave && (
+          <>
+            {' '}
+            · in the wave <WaveLink board={card.board} wave={card.wave} />
+          </>
+        )}
       </p>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
         <div className="flex min-w-0 flex-col gap-4">

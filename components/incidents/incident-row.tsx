@@ -4,6 +4,7 @@ import { GroupActions, Trial } from '@/components/triage/group-actions';
 import { CardLink } from '@/components/ui/card-link';
 import { lookOf, TONE_TEXT } from '@/components/ui/states';
 import { Countdown, Elapsed } from '@/components/ui/time';
+import { WaveLink } from '@/components/waves/wave-link';
 import { useAcknowledge } from '@/lib/client/actions';
 import { dateAndTime } from '@/lib/client/dates';
 import { recallName } from '@/lib/client/remembered';
@@ -33,7 +34,8 @@ function Facts({
   run,
   showsBoard,
 }: Pick<RowProps, 'incident' | 'showsBoard'> & { run: RunningCard | undefined }): ReactNode {
-  const { kind, card, predicate, text, since, deadline, cost, usdPerHour, stop, acknowledged } = incident;
+  const { kind, card, predicate, text, since, deadline, cost, usdPerHour, stop, acknowledged, wave, boards } = incident;
+  const behind = stop?.behind ?? incident.behind;
   const silentSince = run && (kind === 'at_risk' || kind === 'quiet') && (run.lastHeartbeatAt ?? run.startedAt);
   const facts = [
     card && (predicate ?? text),
@@ -58,7 +60,12 @@ function Facts({
         {usdPerHour ? `, ${dollars(usdPerHour)} an hour` : deadline ? ' at stake' : ''}
       </b>
     ),
-    stop?.behind && `${plural(stop.behind, 'card waits', 'cards wait')} behind`,
+    behind && `${plural(behind, 'card waits', 'cards wait')} behind`,
+    wave && wave.root !== card?.id && (
+      <>
+        in <WaveLink board={boards[0].slug} wave={wave} />
+      </>
+    ),
     showsBoard && boardsText(incident),
     acknowledged && `acknowledged by ${acknowledged.by} until ${dateAndTime(acknowledged.until)}`,
   ];

@@ -41,7 +41,10 @@ function RunRow({ run }: { run: ListedRun }): ReactNode {
 }
 
 export function RunRows({ query }: { query: Paged<RunList> }): ReactNode {
-  const showMore = usePaging(query);
+  return <RunPages query={query} onMore={usePaging(query)} />;
+}
+
+export function RunPages({ query, onMore }: { query: Paged<RunList>; onMore: () => void }): ReactNode {
   return (
     <Loaded query={query}>
       {({ pages }) => (
@@ -54,7 +57,7 @@ export function RunRows({ query }: { query: Paged<RunList> }): ReactNode {
                 <RunRow key={index} run={run} />
               ))}
           </ul>
-          <More query={query} onClick={showMore}>
+          <More query={query} onClick={onMore}>
             Show more runs
           </More>
         </>

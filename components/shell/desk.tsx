@@ -25,7 +25,7 @@ function focusContent(event: MouseEvent): void {
 export function Desk({ children }: { children: ReactNode }): ReactNode {
   const { info } = useSession();
   const path = usePathname();
-  const section = path.startsWith('/boards') ? '/' : path;
+  const section = path.includes('/waves/') ? '/waves' : path.startsWith('/boards') ? '/' : path;
   return (
     <Dialogs>
       <header className="bg-surface border-b">

@@ -6,6 +6,7 @@ export const dialogs = {
   Steer: dynamic(() => import('@/components/steer/steer-dialog')),
   Unblock: dynamic(() => import('@/components/triage/unblock-dialog')),
   Acknowledge: dynamic(() => import('@/components/incidents/acknowledge-dialog')),
+  Runs: dynamic(() => import('@/components/runs/runs-dialog')),
   Command: dynamic(() => import('./command-menu')),
   Keys: dynamic(() => import('./keys-dialog')),
   Name: dynamic(() => import('./name-dialog')),

@@ -1,1 +1,8 @@
-export const SECTIONS = { '/': 'Boards', '/triage': 'Triage', '/spend': 'Spend', '/audit': 'Audit', '/wall': 'Wall' };
+export const SECTIONS = {
+  '/': 'Boards',
+  '/triage': 'Triage',
+  '/waves': 'Waves',
+  '/spend': 'Spend',
+  '/audit': 'Audit',
+  '/wall': 'Wall',
+};

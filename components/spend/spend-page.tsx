@@ -1,76 +1,77 @@
 'use client';
 
 import { BackfillProgress } from '@/components/board/backfill-progress';
+import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { useBoardScope } from '@/components/shell/board-scope';
+import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LivePage } from '@/components/shell/live-page';
 import { Loaded } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { useSpend } from '@/lib/client/queries';
-import { useWindowChoice, type WindowChoice } from '@/lib/client/windows';
+import { useWindowChoice } from '@/lib/client/windows';
+import type { SpendReport } from '@/lib/contract/spend';
 import { withQuery } from '@/lib/util/paths';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { BudgetPanel } from './budget-panel';
-import { BurnPanel, RunawayPanel } from './burn-panel';
-import { HandoffRates, OverlapsPanel } from './left-behind';
-import { SizingPanel } from './sizing-panel';
-import { SlicePanel } from './slice-panel';
-import { TotalsPanel } from './totals-panel';
+import { Breakdown } from './breakdown';
+import { Changes } from './changes';
+import { DayChart } from './day-chart';
+import { Headline, Provenance } from './headline';
 import { WastePanel } from './waste-panel';
 
-function Report({ board, choice }: { board: string | null; choice: WindowChoice }): ReactNode {
+function Report({
+  report,
+  board,
+  nameOf,
+}: {
+  report: SpendReport;
+  board: string | null;
+  nameOf: (slug: string) => string;
+}): ReactNode {
+  const show = useDialog();
+  const open: OpenRuns = (title, filter, window = report) =>
+    show((props) => <dialogs.Runs title={title} filter={{ board, ...filter }} window={window} {...props} />);
+  const csv = withQuery('/api/spend.csv', { board, since: report.since, until: report.until, tz: report.timeZone });
   return (
-    <Loaded query={useSpend(board, choice)}>
-      {(report) => (
+    <>
+      {report.problems.map(({ message }) => (
+        <Callout key={message} tone="watch">
+          {message}
+        </Callout>
+      ))}
+      <BackfillProgress backfill={report.backfill} />
+      <Headline report={report} nameOf={nameOf} />
+      {report.total.runs + report.previous.runs === 0 ? (
+        <p className="text-muted">No run falls in this window.</p>
+      ) : (
         <>
-          {report.problems.map(({ message }) => (
-            <Callout key={message} tone="watch">
-              {message}
-            </Callout>
-          ))}
-          <BackfillProgress backfill={report.backfill} />
-          <WastePanel report={report} />
-          <TotalsPanel
-            report={report}
-            board={board}
-            aside={
-              <a
-                className="button"
-                href={withQuery('/api/spend.csv', {
-                  board,
-                  since: report.since,
-                  until: report.until,
-                  tz: report.timeZone,
-                })}
-              >
-                <Download size={14} /> Export CSV
-              </a>
-            }
-          />
-          <div className="grid gap-4 lg:grid-cols-2">
-            <div className="grid min-w-0 gap-4">
-              <BudgetPanel budgets={report.budgets} />
-              <BurnPanel report={report} />
-            </div>
-            <RunawayPanel runaways={report.runaways} />
-            <SlicePanel by="Profile" slices={report.byProfile} unnamed="no profile" />
-            <SlicePanel by="Model" slices={report.byModel} unnamed="not measured" />
-            <SlicePanel by="Tenant" slices={report.byTenant} unnamed="no tenant" />
-            <SlicePanel by="Board" slices={report.byBoard} unnamed="" />
+          <div className="grid gap-4 lg:grid-cols-[3fr_2fr] *:min-w-0">
+            <DayChart
+              report={report}
+              board={board}
+              aside={
+                <a className="button" href={csv}>
+                  <Download size={14} /> Export CSV
+                </a>
+              }
+            />
+            <Changes report={report} open={open} />
           </div>
-          <SizingPanel report={report} />
-          <HandoffRates rates={report.handoffs} />
-          <OverlapsPanel overlaps={report.overlaps} />
+          <Breakdown report={report} open={open} nameOf={nameOf} />
+          <WastePanel report={report} open={open} />
+          <Provenance report={report} />
         </>
       )}
-    </Loaded>
+    </>
   );
 }
 
 export function SpendPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
-  const [choice, setChoice] = useWindowChoice('30d');
+  const [choice, setChoice, complaint] = useWindowChoice('30d');
+  const query = useSpend(board, choice);
+  const nameOf = (slug: string): string => live.allBoards.find((own) => own.slug === slug)?.name ?? slug;
   const controls = (
     <div className="flex flex-wrap gap-2">
       {picker}
@@ -79,7 +80,8 @@ export function SpendPage(): ReactNode {
   );
   return (
     <LivePage live={live} title="Spend" controls={controls}>
-      <Report board={board} choice={choice} />
+      {complaint && <Callout tone="watch">{complaint}</Callout>}
+      <Loaded query={query}>{(report) => <Report report={report} board={board} nameOf={nameOf} />}</Loaded>
     </LivePage>
   );
 }

@@ -1,62 +1,90 @@
+import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { CardLink } from '@/components/ui/card-link';
-import { Figure, Panel, Remark, Table } from '@/components/ui/panel';
+import { Panel, Remark } from '@/components/ui/panel';
 import type { SpendReport } from '@/lib/contract/spend';
-import { endingText } from '@/lib/rules/runs/endings';
-import type { WastefulCard } from '@/lib/rules/spend/breakdown';
-import { duration, percent, plural } from '@/lib/util/format';
+import type { Ending } from '@/lib/hermes/facts';
+import { endingText, isLost } from '@/lib/rules/runs/endings';
+import type { Spend } from '@/lib/rules/spend/run-cost';
+import { usdText } from '@/lib/rules/spend/wording';
+import { dollars, duration, number, plural, tokens } from '@/lib/util/format';
 import type { ReactNode } from 'react';
-import { SPEND_COLUMNS, SpendCells, SpendFigures } from './spend-cells';
 
-function CardTable({ heading, cards }: { heading: string; cards: WastefulCard[] }): ReactNode {
-  if (cards.length === 0) return null;
+function Line({ spend, onClick, children }: { spend: Spend; onClick: () => void; children: string }): ReactNode {
   return (
-    <Table label={heading} columns={[heading, ...SPEND_COLUMNS]}>
-      {cards.map((card) => (
-        <tr key={`${card.board} ${card.cardId}`}>
-          <th scope="row" className="w-1/2 min-w-24">
-            <CardLink board={card.board} id={card.cardId} title={card.title} />
-          </th>
-          <SpendCells spend={card} />
-        </tr>
-      ))}
-    </Table>
+    <li>
+      <button className="target flex w-full items-baseline gap-3 text-left hover:underline" onClick={onClick}>
+        <span dir="auto" className="min-w-0 flex-1 wrap-anywhere">
+          {children} <span className="note">{plural(spend.runs, 'run')}</span>
+        </span>
+        <span className="shrink-0 tabular-nums">{usdText(spend)}</span>
+      </button>
+    </li>
   );
 }
 
-export function WastePanel({ report: { waste, tokens, lostTokens } }: { report: SpendReport }): ReactNode {
+/** A run that ended well is here only as one of a loop. */
+const reasonFor = (ending: Ending): string =>
+  isLost(ending) ? endingText(ending) : `Repeats: ${endingText(ending).toLowerCase()}`;
+
+export function WastePanel({ report: { waste, runaways }, open }: { report: SpendReport; open: OpenRuns }): ReactNode {
+  const { lost, lostSeconds, byEnding, worstCards, stopped, afterEnd } = waste;
+  const [runaway] = runaways;
+  const notes = [
+    stopped.runs > 0 && (
+      <>
+        {plural(stopped.runs, 'run was', 'runs were')} stopped by a person or a guardrail, having cost{' '}
+        {usdText(stopped)} up to the stop.{' '}
+      </>
+    ),
+    afterEnd.runs > 0 && (
+      <>
+        Workers spent {afterEnd.usd ? dollars(afterEnd.usd) : `${tokens(afterEnd.tokens)} tokens`} after their{' '}
+        {plural(afterEnd.runs, 'run')} had ended, which is counted with those runs.{' '}
+      </>
+    ),
+    runaway && (
+      <>
+        <CardLink board={runaway.board} id={runaway.cardId} title={runaway.title} /> has used{' '}
+        {number(runaway.timesNorm)}× its profile’s median ({usdText(runaway.spend)}).
+      </>
+    ),
+  ].filter(Boolean);
   return (
-    <Panel title="Spend that bought nothing" aside="Blocks and review handoffs are not waste">
-      {waste.lost.runs === 0 ? (
+    <Panel title="Spend that bought nothing" aside={lost.runs > 0 && `${duration(lostSeconds)} of worker time`}>
+      {lost.runs === 0 ? (
         <Remark>No run was thrown away in this window.</Remark>
       ) : (
-        <>
-          <div className="grid grid-cols-2 gap-4 border-t px-4 py-3 lg:grid-cols-4">
-            <SpendFigures spend={waste.lost} />
-            <Figure
-              label="Share of all measured tokens"
-              value={tokens && lostTokens !== null ? percent(lostTokens / tokens) : 'unknown'}
-            />
-            <Figure label="Worker time" value={duration(waste.lostSeconds)}>
-              in {plural(waste.lost.runs, 'lost run')}
-            </Figure>
-          </div>
-          <div className="grid grid-cols-1 lg:grid-cols-2 lg:divide-x">
-            <div>
-              <Table label="Lost runs by ending" columns={['How the run ended', ...SPEND_COLUMNS]}>
-                {waste.byEnding.map((spend) => (
-                  <tr key={spend.ending}>
-                    <th scope="row" className="w-1/2 min-w-24">
-                      {endingText(spend.ending)}
-                    </th>
-                    <SpendCells spend={spend} />
-                  </tr>
-                ))}
-              </Table>
-              <CardTable heading="Rerun again and again" cards={waste.rerunCards} />
-            </div>
-            <CardTable heading="Worst cards" cards={waste.worstCards} />
-          </div>
-        </>
+        <div className="grid lg:grid-cols-2 lg:divide-x *:min-w-0">
+          <ul aria-label="By ending" className="rows">
+            {byEnding.map((spend) => (
+              <Line
+                key={spend.ending}
+                spend={spend}
+                onClick={() => open(reasonFor(spend.ending), { ending: spend.ending, only: 'lost' })}
+              >
+                {reasonFor(spend.ending)}
+              </Line>
+            ))}
+          </ul>
+          <ul aria-label="Worst cards" className="rows max-lg:border-t-4">
+            {worstCards.map((card) => (
+              <Line
+                key={`${card.board} ${card.cardId}`}
+                spend={card}
+                onClick={() => open(card.title, { board: card.board, card: card.cardId, only: 'lost' })}
+              >
+                {card.title}
+              </Line>
+            ))}
+          </ul>
+        </div>
+      )}
+      {notes.length > 0 && (
+        <Remark>
+          {notes.map((note, index) => (
+            <span key={index}>{note}</span>
+          ))}
+        </Remark>
       )}
     </Panel>
   );

@@ -5,6 +5,7 @@ import type { RunList } from '@/lib/contract/runs';
 import type { BoardHistory } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
+import type { WaveList, WaveView } from '@/lib/contract/waves';
 import {
   keepPreviousData,
   useInfiniteQuery,
@@ -89,6 +90,13 @@ export function useComments(slug: string, id: string): Paged<CommentList> {
     call('GET /api/boards/{slug}/cards/{id}/comments', { slug, id, cursor }),
   );
 }
+
+export function useWaves(board: string | null): Paged<WaveList> {
+  return usePages(['waves', board], (cursor) => call('GET /api/waves', { board, cursor }));
+}
+
+export const useWave = (slug: string, root: string): UseQueryResult<WaveView> =>
+  useFollowing('GET /api/boards/{slug}/waves/{root}', { slug, root }, 5000);
 
 export type RunFilter = Omit<Given<'GET /api/runs'>, 'since' | 'until' | 'cursor'>;
 

@@ -6,6 +6,7 @@ import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import type { Baseline, LedgerRun, LinkDetails, RunSpend, Spend } from '@/lib/rules/spend/run-cost';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import type { WaveName } from '@/lib/rules/waves/membership';
 import type { Overlap } from '@/lib/rules/waves/overlaps';
 import type { AuditEntry } from './audit';
 
@@ -36,7 +37,7 @@ export interface Attempt extends Pick<
   summary: string | null;
   /** Redacted, and for operators only. */
   errorLines: string[];
-  spend: RunSpend & Partial<LinkDetails> & Pick<LedgerRun, 'wave' | 'subagents'>;
+  spend: RunSpend & Partial<LinkDetails> & Pick<LedgerRun, 'wave' | 'subagents' | 'lateTokens'>;
 }
 
 export interface CardView extends Omit<CardRecord, 'runs'> {
@@ -45,6 +46,7 @@ export interface CardView extends Omit<CardRecord, 'runs'> {
   runs: Attempt[];
   spend: Spend;
   baseline: Baseline;
+  wave: WaveName | null;
   running: RunningCard | null;
   stopped: StoppedCard | null;
   waiting: WaitingCard | null;

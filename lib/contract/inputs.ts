@@ -54,6 +54,8 @@ export const cardsQuery = windowQuery.extend({
   cursor,
 });
 
+export const pageQuery = z.object({ cursor, limit });
+export const wavesQuery = pageQuery.extend(boardQuery.shape);
 export const searchQuery = z.object({ q: text.optional() });
 export const commentsQuery = z.object({ cursor });
 export const auditQuery = z.object({ ...boardQuery.shape, ...searchQuery.shape, cursor, limit });
@@ -120,6 +122,7 @@ export type HistoryQuery = z.infer<typeof historyQuery>;
 export type SpendQuery = z.infer<typeof spendQuery>;
 export type CardsQuery = z.infer<typeof cardsQuery>;
 export type AuditQuery = z.infer<typeof auditQuery>;
+export type WavesQuery = z.infer<typeof wavesQuery>;
 export type RunsQuery = z.infer<typeof runsQuery>;
 export type UnblockBody = z.infer<typeof unblockBody>;
 export type ActionBody = z.infer<typeof actionBody>;

@@ -13,15 +13,18 @@ import {
   cardsQuery,
   commentsQuery,
   historyQuery,
+  pageQuery,
   runsQuery,
   searchQuery,
   spendQuery,
   unblockBody,
+  wavesQuery,
 } from './inputs';
 import type { RunList } from './runs';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
 import type { SpendReport } from './spend';
 import type { Triage, UnblockResult } from './triage';
+import type { WaveList, WaveView } from './waves';
 
 /** `Response` stands for an answer that is not JSON. */
 export interface Answers {
@@ -44,6 +47,9 @@ export interface Answers {
   'GET /api/audit': { entries: AuditEntry[]; nextCursor: number | null };
   'GET /api/cards': { cards: FoundCard[] };
   'GET /api/runs': RunList;
+  'GET /api/waves': WaveList;
+  'GET /api/boards/{slug}/waves': WaveList;
+  'GET /api/boards/{slug}/waves/{root}': WaveView;
   'GET /api/boards/{slug}/cards/{id}/comments': CommentList;
   /** The access guard answers this one itself. */
   'POST /api/sign-out': { ok: true };
@@ -67,6 +73,8 @@ export const INPUTS = {
   'GET /api/audit': auditQuery,
   'GET /api/cards': searchQuery,
   'GET /api/runs': runsQuery,
+  'GET /api/waves': wavesQuery,
+  'GET /api/boards/{slug}/waves': pageQuery,
   'GET /api/boards/{slug}/cards/{id}/comments': commentsQuery,
 } satisfies Partial<Record<RouteName, z.ZodType>>;
 

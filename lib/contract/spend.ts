@@ -1,8 +1,10 @@
-import type { Breakdown, CostPerCard, HandoffRate, Waste } from '@/lib/rules/spend/breakdown';
+import type { HandoffRate, NamedSlice, RatedSlice, Waste } from '@/lib/rules/spend/breakdown';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
-import type { Baseline, LedgerRun, RunSpend, Spend } from '@/lib/rules/spend/run-cost';
+import type { Change } from '@/lib/rules/spend/change';
+import type { CostPerCard, Slice } from '@/lib/rules/spend/group';
+import type { Baseline, LedgerRun, RunSpend, Spend, SpendDetail } from '@/lib/rules/spend/run-cost';
 import type { Overlap } from '@/lib/rules/waves/overlaps';
 import type { Sizing } from '@/lib/rules/waves/sizing';
 import type { Snapshot } from './snapshot';
@@ -12,16 +14,31 @@ export interface Runaway extends Pick<LedgerRun, 'board' | 'cardId' | 'runId' | 
   timesNorm: number;
 }
 
-export interface SpendReport extends Window, Breakdown {
+export interface Totals {
   tokens: number | null;
   usd: number | null;
   lostTokens: number | null;
   lostUsd: number | null;
+  perFinishedCard: CostPerCard;
+}
+
+export interface SpendReport extends Window, Totals {
+  /** The window of equal length just before. */
+  previous: Window & Totals & { runs: number };
+  changes: Change[];
+  total: SpendDetail;
+  byDay: (Slice & Window)[];
+  byBoard: RatedSlice[];
+  byProfile: RatedSlice[];
+  byModel: RatedSlice[];
+  byTenant: RatedSlice[];
+  /** Only the dearest few. */
+  byWave: NamedSlice[];
+  byCard: NamedSlice[];
   coverage: { runs: number; measuredRuns: number; share: number | null };
   timeZone: string;
   baseline: Baseline;
   waste: Waste;
-  perFinishedCard: CostPerCard;
   burn: Burn;
   runaways: Runaway[];
   budgets: BudgetStatus[];

@@ -1,6 +1,7 @@
 import type { Cast } from './cast';
 import type { SimBoard } from './sim-board';
 import { ending, type SimEnding } from './sim-endings';
+import { decompose } from './sim-waves';
 
 const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
 const DAYS = 35;
@@ -32,9 +33,12 @@ function finish(cast: Cast, board: SimBoard, id: string, at: number, subagents: 
 }
 
 function decomposition(cast: Cast, board: SimBoard, at: number): void {
-  const parts = [0, 1, 2].map(() => cast.card(board, 'researcher', at));
-  const root = board.card('Choose a queue for background jobs', at, { assignee: 'researcher', parents: parts });
-  board.event(root, 'decomposed', at, { child_ids: parts });
+  const root = board.card('Choose a queue for background jobs', at, { assignee: 'researcher' });
+  const parts = decompose(board, root, at, [
+    'Compare throughput',
+    'Compare delivery guarantees',
+    'Compare running costs',
+  ]);
   finish(cast, board, root, Math.max(...parts.map((id) => finish(cast, board, id, at))) + MINUTE);
 }
 

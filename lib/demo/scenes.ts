@@ -2,6 +2,7 @@
 import type { Cast } from './cast';
 import type { SimBoard } from './sim-board';
 import { ending } from './sim-endings';
+import { swarm } from './sim-waves';
 import type { Worker } from './workers';
 
 const [MINUTE, HOUR] = [60, 3600];
@@ -146,4 +147,36 @@ export function stalledDispatcher({ cast, board, now }: Stage): void {
   board.beat(id, now - 109 * MINUTE, now - 95 * MINUTE);
   board.renewLease(id, now - 45 * MINUTE);
   board.card('Verify the nightly backup', now - 40 * MINUTE, { tenant: 'internal' });
+}
+
+/** A swarm that is half done, with one worker going and one waiting for an answer. */
+export function heldUpSwarm(stage: Stage): Worker {
+  const { cast, board, now } = stage;
+  const titles = [
+    'Compare fees',
+    'Compare fraud tools',
+    'Compare payout times',
+    'Compare regional coverage',
+    'Read each provider’s terms',
+  ];
+  const [first = '', second = '', third = '', asking = '', going = ''] = swarm(
+    board,
+    'choose a payment provider',
+    now - 50 * MINUTE,
+    titles,
+    'researcher',
+  ).workers;
+  cast.start(board, third, now - 49 * MINUTE, 41_000);
+  board.end(third, now - 43 * MINUTE, ending.exit(1));
+  [first, second, third].forEach((id, index) => {
+    cast.start(board, id, now - (49 - 4 * index) * MINUTE, cast.around(110_000));
+    board.end(
+      id,
+      now - (33 - 7 * index) * MINUTE,
+      ending.completed(cast.handoff(id), 'Two of the five providers meet the bar. The table is in the workspace.'),
+    );
+  });
+  cast.start(board, asking, now - 30 * MINUTE, 62_000);
+  board.end(asking, now - 16 * MINUTE, ending.question('Must we take payments in Brazil at launch?'));
+  return running(stage, going, 12, 0, 58_000);
 }

@@ -2,6 +2,7 @@ import { assess, type Surroundings } from '@/lib/rules/assess';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { resolveSettings } from '@/lib/rules/dispatch/settings';
 import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
+import { withStakes } from '@/lib/rules/waves/stakes';
 import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { buildSnapshot, type SnapshotParts } from './build-snapshot';
@@ -72,7 +73,7 @@ export class BoardAssessor {
       budgets,
       acknowledgements,
       losses: recent?.losses ?? null,
-    });
+    }).map((condition) => withStakes(condition, watcher.waves.index, dependencies));
     const snapshot = buildSnapshot({
       ...this.basics(now),
       settings,

@@ -2,14 +2,15 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
 import { boughtNothing } from '@/lib/rules/runs/endings';
-import { summarise, type History } from '@/lib/rules/runs/history';
+import { HistorySum, type History } from '@/lib/rules/runs/history';
 import { chainsOf } from '@/lib/rules/runs/reruns';
 import type { RunCost } from '@/lib/rules/runs/running-cards';
 import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { usdPerHour, type Sample } from '@/lib/rules/spend/burn-rate';
 import { dayNamer } from '@/lib/rules/spend/calendar';
-import { spendOf, Tally, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import { isImplausible, tokensOf, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import { spendOf, Tally } from '@/lib/rules/spend/tally';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
 import type { RatedProblem, StoredAcknowledgement } from '@/lib/rules/verdict/conditions';
 import type { Losses } from '@/lib/rules/verdict/losses';
@@ -112,11 +113,9 @@ export class BoardFigures {
       };
     };
     return {
-      history: summarise({ runs: since(window.since), blocks: view.blockedCardsIn(window).length }, window, {
-        tariff,
-        reclaimLimit: SNAPSHOT_RECLAIMS,
-        utcOffset: 0,
-      }),
+      history: new HistorySum(window, { tariff, reclaimLimit: SNAPSHOT_RECLAIMS, utcOffset: 0 })
+        .add(since(window.since))
+        .result(view.blockedCardsIn(window).length),
       today: { ...Tally.of(today, tariff).total, finished: today.filter((run) => run.ending === 'completed').length },
       losses: {
         tariff,
@@ -125,7 +124,11 @@ export class BoardFigures {
           (id) => chainsOf(view.runsOfCard(id)).at(-1) ?? [],
         ),
       },
-      implausiblePrices: implausiblePrices(runs),
+      implausiblePrices: implausiblePrices(
+        runs
+          .flatMap(({ parts }) => parts?.filter(isImplausible) ?? [])
+          .map((part) => [part.model, { implausibleUsd: part.usd, implausibleTokens: tokensOf(part) }]),
+      ),
       costs: new Map(runs.filter((run) => run.endedAt === null).map((run) => [run.runId, costOf(run)])),
     };
   }

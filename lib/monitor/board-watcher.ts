@@ -10,11 +10,14 @@ import { BoardAssessor } from './board-assessor';
 import { BoardFigures } from './board-figures';
 import { BoardSource } from './board-source';
 import { nowOf, pace } from './clock';
+import { Counters } from './counters';
+import { DayKeeper } from './day-keeper';
 import type { BoardControls, BoardState } from './handle';
 import { HistoryCopier } from './history-copier';
 import { SessionWatcher } from './session-watcher';
 import { UsageMeter } from './usage-meter';
 import { WatchedBoard } from './watched-board';
+import { WaveKeeper } from './wave-keeper';
 import type { World } from './world';
 
 const MEASURE_LIVE_MS = 2000;
@@ -33,12 +36,15 @@ export class BoardWatcher {
   readonly figures: BoardFigures;
   readonly meter: UsageMeter;
   readonly sessions: SessionWatcher;
+  readonly waves: WaveKeeper;
+  readonly counters: Counters;
   readonly handle: BoardControls;
   /** Damage met outside the live cards, where a refresh never goes. It stands until the job that met it succeeds. */
   damage: { error: ReadError; job: Job } | null = null;
 
   private readonly copier: HistoryCopier;
   private readonly assessor: BoardAssessor;
+  private readonly days: DayKeeper;
   private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
   private readonly areSessionsDue: () => boolean;
@@ -56,6 +62,7 @@ export class BoardWatcher {
     this.attention = new Attention(location.file, clock);
     this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: world.ledgerHome });
     this.copier = new HistoryCopier(this.ledger);
+    this.waves = new WaveKeeper(this.ledger, clock);
     this.figures = new BoardFigures(
       this.ledger,
       world,
@@ -66,6 +73,8 @@ export class BoardWatcher {
       return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
     });
     this.sessions = new SessionWatcher(world);
+    this.days = new DayKeeper(this.ledger, world);
+    this.counters = new Counters(this.ledger, world);
     this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
     this.assessor = new BoardAssessor(this, world);
     this.handle = new WatchedBoard(this, world);
@@ -132,10 +141,11 @@ export class BoardWatcher {
     return this.supervised(() => {
       if (!this.canSync) return false;
       if (this.copier.hasWork) return this.attempt(this.copy);
+      if (this.waves.hasWork) return this.attempt(this.group);
       if (this.needsMeasuring) this.measure();
       else if (!this.source.oddCells) return this.attempt(this.survey);
-      else if (this.meter.progress.runsLeft > 0) this.meter.measureBacklog();
-      else return false;
+      else if (this.meter.progress.runsLeft > 0) this.measureBacklog();
+      else return this.days.step();
       return true;
     }, false);
   }
@@ -145,6 +155,7 @@ export class BoardWatcher {
     this.supervised(() => {
       if (!this.isUpkeepDue() || !this.canSync) return false;
       this.copier.hasWork ||= this.copier.isForAnotherStore;
+      this.counters.save();
       if (!this.isCopying && this.isMeasureDue()) this.measure();
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
     }, false);
@@ -170,14 +181,23 @@ export class BoardWatcher {
 
   private readonly copy: Job = (board) => {
     this.copier.step(board, nowOf(this.world.clock));
+    if (!this.copier.isBehind) this.waves.notice(board);
     this.needsMeasuring ||= this.copier.isBehind;
   };
+
+  private readonly group: Job = (board) => this.waves.step(board);
 
   private readonly survey: Job = (board) => this.source.surveyCells(board, SURVEY_SLICE_MS);
 
   private measure(): void {
     this.meter.measureLive();
+    if (this.needsMeasuring) this.waves.distrust();
     this.needsMeasuring = false;
+  }
+
+  private measureBacklog(): void {
+    this.meter.measureBacklog();
+    if (this.meter.progress.runsLeft === 0) this.waves.distrust();
   }
 
   /** Returns whether the board let the job be done. If not, it is tried again later. */

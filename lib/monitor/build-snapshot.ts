@@ -46,7 +46,7 @@ export function buildSnapshot({
     revision: source.revision,
     verdict: conditions[0]?.severity ?? 'ok',
     headline: headlineFor(conditions, assessment, given.now),
-    conditions: conditions.slice(0, LISTED_CONDITIONS).map((condition) => omit(condition, 'members')),
+    conditions: conditions.slice(0, LISTED_CONDITIONS).map((condition) => omit(condition, 'members', 'cardIds')),
     conditionsTotal: conditions.length,
     problems: problems.map(({ code, message }) => ({ code, message })),
     counts: live?.counts ?? {},

@@ -12,9 +12,11 @@ import type { Sample } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditions';
+import { WaveIndex } from '@/lib/rules/waves/membership';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import type { Clock } from './clock';
+import type { Counter } from './counters';
 import type { Policy } from './policy';
 
 export interface BoardState {
@@ -37,6 +39,8 @@ export interface Freshness {
   canSync: boolean;
   /** The ledger still lacks some of the board's runs. */
   isCopying: boolean;
+  /** The waves lag behind the board. */
+  isGrouping: boolean;
   /** The ledger still lacks some runs, or their usage. */
   isBackfilling: boolean;
 }
@@ -48,6 +52,7 @@ export interface BoardHandle {
   readonly state: BoardState;
   readonly freshness: Freshness;
   readonly ledger: LedgerView;
+  readonly waves: WaveIndex;
   /** Reads the board's file, trying again for a moment while it is locked. */
   read: <Result>(step: (board: Connection) => Result) => Promise<Result>;
   /** A card's runs with their usage, oldest first, including those that the ledger has not reached. */
@@ -55,6 +60,8 @@ export interface BoardHandle {
   /** The median tokens of each profile's finished runs. */
   norms: () => Map<string | null, number>;
   samplesOf: (run: LedgerRun) => Sample[];
+  /** Totals that never fall. None during the backfill, which would look like a burst of losses. */
+  counters: () => Counter[];
   /** The session of a card that is running, once it has been found. */
   sessionOf: (cardId: string) => { file: string; isGuess: boolean; tail: SessionTail } | null;
   /** Unredacted. */
@@ -91,7 +98,7 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   board: (slug: string) => Handle | undefined;
   /** Every board whose spend counts here, archived and deleted ones included. */
   readonly ledgers: LedgerView[];
-  runsIn: (ledgers: LedgerView[], window: Window) => LedgerRun[];
+
   /** The usage of each worker session in the window that no run accounts for. */
   unattributed: (window: Window) => UsagePart[][];
   tariff: () => Tariff;

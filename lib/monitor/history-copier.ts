@@ -48,17 +48,14 @@ export class HistoryCopier {
     const events = readEventBatch(board, eventsFrom);
     const cursors = { runs: runs.cursor, events: events.cursor };
 
-    const hasNews = [changed, gone, runs.runs, events.events, events.waves, events.lineage].some(
-      (list) => list.length > 0,
-    );
+    const hasNews = [changed, gone, runs.runs, events.events, events.lineage].some((list) => list.length > 0);
     const shouldSave = hasNews || !from || Math.abs(cursors.events.id - from.savedEventId) >= UNSAVED_EVENTS;
     if (shouldSave) {
-      const { events: cardEvents, waves, lineage } = events;
+      const { events: cardEvents, lineage } = events;
       this.ledger.record({
         runs: [...changed, ...runs.runs],
         lineage,
         events: cardEvents,
-        waves,
         gone: { runs: gone, at: now },
         cursors,
       });

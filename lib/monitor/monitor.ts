@@ -6,13 +6,13 @@ import { log } from '@/lib/log/log';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Window } from '@/lib/rules/spend/calendar';
-import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
+import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { Ledger } from '@/lib/store/ledger';
 import { LedgerView } from '@/lib/store/ledger-view';
-import { RunCache } from '@/lib/store/run-cache';
+
 import type { Store } from '@/lib/store/store';
 import { sumOf } from '@/lib/util/collections';
 import { OWN_FAILURE } from './board-problems';
@@ -43,7 +43,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   readonly ledgerHome: string;
   readonly stateFiles: StateFiles;
   readonly census: SessionCensus;
-  readonly runCache: RunCache;
+
   readonly budgets: () => BudgetStatus[];
   /** Other parts of the process add to the problems that every board shows. */
   readonly problemSources: (() => RatedProblem[])[] = [];
@@ -66,7 +66,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     this.stateFiles = new StateFiles(clock);
     this.loop = new Loop(clock, () => this.attendAndTurn());
     this.census = new SessionCensus(home, this.ledgerHome, store, clock, policy.chatTokens);
-    this.runCache = new RunCache(store);
+
     this.budgets = cached(
       clock,
       10_000,
@@ -125,14 +125,6 @@ export class Monitor implements World, AlertHost, ActionHost {
 
   subscribe(listener: Listener): () => void {
     return this.publisher.subscribe(listener);
-  }
-
-  runsIn(ledgers: LedgerView[], window: Window): LedgerRun[] {
-    return this.runCache.runsIn(
-      ledgers.map(({ board }) => board),
-      window,
-      this.now,
-    );
   }
 
   unattributed(window: Window): UsagePart[][] {

@@ -4,16 +4,14 @@ import type { Connection } from '@/lib/hermes/connection';
 import type { GatewayRun } from '@/lib/hermes/facts';
 import { knownStateFile, stateFile, type Home } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
-import { findSession, type SessionLink } from '@/lib/hermes/sessions/link';
 import { assertHasSessions, sessionsBefore, withStateFile } from '@/lib/hermes/sessions/state-file';
-import { readUsage } from '@/lib/hermes/sessions/usage';
 import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
 import type { Ledger } from '@/lib/store/ledger';
 import {
   backlog,
   backlogSize,
-  isExact,
+  lingeringRuns,
   liveRuns,
   retryUnlinked,
   saveMeasurement,
@@ -27,17 +25,23 @@ import {
   type UnsettledRun,
 } from '@/lib/store/usage-records';
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { nowOf, type Clock } from './clock';
+import { nowOf, pace, type Clock } from './clock';
+import { isNews, isSettledAt, lingersFrom, measureRun, SETTLING_SECONDS } from './run-usage';
 import { StateFiles } from './state-files';
 
-/** Workers make another call or two after their run has closed. */
-const SETTLING_SECONDS = 300;
-/** A session begins some seconds after its claim, and so can begin after a very short run has ended. */
-const LATE_START_SECONDS = 120;
+const LINGERING_MS = 10_000;
 /** A lock that follows a good read this closely is Hermes saving, not a fault. */
 const BRIEF_LOCK_MS = 10_000;
 
-const NEVER_MEASURED = { sessionId: null, method: null, tokens: null, mainCalls: 0, isAmbiguous: 0 } as const;
+const NEVER_MEASURED = {
+  sessionId: null,
+  method: null,
+  tokens: null,
+  mainCalls: 0,
+  isAmbiguous: 0,
+  lateTokens: 0,
+  activeAt: null,
+} as const;
 
 /** Links one board's runs to their sessions, and keeps their usage in the ledger. */
 export class UsageMeter {
@@ -49,6 +53,8 @@ export class UsageMeter {
   /** What each state file was last read for, and its version then. */
   private readonly lastReads = new Map<string, string>();
   private runsMeasured = 0;
+  private readonly startedAt: number;
+  private readonly areLingeringDue: () => boolean;
 
   constructor(
     private readonly ledger: Ledger,
@@ -57,7 +63,10 @@ export class UsageMeter {
     private readonly stateFiles: StateFiles,
     /** The gateway's record of a run that is still going. */
     private readonly gatewayOf: (run: UnsettledRun) => GatewayRun | null,
-  ) {}
+  ) {
+    this.startedAt = nowOf(clock);
+    this.areLingeringDue = pace(clock, LINGERING_MS);
+  }
 
   get progress(): { runsLeft: number; runs: number } {
     const runsLeft = sumOf([...this.runsLeftBy.values()], (count) => count);
@@ -92,6 +101,7 @@ export class UsageMeter {
       const runsLeft = isReadable ? backlogSize(store, board.id, profile, settledBy) : 0;
       if (runsLeft > 0) this.runsLeftBy.set(profile, runsLeft);
     }
+    if (this.areLingeringDue()) this.measure(lingeringRuns(store, board.id), 'lingering');
     for (const [key, samples] of this.samples) {
       if (now - (samples.at(-1)?.at ?? 0) > BURN_WINDOW_SECONDS + SETTLING_SECONDS) this.samples.delete(key);
     }
@@ -118,7 +128,7 @@ export class UsageMeter {
       const clues = { ...run, ...NEVER_MEASURED, key, runId: run.id, profile: run.profile ?? '', nextStartedAt };
       const [file] = this.byStateFile([clues]).keys();
       const read = file && run.hadWorker ? withStateFile(file, (state) => this.read(state, file, clues, now)) : null;
-      const { link, usage } = read instanceof ReadError || !read ? {} : read;
+      const { link, usage, lateTokens = 0 } = read instanceof ReadError || !read ? {} : read;
       return {
         ...run,
         key,
@@ -128,6 +138,7 @@ export class UsageMeter {
         isRepeat: false,
         answered: run.handoff?.answered ?? null,
         wave: null,
+        lateTokens,
         parts: usage?.parts ?? null,
         subagents: usage?.subagents ?? 0,
         mainCalls: usage?.mainCalls ?? 0,
@@ -139,7 +150,7 @@ export class UsageMeter {
   }
 
   /** Returns whether every state file that the runs need could be read. */
-  private measure(unsettled: UnsettledRun[]): boolean {
+  private measure(unsettled: UnsettledRun[], batch: 'live' | 'lingering' = 'live'): boolean {
     const now = nowOf(this.clock);
     const runs = unsettled.map((run) => {
       const gateway = run.endedAt === null ? this.gatewayOf(run) : null;
@@ -147,14 +158,22 @@ export class UsageMeter {
     });
     let isReadable = true;
     for (const [file, own] of this.byStateFile(runs)) {
-      const isSettling = own.some((run) => isSettledAt(run, now));
+      const isSettling = own.some((run) =>
+        batch === 'live' ? isSettledAt(run, now) : lingersFrom(run.activeAt, now) === null,
+      );
       const purpose =
         file &&
         JSON.stringify([
           this.stateFiles.versionOf(file),
           own.map(({ key, endedAt, admittedSessionId }) => [key, endedAt, admittedSessionId]),
         ]);
-      if (file && !isSettling && this.lastReads.get(file) === purpose && !this.failures.has(own[0].profile)) continue;
+      if (
+        file &&
+        !isSettling &&
+        this.lastReads.get(`${batch} ${file}`) === purpose &&
+        !this.failures.has(own[0].profile)
+      )
+        continue;
 
       const measured = file
         ? withStateFile(file, (state) => {
@@ -168,7 +187,7 @@ export class UsageMeter {
       if (measured instanceof ReadError) isReadable = false;
       else {
         this.save(own, measured.measurements, measured.recount, now);
-        if (file && purpose) this.lastReads.set(file, purpose);
+        if (file && purpose) this.lastReads.set(`${batch} ${file}`, purpose);
       }
     }
     return isReadable;
@@ -208,17 +227,9 @@ export class UsageMeter {
   }
 
   private read(state: Connection, file: string, run: UnsettledRun, now: number): Measurement | null {
-    const { sessionId, method } = run;
-    const hasExactClue = run.admittedSessionId !== null || run.reportedSessionId !== null;
-    const known: SessionLink | null =
-      sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
-    const to = Math.min((run.endedAt ?? now) + LATE_START_SECONDS, run.nextStartedAt ?? Infinity);
     const isTaken = (id: string): boolean =>
       (sessionOwner(this.ledger.store, this.ledger.ref.home, file, id)?.key ?? run.key) !== run.key;
-    const isFinal = isExact(method) || (method === 'prompt' && !hasExactClue);
-    const link = (isFinal ? null : findSession(state, { ...run, from: run.startedAt, to }, isTaken)) ?? known;
-    const usage = link && readUsage(state, link.sessionId);
-    return link && usage && { stateFile: file, link, usage };
+    return measureRun(run, { state, file, now, isTaken, watchedFrom: this.startedAt });
   }
 
   private save(
@@ -233,11 +244,13 @@ export class UsageMeter {
       if (measurement && run.endedAt === null)
         this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
 
+      const activeAt = lingersFrom(measurement?.activeAt ?? null, now);
+      const settles = isSettledAt(run, now) && (run.activeAt === null || run.activeAt !== activeAt);
       return [
         ...(measurement && isNews(run, measurement)
           ? [(): void => saveMeasurement(store, ref.home, run.key, measurement)]
           : []),
-        ...(isSettledAt(run, now) ? [(): void => settle(store, run.key)] : []),
+        ...(settles ? [(): void => settle(store, run.key, activeAt)] : []),
       ];
     });
     if (writes.length > 0) this.ledger.write((board) => [recount, ...writes].forEach((write) => write?.(board)));
@@ -258,14 +271,4 @@ export class UsageMeter {
       this.failures.set(profile, error);
     }
   }
-}
-
-const isSettledAt = ({ endedAt }: UnsettledRun, now: number): boolean =>
-  endedAt !== null && now - endedAt >= SETTLING_SECONDS;
-
-/** Pruning can remove part of a session tree, so a total is never lowered. */
-function isNews(run: UnsettledRun, { link, usage }: Measurement): boolean {
-  if (run.tokens === null || link.sessionId !== run.sessionId) return true;
-  const growth = usageTokens(usage) - run.tokens;
-  return growth > 0 || (growth === 0 && (usage.mainCalls > run.mainCalls || link.method !== run.method));
 }

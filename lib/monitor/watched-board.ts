@@ -7,11 +7,13 @@ import { ReadError } from '@/lib/hermes/read-error';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
+import { WaveIndex } from '@/lib/rules/waves/membership';
 import { StoreError } from '@/lib/store/faults';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from './clock';
+import type { Counter } from './counters';
 import type { BoardControls, BoardState, Freshness } from './handle';
 import { despiteLocks } from './patience';
 import type { World } from './world';
@@ -43,10 +45,23 @@ export class WatchedBoard implements BoardControls {
     return this.watcher.ledger.view;
   }
 
+  get waves(): WaveIndex {
+    return this.watcher.waves.index;
+  }
+
   get freshness(): Freshness {
     const { source, canSync, isCopying, isBackfilling } = this.watcher;
     const awaitsFirstRead = source.live === null && source.failure?.code === 'locked';
-    return { readAt: source.readAt, ageSeconds: source.ageSeconds, awaitsFirstRead, canSync, isCopying, isBackfilling };
+    const isGrouping = isCopying || this.watcher.waves.hasWork;
+    return {
+      readAt: source.readAt,
+      isGrouping,
+      ageSeconds: source.ageSeconds,
+      awaitsFirstRead,
+      canSync,
+      isCopying,
+      isBackfilling,
+    };
   }
 
   read<Result>(step: (board: Connection) => Result): Promise<Result> {
@@ -72,6 +87,10 @@ export class WatchedBoard implements BoardControls {
 
   norms(): Map<string | null, number> {
     return this.watcher.figures.norms();
+  }
+
+  counters(): Counter[] {
+    return this.watcher.isBackfilling ? [] : this.watcher.counters.read();
   }
 
   samplesOf(run: LedgerRun): Sample[] {

@@ -10,12 +10,14 @@ import type {
   RunsQuery,
   SpendQuery,
   UnblockBody,
+  WavesQuery,
 } from '@/lib/contract/inputs';
 import type { RunList } from '@/lib/contract/runs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
+import type { WaveList, WaveView } from '@/lib/contract/waves';
 import type { Hands } from '@/lib/hermes/write/hands';
 import { logFailure } from '@/lib/log/log';
 import type { ActionHost, BoardHandle } from '@/lib/monitor/handle';
@@ -34,6 +36,7 @@ import { listRuns } from '@/lib/service/queries/runs';
 import { reportSpend } from '@/lib/service/queries/spend';
 import { spendCsv } from '@/lib/service/queries/spend-csv';
 import { triage } from '@/lib/service/queries/triage';
+import { listWaves, viewWave } from '@/lib/service/queries/waves';
 import { boardsFor, requireBoard } from './lookup';
 import { StreamHub } from './stream-hub';
 
@@ -130,7 +133,7 @@ export class Service {
     return reportSpend(this.monitor, query);
   }
 
-  spendCsv(query: SpendQuery): Promise<string> {
+  spendCsv(query: SpendQuery): ReturnType<typeof spendCsv> {
     return spendCsv(this.monitor, query);
   }
 
@@ -144,6 +147,14 @@ export class Service {
 
   runs(query: RunsQuery): Promise<RunList> {
     return listRuns(this.monitor, query);
+  }
+
+  waves(query: WavesQuery): Promise<WaveList> {
+    return listWaves(this.monitor, query);
+  }
+
+  wave(slug: string, root: string): Promise<WaveView> {
+    return viewWave(this.monitor, slug, root);
   }
 
   findCards(q: string | undefined): Promise<{ cards: FoundCard[] }> {

@@ -1,9 +1,9 @@
 import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Ending, Pricing, UsagePart } from '@/lib/hermes/facts';
 import type { Window } from '@/lib/rules/spend/calendar';
-import { HIGHEST_USD_PER_TOKEN, type LedgerRun, type LinkDetails, type WaveRef } from '@/lib/rules/spend/run-cost';
+import type { LedgerRun, LinkDetails, WaveRef } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
-import { memoised } from '@/lib/util/collections';
+import { groupBy, memoised, unique } from '@/lib/util/collections';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
 
@@ -36,10 +36,11 @@ type PackedRun = [
   subagents: number,
   isFreshStart: number,
   isRepeat: number,
+  lateTokens: number,
 ];
 
 const PACKED_COLUMNS = `id, card_id, run_id, title, profile, tenant, started_at, ended_at, ending, counted, exit_code,
-  had_worker, is_retry, answered, wave_id, subagents, is_fresh_start, is_repeat`;
+  had_worker, is_retry, answered, wave_id, subagents, is_fresh_start, is_repeat, late_tokens`;
 
 function unpackPart(part: PackedPart): UsagePart {
   return {
@@ -61,7 +62,7 @@ function readWave(store: Store, board: number, id: string): WaveRef | null {
 }
 
 /** SQLite builds one JSON text, which is several times faster to parse than rows are to fetch one by one. */
-function readRuns(store: Store, board: StoredBoard, rest: string, values: object = {}): LedgerRun[] {
+export function readRuns(store: Store, board: StoredBoard, rest: string, values: object = {}): LedgerRun[] {
   const row = store.get<{ runs: string; parts: string }>(
     `SELECT json_group_array(json_array(${PACKED_COLUMNS})) AS runs,
        '[' || coalesce(group_concat(coalesce(parts, 'null')), '') || ']' AS parts
@@ -91,6 +92,7 @@ function readRuns(store: Store, board: StoredBoard, rest: string, values: object
     subagents: run[15],
     isFreshStart: run[16] === 1,
     isRepeat: run[17] === 1,
+    lateTokens: run[18],
     parts: parts[index]?.map(unpackPart) ?? null,
   }));
 }
@@ -99,16 +101,11 @@ export function endedRunsIn(store: Store, board: StoredBoard, { since, until }: 
   return readRuns(store, board, 'ended_at >= @since AND ended_at < @until', { since, until });
 }
 
-/** Runs that ended in the window, then those that were going during it and still are. */
-export function runsIn(store: Store, boards: StoredBoard[], { since, until }: Window, now: number): LedgerRun[] {
-  return boards.reduce<LedgerRun[]>(
-    (runs, board) =>
-      runs.concat(
-        endedRunsIn(store, board, { since, until }),
-        since <= now ? readRuns(store, board, 'ended_at IS NULL AND started_at < @until', { until }) : [],
-      ),
-    [],
-  );
+/** Every run, oldest first, of those of these cards that have had more than one. */
+export function retriedCards(store: Store, board: StoredBoard, cardIds: string[]): Map<string, LedgerRun[]> {
+  const retried = `card_id IN (SELECT value FROM json_each(@cardIds)
+    WHERE (SELECT 1 FROM runs o WHERE o.board_id = @board AND o.card_id = value LIMIT 1 OFFSET 1)) ORDER BY card_id, run_id`;
+  return groupBy(readRuns(store, board, retried, { cardIds: JSON.stringify(unique(cardIds)) }), ({ cardId }) => cardId);
 }
 
 export function runsOfCard(store: Store, board: StoredBoard, cardId: string): (LedgerRun & LinkDetails)[] {
@@ -156,33 +153,4 @@ export function fileChangesIn(store: Store, board: StoredBoard, { since, until }
     until,
   );
   return rows.map((row) => ({ ...row, files: JSON.parse(row.files) as string[] }));
-}
-
-export interface EndingTotal {
-  ending: Ending | null;
-  isRepeat: boolean;
-  runs: number;
-  parts: UsagePart[];
-}
-
-/** Everything ever recorded for a board, summed by ending. */
-export function lifetimeTotals(store: Store, board: StoredBoard): EndingTotal[] {
-  type Kind = { ending: Ending | null; repeat: number };
-  const counts = store.all<Kind & { runs: number }>(
-    'SELECT ending, is_repeat AS repeat, count(*) AS runs FROM runs WHERE board_id = ? GROUP BY 1, 2',
-    board.id,
-  );
-  const parts = store.all<UsagePart & Kind>(
-    `SELECT ending, is_repeat AS repeat, value ->> 0 AS model, value ->> 1 AS pricing, sum(value ->> 2) AS input,
-       sum(value ->> 3) AS output, sum(value ->> 4) AS cacheRead, sum(value ->> 5) AS cacheWrite, total(value ->> 6) AS usd
-     FROM runs, json_each(parts) WHERE board_id = ? GROUP BY 1, 2, 3, 4,
-       value ->> 6 > ((value ->> 2) + (value ->> 3) + (value ->> 4) + (value ->> 5)) * ${HIGHEST_USD_PER_TOKEN}`,
-    board.id,
-  );
-  return counts.map(({ ending, repeat, runs }) => ({
-    ending,
-    runs,
-    isRepeat: repeat === 1,
-    parts: parts.filter((part) => part.ending === ending && part.repeat === repeat),
-  }));
 }

@@ -1,12 +1,16 @@
 import type { AuditEntry } from '@/lib/contract/audit';
 import type { ListedRun } from '@/lib/contract/runs';
-import type { Window } from '@/lib/rules/spend/calendar';
-import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
+import { contains, type Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
 import { holdsOf, listAudit, pendingPlans } from './audit';
 import type { StoredBoard } from './boards';
-import { blockedCardsIn, fileChangesIn, lifetimeTotals, runsIn, runsOfCard, type EndingTotal } from './ledger-queries';
+import { DaySums } from './day-sums';
+import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
 import { Store } from './store';
+
+const PAGE = 500;
+const PRECEDENTS = 200;
 
 /** What can be read of one board's history. */
 export class LedgerView {
@@ -17,8 +21,59 @@ export class LedgerView {
     readonly version: string = '',
   ) {}
 
+  /** A run counts once: at its end, or at `now` while it is going. So adjacent windows add up. */
   runsIn(window: Window, now: number): LedgerRun[] {
-    return runsIn(this.store, [this.board], window, now);
+    return endedRunsIn(this.store, this.board, window).concat(contains(window, now) ? this.goingRuns() : []);
+  }
+
+  /** The same runs, oldest first, a few at a time. */
+  *runPagesIn(window: Window, now: number): Generator<LedgerRun[]> {
+    const next = `ended_at >= @at AND ended_at < @until AND (ended_at > @at OR id > @key) ORDER BY ended_at, id LIMIT ${PAGE}`;
+    for (let after = { at: window.since, key: 0 }; ;) {
+      const runs = readRuns(this.store, this.board, next, { ...after, until: window.until });
+      const last = runs[PAGE - 1];
+      yield runs;
+      if (!last) break;
+      after = { at: last.endedAt ?? window.until, key: last.key };
+    }
+    if (contains(window, now)) yield this.goingRuns();
+  }
+
+  goingRuns(): LedgerRun[] {
+    return readRuns(this.store, this.board, 'ended_at IS NULL');
+  }
+
+  newestRunsIn(window: Window, limit: number): LedgerRun[] {
+    return readRuns(
+      this.store,
+      this.board,
+      'ended_at >= @since AND ended_at < @until ORDER BY ended_at DESC LIMIT @limit',
+      { ...window, limit },
+    );
+  }
+
+  runsWithKeys(keys: number[]): LedgerRun[] {
+    return keys.flatMap((key) => readRuns(this.store, this.board, 'id = @key', { key }));
+  }
+
+  runsOfWave(root: string): LedgerRun[] {
+    return readRuns(this.store, this.board, 'wave_id = @root', { root });
+  }
+
+  runsOfLatestFinishedCards(): LedgerRun[] {
+    const latest = `SELECT card_id FROM runs WHERE board_id = @board AND ended_at IS NOT NULL AND ending = 'completed' AND had_worker
+      ORDER BY ended_at DESC LIMIT ${PRECEDENTS}`;
+    return readRuns(this.store, this.board, `card_id IN (${latest}) ORDER BY card_id, run_id`);
+  }
+
+  firstRunAt(): number | undefined {
+    const sql =
+      'SELECT started_at AS at FROM runs WHERE board_id = ? AND ended_at IS NOT NULL ORDER BY ended_at LIMIT 1';
+    return this.store.get<{ at: number }>(sql, this.board.id)?.at;
+  }
+
+  days(tariff: Tariff, now: number): DaySums {
+    return new DaySums(this.store, this.board, tariff, now);
   }
 
   runsOfCard(cardId: string): (LedgerRun & LinkDetails)[] {
@@ -51,10 +106,6 @@ export class LedgerView {
 
   fileChangesIn(window: Window): FileChange[] {
     return fileChangesIn(this.store, this.board, window);
-  }
-
-  lifetimeTotals(): EndingTotal[] {
-    return lifetimeTotals(this.store, this.board);
   }
 
   holdsOf(cardId: string): ReturnType<typeof holdsOf> {

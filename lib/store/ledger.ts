@@ -1,4 +1,5 @@
-import type { CardEvent, Cursor, HistoryRun, Lineage, RunKey, Wave } from '@/lib/hermes/board/history';
+import type { CardEvent, Cursor, HistoryRun, RunKey } from '@/lib/hermes/board/history';
+import type { Lineage } from '@/lib/hermes/board/lineage';
 import type { Run } from '@/lib/hermes/facts';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
@@ -22,7 +23,7 @@ const ENDINGS_RECHECKED = 20;
 export interface LedgerEntry {
   runs?: HistoryRun[];
   events?: CardEvent[];
-  waves?: Wave[];
+
   lineage?: Lineage[];
   /** Open runs that are no longer on the board. */
   gone?: { runs: KnownRun[]; at: number };
@@ -45,7 +46,8 @@ const UPSERT_RUN = `
   ON CONFLICT (board_id, card_id, run_id, started_at) DO UPDATE SET
     ended_at = @endedAt, outcome = @outcome, evidence = @evidence, ending = @ending, counted = @counted,
     exit_code = @exitCode, had_worker = @hadWorker, title = @title, answered = @answered, changed_files = @changedFiles,
-    is_settled = excluded.is_settled OR (is_settled AND ended_at IS @endedAt), is_fresh_start = @isFreshStart,
+    is_settled = excluded.is_settled OR (is_settled AND ended_at IS @endedAt), active_at = iif(ended_at IS @endedAt, active_at, NULL),
+    is_fresh_start = @isFreshStart,
     admitted_session = @admittedSessionId, admitted_file = @admittedStateFile, reported_session = @reportedSessionId
   -- After Hermes's gc, a second reading of the same ending would know less than the first.
   WHERE ending IS NULL OR ending = 'deleted' OR ended_at IS NOT @endedAt OR outcome <> @outcome
@@ -55,6 +57,8 @@ const UPSERT_RUN = `
 export class Ledger {
   /** Moves with every write, for caches. */
   version = 0;
+  /** Moves when new evidence of lineage is saved. */
+  lineageVersion = 0;
 
   constructor(
     readonly store: Store,
@@ -97,7 +101,7 @@ export class Ledger {
   }
 
   /** Rows and cursors are saved together, so a crash neither skips nor repeats anything. */
-  record({ runs = [], events = [], waves = [], lineage = [], gone, cursors }: LedgerEntry): void {
+  record({ runs = [], events = [], lineage = [], gone, cursors }: LedgerEntry): void {
     this.write((board) => {
       for (const { key } of gone?.runs ?? []) {
         this.store.run(`UPDATE runs SET ended_at = max(started_at, ?), ending = 'deleted' WHERE id = ?`, gone?.at, key);
@@ -105,16 +109,9 @@ export class Ledger {
       for (const run of runs) this.saveRun(board, run);
       for (const cardId of unique(runs.filter((run) => !run.isFreshStart).map((run) => run.cardId)))
         this.markRepeats(cardId);
-      for (const wave of [...waves, ...runs.flatMap((run) => run.wave ?? [])]) this.saveWave(board, wave);
-      const swarms = runs.flatMap(
-        ({ wave }) =>
-          wave?.cardIds.map((cardId): Lineage => ({ cardId, ownerId: wave.rootId, evidence: 'swarm' })) ?? [],
-      );
-      for (const link of [...swarms, ...lineage]) {
-        this.store.run('INSERT OR IGNORE INTO lineage VALUES (@board, @cardId, @evidence, @ownerId)', {
-          board,
-          ...link,
-        });
+      for (const link of [...runs.flatMap((run) => run.lineage), ...lineage]) {
+        const sql = 'INSERT OR IGNORE INTO lineage VALUES (@board, @cardId, @evidence, @ownerId)';
+        this.lineageVersion += this.store.run(sql, { board, ...link }).changes;
       }
       for (const event of events) {
         const sql =
@@ -166,25 +163,6 @@ export class Ledger {
     for (const run of runs) {
       if (run.isRepeat !== repeats.has(run))
         this.store.run('UPDATE runs SET is_repeat = ? WHERE id = ?', Number(!run.isRepeat), run.key);
-    }
-  }
-
-  private saveWave(board: number, { rootId, kind, cardIds }: Wave): void {
-    for (const cardId of [rootId, ...cardIds]) {
-      this.store.run(
-        'INSERT OR IGNORE INTO wave_cards VALUES (?, ?, ?, ?, ?)',
-        board,
-        cardId,
-        rootId,
-        kind,
-        cardIds.length,
-      );
-      this.store.run(
-        'UPDATE runs SET wave_id = ? WHERE board_id = ? AND card_id = ? AND wave_id IS NULL',
-        rootId,
-        board,
-        cardId,
-      );
     }
   }
 }

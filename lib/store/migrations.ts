@@ -100,6 +100,36 @@ export const MIGRATIONS = [
   ) WITHOUT ROWID;
   INSERT INTO lineage SELECT board_id, card_id, kind, wave_id FROM wave_cards WHERE card_id <> wave_id;
 
+  -- late_tokens were spent after the run's end. Such a run is still measured for as long as it has an active_at.
+  ALTER TABLE runs ADD COLUMN late_tokens INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN active_at INTEGER;
+  CREATE INDEX runs_lingering ON runs (board_id) WHERE active_at IS NOT NULL;
+
+  -- The sums of one UTC day, which the triggers below throw away when its runs change. basis names the rules and prices.
+  CREATE TABLE day_sums (
+    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
+    PRIMARY KEY (board_id, day)
+  );
+  -- The day's running total at each quarter of an hour, which is where midnight falls in every other time zone.
+  CREATE TABLE day_cuts (
+    board_id INTEGER NOT NULL, at INTEGER NOT NULL, totals TEXT NOT NULL, PRIMARY KEY (board_id, at)
+  ) WITHOUT ROWID;
+  CREATE TRIGGER run_added AFTER INSERT ON runs WHEN EXISTS (SELECT 1 FROM day_sums WHERE board_id = NEW.board_id) BEGIN
+    DELETE FROM day_sums WHERE board_id = NEW.board_id AND day IN (
+      SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id
+      UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND wave_id = NEW.wave_id AND parts IS NULL);
+  END;
+  CREATE TRIGGER run_changed AFTER UPDATE OF board_id, ended_at, ending, had_worker, parts, is_repeat, wave_id ON runs
+  WHEN coalesce(OLD.ended_at, NEW.ended_at) AND EXISTS (SELECT 1 FROM day_sums WHERE board_id = NEW.board_id) BEGIN
+    DELETE FROM day_sums WHERE board_id = NEW.board_id AND day IN (
+      SELECT OLD.ended_at / 86400 UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id);
+  END;
+
+  -- The highest value that each metric counter has been scraped at.
+  CREATE TABLE counters (
+    board_id INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (board_id, name)
+  ) WITHOUT ROWID;
+
   -- plan is what is needed to finish an action that a crash interrupted.
   ALTER TABLE audit ADD COLUMN action TEXT NOT NULL DEFAULT 'unblock';
   ALTER TABLE audit ADD COLUMN plan TEXT;

@@ -4,7 +4,16 @@ import { groupBy } from '@/lib/util/collections';
 import type { BoardRef, StoredBoard } from './boards';
 import { Store } from './store';
 
-const TABLES = ['runs', 'card_events', 'wave_cards', 'lineage', 'audit', 'acknowledgements', 'session_counts'];
+const TABLES = [
+  'runs',
+  'card_events',
+  'wave_cards',
+  'lineage',
+  'audit',
+  'acknowledgements',
+  'session_counts',
+  'counters',
+];
 
 export type Holder = StoredBoard & BoardRef & { runs: RunKey[] };
 
@@ -42,6 +51,7 @@ export function mergeBoards(store: Store, from: number, into: number): void {
     store.run(`UPDATE OR IGNORE ${table} SET board_id = ? WHERE board_id = ?`, into, from);
     store.run(`DELETE FROM ${table} WHERE board_id = ?`, from);
   }
+  for (const table of ['day_sums', 'day_cuts']) store.run(`DELETE FROM ${table} WHERE board_id IN (?, ?)`, from, into);
   store.run('DELETE FROM boards WHERE id = ?', from);
   store.run(`UPDATE boards SET run_cursor = 0, run_mark = '', event_cursor = 0, event_mark = '' WHERE id = ?`, into);
 }

@@ -23,21 +23,32 @@ export interface UnsettledRun {
   tokens: number | null;
   mainCalls: number;
   isAmbiguous: 0 | 1;
+  lateTokens: number;
+  /** Set while a settled run's worker may still be going. */
+  activeAt: number | null;
 }
 
 export interface Measurement {
   stateFile: string;
   link: SessionLink;
   usage: Usage;
+  /** When the session was last written to, for a run that has ended. */
+  activeAt: number | null;
+  lateTokens: number;
 }
 
-const SELECT_UNSETTLED = `SELECT id AS key, card_id AS cardId, run_id AS runId, title, profile, started_at AS startedAt,
+const SELECT_RUNS = `SELECT id AS key, card_id AS cardId, run_id AS runId, title, profile, started_at AS startedAt,
     ended_at AS endedAt, admitted_session AS admittedSessionId, admitted_file AS admittedStateFile,
     reported_session AS reportedSessionId, session_id AS sessionId, link_method AS method, tokens,
-    main_calls AS mainCalls, is_ambiguous AS isAmbiguous,
+    main_calls AS mainCalls, is_ambiguous AS isAmbiguous, late_tokens AS lateTokens, active_at AS activeAt,
     (SELECT min(started_at) FROM runs n WHERE n.board_id = r.board_id AND n.card_id = r.card_id AND n.run_id > r.run_id
        AND n.started_at >= r.started_at AND n.had_worker) AS nextStartedAt
-  FROM runs r WHERE board_id = @board AND NOT is_settled`;
+  FROM runs r WHERE board_id = @board`;
+const SELECT_UNSETTLED = `${SELECT_RUNS} AND NOT is_settled`;
+
+export function lingeringRuns(store: Store, board: number): UnsettledRun[] {
+  return store.all(`${SELECT_RUNS} AND active_at IS NOT NULL AND is_settled`, { board });
+}
 
 export function unsettledProfiles(store: Store, board: number): string[] {
   const sql = 'SELECT DISTINCT profile FROM runs INDEXED BY runs_unsettled WHERE board_id = ? AND NOT is_settled';
@@ -86,13 +97,13 @@ export function saveMeasurement(
   store: Store,
   home: string,
   key: number,
-  { stateFile, link, usage }: Measurement,
+  { stateFile, link, usage, lateTokens }: Measurement,
 ): void {
   const owner = sessionOwner(store, home, stateFile, link.sessionId);
   if (owner && owner.key !== key) {
     if (isExact(owner.method) || !isExact(link.method)) return;
     store.run(
-      `UPDATE runs SET session_id = NULL, link_method = NULL, parts = NULL, tokens = NULL, subagents = 0, main_calls = 0,
+      `UPDATE runs SET session_id = NULL, link_method = NULL, parts = NULL, tokens = NULL, subagents = 0, main_calls = 0, late_tokens = 0,
          is_settled = 0 WHERE id = ?`,
       owner.key,
     );
@@ -108,7 +119,7 @@ export function saveMeasurement(
   ]);
   store.run(
     `UPDATE runs SET state_file = ?, session_id = ?, link_method = ?, is_ambiguous = ?, parts = ?, tokens = ?, subagents = ?,
-       main_calls = ?, has_uncounted_reasoning = ? WHERE id = ?`,
+       main_calls = ?, has_uncounted_reasoning = ?, late_tokens = ? WHERE id = ?`,
     stateFile,
     link.sessionId,
     link.method,
@@ -118,13 +129,14 @@ export function saveMeasurement(
     usage.subagents,
     usage.mainCalls,
     Number(usage.hasUncountedReasoning),
+    lateTokens,
     key,
   );
 }
 
 /** Only inside a write. */
-export function settle(store: Store, key: number): void {
-  store.run('UPDATE runs SET is_settled = 1 WHERE id = ?', key);
+export function settle(store: Store, key: number, activeAt: number | null): void {
+  store.run('UPDATE runs SET is_settled = 1, active_at = ? WHERE id = ?', activeAt, key);
 }
 
 /** How many sessions a profile had begun by `until`, when its runs with no session were given up on. */

@@ -37,3 +37,14 @@ export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) =
   const known = new Map<Key, Value>();
   return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
 }
+
+/** The first few in this order, without sorting them all. */
+export function firstOf<Item>(items: Iterable<Item>, count: number, order: (a: Item, b: Item) => number): Item[] {
+  const first: Item[] = [];
+  for (const item of items) {
+    if (first.length === count && order(item, first[count - 1] as Item) >= 0) continue;
+    first.splice(first.findLastIndex((known) => order(known, item) <= 0) + 1, 0, item);
+    first.length = Math.min(first.length, count);
+  }
+  return first;
+}

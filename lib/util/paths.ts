@@ -2,6 +2,8 @@ export const boardPath = (slug: string): string => `/boards/${encodeURIComponent
 export const cardPath = (slug: string, cardId: string): string =>
   `${boardPath(slug)}/cards/${encodeURIComponent(cardId)}`;
 
+export const wavePath = (slug: string, root: string): string => `${boardPath(slug)}/waves/${encodeURIComponent(root)}`;
+
 /** A path with its query. Empty values are left out, and a list repeats its key. */
 export function withQuery(path: string, query: Record<string, string | number | string[] | null | undefined>): string {
   const pairs = Object.entries(query).flatMap(([key, value]) =>

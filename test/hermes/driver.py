@@ -16,7 +16,7 @@ import types
 from typing import Any, Optional
 
 import hermes_state
-from hermes_cli import kanban_db as kanban
+from hermes_cli import kanban_db as kanban, kanban_swarm
 from hermes_cli.kanban import run_slash
 
 # A live worker borrows this pid, so that Lapsewatch finds it alive too. No process can have a dead one's.
@@ -91,7 +91,12 @@ def command(conn: sqlite3.Connection, line: str) -> str:
     return run_slash(line.removeprefix("hermes kanban "))
 
 
-HELPERS = {helper.__name__: helper for helper in (start, beat, die, fail_to_start, tick, use_model, command)}
+def swarm(conn: sqlite3.Connection, goal: str, titles: list[str]) -> kanban_swarm.SwarmCreated:
+    workers = [kanban_swarm.SwarmWorkerSpec("coder", title, "") for title in titles]
+    return kanban_swarm.create_swarm(conn, goal=goal, workers=workers, verifier_assignee="reviewer", synthesizer_assignee="writer")
+
+
+HELPERS = {helper.__name__: helper for helper in (start, beat, die, fail_to_start, tick, use_model, command, swarm)}
 
 for line in sys.stdin:
     request = json.loads(line)

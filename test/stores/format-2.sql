@@ -34,6 +34,16 @@ CREATE TABLE card_events (
   ) WITHOUT ROWID;
 INSERT INTO "card_events" VALUES(1,'block',1799999100,'t_afb0640d',13,'Stopped by a key');
 INSERT INTO "card_events" VALUES(1,'unblock',1800000000,'t_afb0640d',15,'Stopped by a key');
+CREATE TABLE counters (
+    board_id INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (board_id, name)
+  ) WITHOUT ROWID;
+CREATE TABLE day_cuts (
+    board_id INTEGER NOT NULL, at INTEGER NOT NULL, totals TEXT NOT NULL, PRIMARY KEY (board_id, at)
+  ) WITHOUT ROWID;
+CREATE TABLE day_sums (
+    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
+    PRIMARY KEY (board_id, day)
+  );
 CREATE TABLE lineage (
     board_id INTEGER NOT NULL, card_id TEXT NOT NULL, evidence TEXT NOT NULL, owner_id TEXT NOT NULL,
     PRIMARY KEY (board_id, card_id, evidence)
@@ -49,12 +59,12 @@ CREATE TABLE runs (
     parts TEXT, tokens INTEGER, subagents INTEGER NOT NULL DEFAULT 0, main_calls INTEGER NOT NULL DEFAULT 0,
     is_settled INTEGER NOT NULL, state_file TEXT, session_id TEXT, link_method TEXT,
     is_ambiguous INTEGER NOT NULL DEFAULT 0, has_uncounted_reasoning INTEGER NOT NULL DEFAULT 0,
-    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT, is_fresh_start INTEGER NOT NULL DEFAULT 1, is_repeat INTEGER NOT NULL DEFAULT 0,
+    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT, is_fresh_start INTEGER NOT NULL DEFAULT 1, is_repeat INTEGER NOT NULL DEFAULT 0, late_tokens INTEGER NOT NULL DEFAULT 0, active_at INTEGER,
     UNIQUE (board_id, card_id, run_id, started_at)
   );
-INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0);
-INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0);
-INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0);
+INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
+INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0,0,NULL);
+INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
 CREATE TABLE session_counts (
     board_id INTEGER NOT NULL, profile TEXT NOT NULL, until INTEGER NOT NULL, sessions INTEGER NOT NULL,
     PRIMARY KEY (board_id, profile)
@@ -79,5 +89,16 @@ CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
 CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
 CREATE INDEX runs_repeated ON runs (board_id) WHERE is_repeat;
 CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
+CREATE INDEX runs_lingering ON runs (board_id) WHERE active_at IS NOT NULL;
+CREATE TRIGGER run_added AFTER INSERT ON runs WHEN EXISTS (SELECT 1 FROM day_sums WHERE board_id = NEW.board_id) BEGIN
+    DELETE FROM day_sums WHERE board_id = NEW.board_id AND day IN (
+      SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id
+      UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND wave_id = NEW.wave_id AND parts IS NULL);
+  END;
+CREATE TRIGGER run_changed AFTER UPDATE OF board_id, ended_at, ending, had_worker, parts, is_repeat, wave_id ON runs
+  WHEN coalesce(OLD.ended_at, NEW.ended_at) AND EXISTS (SELECT 1 FROM day_sums WHERE board_id = NEW.board_id) BEGIN
+    DELETE FROM day_sums WHERE board_id = NEW.board_id AND day IN (
+      SELECT OLD.ended_at / 86400 UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id);
+  END;
 COMMIT;
 PRAGMA user_version = 2;

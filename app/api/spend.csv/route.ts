@@ -1,13 +1,13 @@
 import { route } from '@/lib/api/route';
 import { service } from '@/lib/api/runtime';
 
-const HEADERS = {
-  'Content-Type': 'text/csv; charset=utf-8',
-  'Content-Disposition': 'attachment; filename="lapsewatch-spend.csv"',
-  'Cache-Control': 'no-store',
-};
-
-export const GET = route(
-  'GET /api/spend.csv',
-  async ({ input }) => new Response(await service().spendCsv(input), { headers: HEADERS }),
-);
+export const GET = route('GET /api/spend.csv', async ({ input }) => {
+  const { name, body } = await service().spendCsv(input);
+  return new Response(body, {
+    headers: {
+      'Content-Type': 'text/csv; charset=utf-8',
+      'Content-Disposition': `attachment; filename="${name}"`,
+      'Cache-Control': 'no-store',
+    },
+  });
+});

@@ -1,15 +1,15 @@
 // Reads history in small batches by id, the only order that Hermes indexes.
-import { integer, json, record, text, time, word, words, type Row } from '@/lib/hermes/cells';
+import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import type { Run } from '@/lib/hermes/facts';
 import { releaseOf } from '@/lib/hermes/releases';
 import { titleColumn, titleOf } from './card-rows';
 import { readHandoff, type Handoff } from './handoff';
+import { lineageInEvent, readDecomposition, readSwarm, type Lineage } from './lineage';
 import { decodeRun, RUN_COLUMNS, runEvent, runTimes } from './runs';
 
 const RUN_BATCH = 200;
 const EVENT_BATCH = 5000;
-const BLACKBOARD_PREFIX = '[swarm:blackboard] ';
 
 /** How far a table has been copied. The mark shows whether that id still names the same row. */
 export interface Cursor {
@@ -19,12 +19,6 @@ export interface Cursor {
 
 export const START: Cursor = { id: 0, mark: '' };
 
-export interface Wave {
-  rootId: string;
-  kind: 'swarm' | 'decomposition';
-  cardIds: string[];
-}
-
 export interface HistoryRun extends Run {
   title: string;
   tenant: string | null;
@@ -33,7 +27,7 @@ export interface HistoryRun extends Run {
   admittedSessionId: string | null;
   admittedStateFile: string | null;
   reportedSessionId: string | null;
-  wave: Wave | null;
+  lineage: Lineage[];
   /** Hermes's gc has not yet taken the events that its ending is read from. */
   hasItsEvents: boolean;
   /** It is the card's first, or a person or a finished parent has changed something since the one before. */
@@ -42,13 +36,6 @@ export interface HistoryRun extends Run {
 
 /** What identifies a run wherever its file lies. */
 export type RunKey = Pick<Run, 'id' | 'cardId' | 'startedAt'>;
-
-/** One card's claim to have made another. Hermes's gc erases most of these. */
-export interface Lineage {
-  cardId: string;
-  ownerId: string;
-  evidence: 'swarm' | 'decomposition' | 'creator' | 'verified';
-}
 
 export interface CardEvent {
   id: number;
@@ -72,18 +59,6 @@ export function cursorAt(board: Connection, table: Table, id: number): Cursor {
 /** Ids restart when a board is recreated or restored. Copying is idempotent, so the answer is to start again. */
 export function verifyCursor(board: Connection, table: Table, cursor: Cursor): Cursor {
   return cursorAt(board, table, cursor.id).mark === cursor.mark ? cursor : START;
-}
-
-function readSwarm(board: Connection, rootId: string): Wave | null {
-  const topology = board
-    .all('SELECT body FROM {task_comments} WHERE task_id = ? ORDER BY id LIMIT 50', rootId)
-    .map((comment) => text(comment.body) ?? '')
-    .filter((body) => body.startsWith(BLACKBOARD_PREFIX))
-    .map((body) => json(body.slice(BLACKBOARD_PREFIX.length)))
-    .find((entry) => entry.key === 'topology');
-  if (!topology) return null;
-  const value = record(topology.value);
-  return { rootId, kind: 'swarm', cardIds: [value.worker_ids, value.verifier_id, value.synthesizer_id].flatMap(words) };
 }
 
 function isFreshStart(board: Connection, { id, cardId, startedAt }: Run): boolean {
@@ -111,6 +86,8 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
   return rows.map((row) => {
     const run = decodeRun(board, release, row);
     const admitted = runEvent(board, run.id, 'owner_admitted');
+    const hasItsEvents = run.startedAt === run.endedAt || runEvent(board, run.id, 'claimed') !== null;
+    const decomposed = hasItsEvents ? [] : readDecomposition(board, run.cardId);
     return {
       ...run,
       title: titleOf(row.title),
@@ -120,8 +97,8 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
       admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
       isFreshStart: isFreshStart(board, run),
-      hasItsEvents: run.startedAt === run.endedAt || runEvent(board, run.id, 'claimed') !== null,
-      wave: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : null,
+      hasItsEvents,
+      lineage: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : decomposed,
     };
   });
 }
@@ -189,18 +166,6 @@ export function sampleRuns(board: Connection): RunKey[] {
     .map((row) => ({ id: integer(row.id) ?? 0, cardId: text(row.task_id) ?? '', startedAt: runTimes(row).startedAt }));
 }
 
-function lineageIn(kind: unknown, cardId: string, payload: Row): Lineage[] {
-  const owned = (ids: unknown, evidence: Lineage['evidence']): Lineage[] =>
-    words(ids).map((id) => ({ cardId: id, ownerId: cardId, evidence }));
-  const ownedBy = (id: unknown, evidence: Lineage['evidence']): Lineage[] =>
-    words(id).map((ownerId) => ({ cardId, ownerId, evidence }));
-  if (kind === 'decomposed') return owned(payload.child_ids, 'decomposition');
-  if (kind === 'completed') return owned(payload.verified_cards, 'verified');
-  return kind === 'created'
-    ? [...ownedBy(payload.from_decompose_of, 'decomposition'), ...ownedBy(payload.creator_task_id, 'creator')]
-    : [];
-}
-
 /** An explicit block usually closes a run, and is counted from that. The breaker's never does. */
 function isBlockWithoutRun(board: Connection, event: Row): boolean {
   if (event.kind === 'gave_up') return true;
@@ -216,7 +181,7 @@ function isBlockWithoutRun(board: Connection, event: Row): boolean {
 export function readEventBatch(
   board: Connection,
   after: Cursor,
-): { events: CardEvent[]; waves: Wave[]; lineage: Lineage[]; cursor: Cursor; isLast: boolean } {
+): { events: CardEvent[]; lineage: Lineage[]; cursor: Cursor; isLast: boolean } {
   const batchEnd = integer(
     board.value(`SELECT id FROM {task_events} WHERE id > ? ORDER BY id LIMIT 1 OFFSET ${EVENT_BATCH - 1}`, after.id),
   );
@@ -231,21 +196,19 @@ export function readEventBatch(
     lastId,
   );
   const events: CardEvent[] = [];
-  const waves: Wave[] = [];
+
   const lineage: Lineage[] = [];
   for (const row of rows) {
     const cardId = text(row.task_id) ?? '';
     const event = { id: integer(row.id) ?? 0, cardId, title: titleOf(row.title), at: time(row.created_at) ?? 0 };
     const payload = json(row.payload);
-    lineage.push(...lineageIn(row.kind, cardId, payload));
-    if (row.kind === 'created' || row.kind === 'completed') continue;
-    if (row.kind === 'decomposed') {
-      waves.push({ rootId: cardId, kind: 'decomposition', cardIds: words(payload.child_ids) });
-    } else if (row.kind === 'unblocked') events.push({ ...event, kind: 'unblock' });
+    lineage.push(...lineageInEvent(row.kind, cardId, payload));
+    if (row.kind === 'created' || row.kind === 'completed' || row.kind === 'decomposed') continue;
+    if (row.kind === 'unblocked') events.push({ ...event, kind: 'unblock' });
     else if (payload.reason === 'initial_status') events.push({ ...event, kind: 'no_block' });
     else if (isBlockWithoutRun(board, row)) events.push({ ...event, kind: 'block' });
   }
-  return { events, waves, lineage, cursor: cursorAt(board, 'task_events', lastId), isLast: batchEnd === null };
+  return { events, lineage, cursor: cursorAt(board, 'task_events', lastId), isLast: batchEnd === null };
 }
 
 /** Whether an unblock that was recorded just before a crash reached the board. */

@@ -17,7 +17,15 @@ const BASE_LAYOUT = {
 
 export const BOARD_LAYOUT: Layout = {
   ...BASE_LAYOUT,
-  tasks: [...BASE_LAYOUT.tasks, 'block_kind', 'block_recurrences', 'worker_started_at', 'model_override', 'result'],
+  tasks: [
+    ...BASE_LAYOUT.tasks,
+    'block_kind',
+    'block_recurrences',
+    'worker_started_at',
+    'model_override',
+    'result',
+    'session_id',
+  ],
   kanban_notify_subs: [],
 };
 

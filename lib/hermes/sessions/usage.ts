@@ -98,3 +98,12 @@ export function readUsage(state: Connection, rootId: string): Usage | null {
     ),
   };
 }
+
+/** When a session was last written to, and the share of its replies that came after `at`. */
+export function activityAfter(state: Connection, sessionId: string, at: number): { lastAt: number; lateShare: number } {
+  const lastAt = Math.floor(
+    real(state.value('SELECT max(timestamp) FROM {messages} WHERE session_id = ?', sessionId)) ?? 0,
+  );
+  const sql = `SELECT avg(timestamp > ?) FROM {messages} WHERE session_id = ? AND role = 'assistant'`;
+  return { lastAt, lateShare: lastAt > at ? (real(state.value(sql, at, sessionId)) ?? 0) : 0 };
+}

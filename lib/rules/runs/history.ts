@@ -1,17 +1,18 @@
 import type { Ending } from '@/lib/hermes/facts';
 import type { Window } from '@/lib/rules/spend/calendar';
+import { Group } from '@/lib/rules/spend/group';
 import {
   MULTIPLIERS,
-  spendOf,
-  Tally,
+  secondsRun,
   type Baseline,
   type LedgerRun,
   type RunSpend,
   type Spend,
   type Tariff,
 } from '@/lib/rules/spend/run-cost';
-import { groupBy, sumOf } from '@/lib/util/collections';
-import { boughtNothing, ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
+import { spendOf } from '@/lib/rules/spend/tally';
+import { sumOf } from '@/lib/util/collections';
+import { ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
 
 const BUCKET_SIZES = [300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
 const MAX_BUCKETS = 48;
@@ -62,8 +63,6 @@ export function estimateFor(runs: number, { chatTokens }: Baseline): Estimate {
   return { runs, x1, x4: x1 * MULTIPLIERS.agent, x15: x1 * MULTIPLIERS.multiAgent };
 }
 
-export const secondsRun = (run: LedgerRun): number => Math.max(0, (run.endedAt ?? run.startedAt) - run.startedAt);
-
 export function toReclaim(run: LedgerRun, tariff: Tariff): Reclaim {
   const { cardId, title, runId, profile, exitCode } = run;
   const { tokens, usd, pricing } = spendOf(run, tariff);
@@ -81,7 +80,7 @@ export function toReclaim(run: LedgerRun, tariff: Tariff): Reclaim {
   };
 }
 
-function bucketRuns(runs: LedgerRun[], window: Window, utcOffset: number): Pick<History, 'buckets' | 'bucketSeconds'> {
+function emptyBuckets(window: Window, utcOffset: number): Pick<History, 'buckets' | 'bucketSeconds'> {
   const span = window.until - window.since;
   const size =
     BUCKET_SIZES.find((seconds) => span / seconds <= MAX_BUCKETS + 1) ?? Math.ceil(span / MAX_BUCKETS / 86400) * 86400;
@@ -91,48 +90,67 @@ function bucketRuns(runs: LedgerRun[], window: Window, utcOffset: number): Pick<
     at: first + index * size,
     ...none,
   }));
-  for (const { endedAt, ending } of runs) {
-    const bucket = buckets[Math.floor(((endedAt ?? 0) - first) / size)];
-    if (bucket && ending) bucket[groupOf(ending)] += 1;
-  }
+
   return { buckets, bucketSeconds: size };
 }
 
 /** Sums up a window from its runs and blocks, never from the failure counter, which misses most losses. */
-export function summarise(
-  { runs, blocks }: { runs: LedgerRun[]; blocks: number },
-  window: Window,
-  options: { tariff: Tariff; reclaimLimit: number; utcOffset: number },
-): History {
-  const { tariff } = options;
-  const closed = runs.filter((run) => run.ending !== null && run.ending !== 'swarm_root');
-  const lost = closed.filter((run) => run.hadWorker && boughtNothing(run));
-  const reclaims = closed
-    .filter((run) => isSilentReclaim(run.ending))
-    .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
-  const count = (ending: Ending): number => closed.filter((run) => run.ending === ending).length;
-  const measured = { window: Tally.of(runs, tariff).total, lost: Tally.of(lost, tariff).total };
-  const endings = [...groupBy(closed, (run) => `${run.ending} ${run.exitCode}`).values()];
-  return {
-    ...window,
-    counts: {
-      silentReclaims: reclaims.length,
-      rateLimited: count('rate_limited'),
-      blocks,
-      finished: count('completed'),
-      lostRuns: lost.length,
-      lostSeconds: sumOf(lost, secondsRun),
-    },
-    reclaims: reclaims.slice(0, options.reclaimLimit).map((run) => toReclaim(run, tariff)),
-    estimates: {
-      ...tariff.baseline,
-      window: estimateFor(measured.window.runs, tariff.baseline),
-      lost: estimateFor(lost.length, tariff.baseline),
-    },
-    measured,
-    endings: endings
-      .map((same) => ({ ending: same[0].ending ?? 'other', exitCode: same[0].exitCode, runs: same.length }))
-      .sort((a, b) => b.runs - a.runs),
-    ...bucketRuns(closed, window, options.utcOffset),
-  };
+export class HistorySum {
+  private readonly group: Group;
+  private readonly endings = new Map<string, History['endings'][number]>();
+  private readonly chart: Pick<History, 'buckets' | 'bucketSeconds'>;
+  private reclaims: LedgerRun[] = [];
+
+  constructor(
+    private readonly window: Window,
+    private readonly options: { tariff: Tariff; reclaimLimit: number; utcOffset: number },
+  ) {
+    this.group = new Group(options.tariff);
+    this.chart = emptyBuckets(window, options.utcOffset);
+  }
+
+  add(runs: LedgerRun[]): this {
+    const { buckets, bucketSeconds } = this.chart;
+    for (const run of runs) {
+      const { ending, exitCode, endedAt } = run;
+      this.group.addRun(run);
+      if (ending === null || ending === 'swarm_root') continue;
+      const key = `${ending} ${exitCode}`;
+      this.endings.set(key, { ending, exitCode, runs: (this.endings.get(key)?.runs ?? 0) + 1 });
+      const bucket = buckets[Math.floor(((endedAt ?? 0) - (buckets[0]?.at ?? 0)) / bucketSeconds)];
+      if (bucket) bucket[groupOf(ending)] += 1;
+    }
+    this.reclaims = [...this.reclaims, ...runs.filter((run) => isSilentReclaim(run.ending))]
+      .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0))
+      .slice(0, this.options.reclaimLimit);
+    return this;
+  }
+
+  result(blocks: number): History {
+    const { tariff } = this.options;
+    const endings = [...this.endings.values()].sort((a, b) => b.runs - a.runs);
+    const count = (group: EndingGroup): number =>
+      sumOf(endings, ({ ending, runs }) => (groupOf(ending) === group ? runs : 0));
+    const measured = { window: this.group.all.total, lost: this.group.lost.total };
+    return {
+      ...this.window,
+      counts: {
+        silentReclaims: count('silent_reclaim'),
+        rateLimited: count('rate_limited'),
+        blocks,
+        finished: count('finished'),
+        lostRuns: measured.lost.runs,
+        lostSeconds: this.group.counts.lostSeconds,
+      },
+      reclaims: this.reclaims.map((run) => toReclaim(run, tariff)),
+      estimates: {
+        ...tariff.baseline,
+        window: estimateFor(measured.window.runs, tariff.baseline),
+        lost: estimateFor(measured.lost.runs, tariff.baseline),
+      },
+      measured,
+      endings,
+      ...this.chart,
+    };
+  }
 }

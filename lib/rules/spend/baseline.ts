@@ -23,7 +23,7 @@ export function baselineFrom(chats: Chat[], settingTokens: number): Baseline {
 export const measuredTokens = (run: LedgerRun): number => sumOf(run.parts ?? [], tokensOf);
 
 /** A run with subagents is meant to cost more, so runs are compared agent for agent. */
-const tokensPerAgent = (run: LedgerRun): number => measuredTokens(run) / (1 + run.subagents);
+export const tokensPerAgent = (run: LedgerRun): number => measuredTokens(run) / (1 + run.subagents);
 
 /** The median tokens of each profile's finished runs, where there are enough to say. */
 export function normsFrom(runs: LedgerRun[]): Map<string | null, number> {

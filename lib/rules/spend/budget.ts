@@ -2,8 +2,9 @@ import type { Period } from './calendar';
 import type { Spend } from './run-cost';
 
 export const BUDGET_THRESHOLDS = [0.5, 0.75, 0.9, 1];
-/** An hour's spend on the first morning says little about a month. */
-const SHORTEST_PACE_SECONDS = 86400;
+const [HOUR, DAY] = [3600, 86400];
+/** The month is projected from the last week's pace, and its range from the last day's too. */
+export const PACE_SECONDS = { week: 7 * DAY, day: DAY };
 
 export interface BudgetLimit {
   /** Null for all boards together. */
@@ -17,29 +18,57 @@ export interface BudgetStatus extends BudgetLimit {
   spent: number | null;
   share: number;
   projected: number | null;
-  /** When this month's pace would reach the limit; null if not this month, or if it already has. */
+  projectedRange: [low: number, high: number] | null;
+  /** When the recent pace would reach the limit; null if not this month, or if it already has. */
   crossesAt: number | null;
+  /** What is being spent in an hour, and when that would reach the limit, if within a day. */
+  burnPerHour: number | null;
+  burnCrossesAt: number | null;
   runs: number;
   measuredRuns: number;
   /** Some runs are unmeasured or unpriced, so more has been spent than this. */
   isLowerBound: boolean;
 }
 
-export function judgeBudget(budget: BudgetLimit, soFar: Spend, month: Period, now: number): BudgetStatus {
-  const spent = soFar[budget.unit];
-  const pace = (spent ?? 0) / Math.max(SHORTEST_PACE_SECONDS, now - month.since);
-  const projected = spent === null ? null : spent + pace * (month.until - now);
-  const willCross = spent !== null && spent < budget.limit && (projected ?? 0) > budget.limit;
+type Amounts = Pick<Spend, 'usd' | 'tokens'>;
+
+export interface Spending {
+  month: Spend;
+  week: Amounts;
+  day: Amounts;
+  hour: Amounts;
+  /** When the first run on record began. */
+  firstAt: number;
+}
+
+export function judgeBudget(budget: BudgetLimit, spending: Spending, month: Period, now: number): BudgetStatus {
+  const { unit, limit } = budget;
+  const { runs, measuredRuns, pricing, [unit]: spent } = spending.month;
+  const secondsLeft = month.until - now;
+  // The time before Hermes was in use is no part of its pace, but an hour's spend says little about a month.
+  const paceOver = (span: keyof typeof PACE_SECONDS): number =>
+    (spending[span][unit] ?? 0) / Math.min(PACE_SECONDS[span], Math.max(DAY, now - spending.firstAt));
+  const burn = (spending.hour[unit] ?? 0) / HOUR;
+  const reachedAt = (pace: number, within: number): number | null =>
+    spent !== null && spent < limit && spent + pace * within > limit ? Math.round(now + (limit - spent) / pace) : null;
+  const [byWeek, byDay, byBurn] = [
+    paceOver('week') * secondsLeft,
+    paceOver('day') * secondsLeft,
+    burn * Math.min(DAY, secondsLeft),
+  ];
+  const likely = Math.max(byWeek, byBurn);
   return {
     ...budget,
-    month: month.label,
     spent,
-    share: (spent ?? 0) / budget.limit,
-    projected,
-    crossesAt: willCross ? Math.round(now + (budget.limit - spent) / pace) : null,
-    runs: soFar.runs,
-    measuredRuns: soFar.measuredRuns,
-    isLowerBound:
-      soFar.measuredRuns < soFar.runs || (budget.unit === 'usd' && ['partial', 'unpriced'].includes(soFar.pricing)),
+    runs,
+    measuredRuns,
+    month: month.label,
+    share: (spent ?? 0) / limit,
+    projected: spent === null ? null : spent + likely,
+    projectedRange: spent === null ? null : [spent + Math.min(byWeek, byDay), spent + Math.max(likely, byDay)],
+    crossesAt: reachedAt(paceOver('week'), secondsLeft) ?? reachedAt(burn, Math.min(DAY, secondsLeft)),
+    burnPerHour: spending.hour[unit],
+    burnCrossesAt: reachedAt(burn, Math.min(DAY, secondsLeft)),
+    isLowerBound: measuredRuns < runs || (unit === 'usd' && ['partial', 'unpriced'].includes(pricing)),
   };
 }

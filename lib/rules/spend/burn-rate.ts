@@ -1,5 +1,6 @@
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { spendOf, type LedgerRun, type Tariff } from './run-cost';
+import type { LedgerRun, Tariff } from './run-cost';
+import { spendOf } from './tally';
 
 export const BURN_WINDOW_SECONDS = 3600;
 
@@ -54,18 +55,18 @@ export function burnRate(
     top: [...groupBy(shares, ({ board, cardId }) => `${board} ${cardId}`).values()]
       .map((own) => ({ ...own[0], tokens: sumOf(own, ({ tokens }) => tokens), usd: usdOf(own) }))
       .filter((share) => share.tokens > 0)
-      .sort((a, b) => b.tokens - a.tokens)
+      .sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.tokens - a.tokens)
       .slice(0, 3),
   };
 }
 
-const PACE_SECONDS = { window: 600, least: 60 };
+const RUN_PACE_SECONDS = { window: 600, least: 60 };
 
 /** What a run that is going would cost in an hour, at the pace of its last ten minutes. */
 export function usdPerHour(run: LedgerRun, samples: Sample[], tariff: Tariff, now: number): number | null {
   const { tokens, usd } = spendOf(run, tariff);
-  const from = Math.max(run.startedAt, now - PACE_SECONDS.window);
-  if (!tokens || usd === null || now - from < PACE_SECONDS.least) return null;
+  const from = Math.max(run.startedAt, now - RUN_PACE_SECONDS.window);
+  if (!tokens || usd === null || now - from < RUN_PACE_SECONDS.least) return null;
   const known = [{ at: run.startedAt, tokens: 0 }, ...samples.filter(({ at }) => at < now), { at: now, tokens }];
   return Math.round((((tokens - tokensAt(from, known)) / tokens) * usd * 360_000) / (now - from)) / 100;
 }

@@ -1,4 +1,4 @@
-import { TZDate } from '@date-fns/tz';
+import { TZDate, tzOffset } from '@date-fns/tz';
 import { addDays, addMonths, lightFormat, startOfDay, startOfMonth } from 'date-fns';
 
 /** From `since` up to, but not including, `until`. */
@@ -14,6 +14,13 @@ export interface Period extends Window {
 const seconds = (date: Date): number => date.getTime() / 1000;
 
 export function dayAround(at: number, timeZone: string): Period {
+  const offsetAt = (moment: number): number => tzOffset(timeZone, new Date(moment * 1000)) * 60;
+  const offset = offsetAt(at);
+  const since = Math.floor((at + offset) / 86400) * 86400 - offset;
+  // Most days have no clock change, and need none of the slow arithmetic below.
+  if (offsetAt(since - 1) === offset && offsetAt(since + 86400) === offset)
+    return { since, until: since + 86400, label: new Date((at + offset) * 1000).toISOString().slice(0, 10) };
+
   const start = startOfDay(new TZDate(at * 1000, timeZone));
   return {
     since: seconds(start),
@@ -48,3 +55,5 @@ export function dayNamer(timeZone: string): (at: number) => Period {
   lastNamer = { timeZone, dayOf };
   return dayOf;
 }
+
+export const contains = ({ since, until }: Window, at: number): boolean => at >= since && at < until;

@@ -1,5 +1,6 @@
 import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Ending, LinkMethod, TokenKinds, UsagePart } from '@/lib/hermes/facts';
+import type { WaveKind } from '@/lib/rules/waves/membership';
 
 /** Anthropic's averages. All three are relative to one chat. */
 export const MULTIPLIERS = { chat: 1, agent: 4, multiAgent: 15 } as const;
@@ -7,7 +8,7 @@ export const DEFAULT_CHAT_TOKENS = 15_000;
 
 export interface WaveRef {
   id: string;
-  kind: 'swarm' | 'decomposition';
+  kind: WaveKind;
   cards: number;
   runs: number;
 }
@@ -36,6 +37,8 @@ export interface LedgerRun {
   /** Null when no session is linked. */
   parts: UsagePart[] | null;
   subagents: number;
+  /** How many of its tokens were spent after it had ended. */
+  lateTokens: number;
 }
 
 /** As much of a run as its cost depends on. */
@@ -88,6 +91,7 @@ export interface SpendDetail extends Spend {
   includedTokens: number;
   /** What Hermes recorded for prices that cannot be real. It is in no other figure. */
   implausibleUsd: number;
+  implausibleTokens: number;
 }
 
 export interface RunSpend extends Pick<Spend, 'tokens' | 'usd' | 'pricing'> {
@@ -101,113 +105,8 @@ export const tokensOf = (kinds: TokenKinds): number => kinds.input + kinds.outpu
 export const multiplierOf = (run: CostedRun): number =>
   run.wave || run.subagents > 0 ? MULTIPLIERS.multiAgent : MULTIPLIERS.agent;
 
-/** A swarm or decomposition is one job, so its runs share one estimate. */
-export function estimateOf(run: CostedRun, baseline: Baseline): number {
-  return run.hadWorker ? Math.round((baseline.chatTokens * multiplierOf(run)) / Math.max(1, run.wave?.runs ?? 1)) : 0;
-}
+/** A wave is one job, so its runs share one estimate. */
+export const estimatedChats = (run: CostedRun): number =>
+  run.hadWorker ? multiplierOf(run) / Math.max(1, run.wave?.runs ?? 1) : 0;
 
-/** Sums of floats drift in the last digits; a billionth of a dollar is below any token's price. */
-const tidy = (usd: number): number => Math.round(usd * 1e9) / 1e9;
-
-/** Adds runs up. Every total on a page, in the API and in the CSV comes from here. */
-export class Tally {
-  private runs = 0;
-  private measuredRuns = 0;
-  private unmeasuredEstimate = 0;
-  private unpricedTokens = 0;
-  private includedTokens = 0;
-  private implausibleUsd = 0;
-  private hasFloor = false;
-  private readonly kinds: TokenKinds = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  private readonly usd = { billed: 0, hermesEstimate: 0, yourPrices: 0 };
-
-  constructor(private readonly tariff: Tariff) {}
-
-  static of(runs: Iterable<CostedRun>, tariff: Tariff): Tally {
-    const tally = new Tally(tariff);
-    for (const run of runs) tally.add(run);
-    return tally;
-  }
-
-  /** `parts` narrows a measured run to some of its models. */
-  add(run: CostedRun, parts: UsagePart[] | null = run.parts): this {
-    if (!run.hadWorker && !parts) return this;
-    this.runs += 1;
-    if (!parts) this.unmeasuredEstimate += estimateOf(run, this.tariff.baseline);
-    else {
-      this.measuredRuns += 1;
-      for (const part of parts) this.addPart(part);
-    }
-    return this;
-  }
-
-  addPart(part: UsagePart): this {
-    this.kinds.input += part.input;
-    this.kinds.output += part.output;
-    this.kinds.cacheRead += part.cacheRead;
-    this.kinds.cacheWrite += part.cacheWrite;
-    const isUnpriced = part.pricing === 'unpriced' || isImplausible(part);
-    if (isImplausible(part)) this.implausibleUsd += part.usd;
-    const price = this.tariff.prices.get(part.model);
-    if (price && (isUnpriced || price.overrides)) {
-      const perMillion =
-        part.input * price.input +
-        part.output * price.output +
-        part.cacheRead * price.cacheRead +
-        part.cacheWrite * price.cacheWrite;
-      this.usd.yourPrices += perMillion / 1e6;
-      return this;
-    }
-    if (isUnpriced) this.unpricedTokens += tokensOf(part);
-    else if (part.pricing === 'included') this.includedTokens += tokensOf(part);
-    else if (part.pricing === 'billed') this.usd.billed += part.usd;
-    else this.usd.hermesEstimate += part.usd;
-    this.hasFloor ||= part.pricing === 'floor';
-    return this;
-  }
-
-  get total(): Spend {
-    const { runs, measuredRuns, unmeasuredEstimate } = this;
-    const pricing = this.pricing();
-    const hasUsd = pricing === 'priced' || pricing === 'partial';
-    return {
-      runs,
-      measuredRuns,
-      tokens: pricing === 'unmeasured' ? null : tokensOf(this.kinds),
-      usd: hasUsd ? tidy(this.usd.billed + this.usd.hermesEstimate + this.usd.yourPrices) : null,
-      pricing,
-      unmeasuredEstimate,
-    };
-  }
-
-  get detail(): SpendDetail {
-    const { billed, hermesEstimate, yourPrices } = this.usd;
-    return {
-      ...this.total,
-      kinds: { ...this.kinds },
-      usdBySource: { billed: tidy(billed), hermesEstimate: tidy(hermesEstimate), yourPrices: tidy(yourPrices) },
-      unpricedTokens: this.unpricedTokens,
-      includedTokens: this.includedTokens,
-      implausibleUsd: tidy(this.implausibleUsd),
-    };
-  }
-
-  private pricing(): PricingState {
-    if (this.runs > 0 && this.measuredRuns === 0) return 'unmeasured';
-    const tokens = tokensOf(this.kinds);
-    if (tokens > 0 && tokens === this.unpricedTokens + this.includedTokens)
-      return this.unpricedTokens ? 'unpriced' : 'included';
-    return this.unpricedTokens > 0 || this.hasFloor ? 'partial' : 'priced';
-  }
-}
-
-export function spendOf(run: CostedRun, tariff: Tariff): RunSpend {
-  const { tokens, usd, pricing } = new Tally(tariff).add(run).total;
-  const measured = run.parts ? { tokens, usd, pricing } : { tokens: null, usd: null, pricing: 'unmeasured' as const };
-  return {
-    ...measured,
-    multiplier: multiplierOf(run),
-    estimatedTokens: estimateOf(run, tariff.baseline),
-    measuredMultiplier: measured.tokens === null ? null : measured.tokens / tariff.baseline.chatTokens,
-  };
-}
+export const secondsRun = (run: LedgerRun): number => Math.max(0, (run.endedAt ?? run.startedAt) - run.startedAt);

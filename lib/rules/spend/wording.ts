@@ -1,7 +1,7 @@
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { sumOf, unique } from '@/lib/util/collections';
 import { dollars, number, percent, plural, tokens } from '@/lib/util/format';
-import { isImplausible, tokensOf, type Baseline, type LedgerRun, type Spend } from './run-cost';
+import type { Baseline, Spend, SpendDetail } from './run-cost';
 
 type Priced = Pick<Spend, 'usd' | 'pricing'>;
 
@@ -31,14 +31,17 @@ export function baselineText({ chatTokens, source, chats }: Baseline): string {
   return `One chat is ${number(chatTokens)} tokens, ${origin}.`;
 }
 
-/** Null unless Hermes has priced one of these runs at a rate that cannot be real. */
-export function implausiblePrices(runs: LedgerRun[]): RatedProblem | null {
-  const parts = runs.flatMap((run) => run.parts?.filter(isImplausible) ?? []);
-  if (parts.length === 0) return null;
-  const models = unique(parts.map(({ model }) => model))
+type Implausible = Pick<SpendDetail, 'implausibleUsd' | 'implausibleTokens'>;
+
+/** Null unless Hermes has priced one of these models at a rate that cannot be real. */
+export function implausiblePrices(byModel: [model: string | null, Implausible][]): RatedProblem | null {
+  const found = byModel.filter(([, { implausibleUsd }]) => implausibleUsd > 0);
+  if (found.length === 0) return null;
+  const models = unique(found.map(([model]) => model))
     .slice(0, 3)
     .join(', ');
-  const claimed = `${dollars(sumOf(parts, ({ usd }) => usd))} for ${tokens(sumOf(parts, tokensOf))} tokens`;
+  const sum = (field: keyof Implausible): number => sumOf(found, ([, own]) => own[field]);
+  const claimed = `${dollars(sum('implausibleUsd'))} for ${tokens(sum('implausibleTokens'))} tokens`;
   return problem(
     'implausible_price',
     null,
@@ -56,4 +59,11 @@ export function totalOf(spends: (Priced & Pick<Spend, 'runs' | 'measuredRuns'>)[
     ({ runs, measuredRuns, pricing }) => measuredRuns < runs || pricing === 'partial' || pricing === 'unpriced',
   );
   return { usd: sumOf(worked, ({ usd }) => usd ?? 0), pricing: isPartial ? 'partial' : 'priced' };
+}
+
+/** The share that bought nothing: of the dollars where they are known, else of the tokens, else a count of runs. */
+export function lostText(lost: Spend, all: Spend): string {
+  const unit = all.usd && lost.usd !== null ? 'usd' : 'tokens';
+  const [part, whole] = [lost[unit], all[unit]];
+  return `${part !== null && whole ? percent(part / whole) : plural(lost.runs, 'run')} lost`;
 }

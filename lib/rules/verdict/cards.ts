@@ -20,6 +20,7 @@ function stopConditions({ stopped, behindAll }: Assessment): TrackedCondition[] 
         stop: { cards: cards.length, phrase: stopPhrase(cards), behind: behindAll(cards.map(({ id }) => id)) },
         since: times.length ? times.reduce((a, b) => Math.min(a, b)) : undefined,
         members: cards.map((card) => card.blockId),
+        cardIds: cards.map(({ id }) => id),
       };
     },
   );

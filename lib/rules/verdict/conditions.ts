@@ -19,7 +19,7 @@ export interface RatedProblem extends Problem {
 }
 
 /** `members` name what the condition is about, so that an acknowledgement does not cover what comes later. */
-export type TrackedCondition = Condition & { members: string[] };
+export type TrackedCondition = Condition & { members: string[]; cardIds?: string[] };
 
 export interface StoredAcknowledgement extends Acknowledgement {
   key: string;
@@ -38,12 +38,12 @@ export interface ConditionInputs {
 function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
   if (budget.share < 1 && budget.crossesAt === null) return null;
   const name = budget.board === null ? 'The monthly budget' : 'This board’s monthly budget';
+  const course = budget.burnCrossesAt ? 'the present burn would cross it within a day' : 'on course to be crossed';
   return {
     key: `budget:${budget.board ?? ''}:${budget.unit}`,
     kind: 'budget',
     severity: budget.share >= 1 ? 'act' : 'watch',
-    text:
-      budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and on course to be crossed`,
+    text: budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and ${course}`,
     members: [budget.month],
   };
 }

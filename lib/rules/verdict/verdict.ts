@@ -1,4 +1,5 @@
 import type { Spend } from '@/lib/rules/spend/run-cost';
+import type { WaveName } from '@/lib/rules/waves/membership';
 
 /** Best first. A verdict's index is the exit code of `lapsewatch check`. */
 export const VERDICTS = ['ok', 'watch', 'act', 'unknown'] as const;
@@ -62,6 +63,10 @@ export interface Condition {
   usdPerHour?: number;
   /** For stopped cards: how many, why, and how many others wait behind them. */
   stop?: { cards: number; phrase: string; behind: number };
+  /** The wave that its cards are in, where they are in just one. */
+  wave?: WaveName;
+  /** How many other cards wait for its card. */
+  behind?: number;
   since?: number;
   deadline?: number;
   acknowledged?: Acknowledgement;

@@ -1,13 +1,7 @@
-import { boughtNothing } from '@/lib/rules/runs/endings';
 import { measuredTokens } from '@/lib/rules/spend/baseline';
-import {
-  multiplierOf,
-  MULTIPLIERS,
-  Tally,
-  type LedgerRun,
-  type SpendDetail,
-  type Tariff,
-} from '@/lib/rules/spend/run-cost';
+import { Group, type Worth } from '@/lib/rules/spend/group';
+import { multiplierOf, MULTIPLIERS, type Baseline, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import { Tally } from '@/lib/rules/spend/tally';
 import { groupBy, median, sumOf, unique } from '@/lib/util/collections';
 
 const SIZES = [
@@ -38,7 +32,7 @@ export interface Sizing {
   classes: { multiplier: number; jobs: number; measuredMultiplier: number | null }[];
 }
 
-/** One piece of work: a finished run, or a whole swarm or decomposition counted once. */
+/** One piece of work: a finished run, or a whole wave counted once. */
 interface Job {
   runs: [LedgerRun, ...LedgerRun[]];
   subagents: number;
@@ -64,29 +58,22 @@ function finishedJobs(runs: LedgerRun[]): Job[] {
   return jobs;
 }
 
-/** At most this many jobs, evenly spread over the window, stand for the rest in a median. */
-const MEDIAN_SAMPLE = 1000;
-
-function sampleOf(jobs: Job[]): Job[] {
-  const step = Math.ceil(jobs.length / MEDIAN_SAMPLE);
-  return jobs.filter((_, index) => index % step === 0);
-}
-
-export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff): Sizing {
+/** `runs` are the window's newest, which stand for the rest. */
+export function sizeWaves(runs: LedgerRun[], { all, lost, counts }: Group, tariff: Tariff): Sizing {
+  const total = all.detail;
   const { chatTokens } = tariff.baseline;
   const pricedTokens = (total.tokens ?? 0) - total.unpricedTokens - total.includedTokens;
   const usdPerToken = total.usd !== null && pricedTokens > 0 ? total.usd / pricedTokens : null;
   const jobs = finishedJobs(runs);
-  const medianTokens = (some: Job[]): number | null =>
-    median(sampleOf(some).map((job) => sumOf(job.runs, measuredTokens)));
-  const ended = runs.filter((run) => run.hadWorker && run.ending !== null);
+  const medianTokens = (some: Job[]): number | null => median(some.map((job) => sumOf(job.runs, measuredTokens)));
+
   return {
     usdPerMillionTokens: usdPerToken === null ? null : usdPerToken * 1e6,
-    lostShare: ended.length ? ended.filter((run) => boughtNothing(run)).length / ended.length : null,
+    lostShare: counts.endedRuns ? lost.total.runs / counts.endedRuns : null,
     sizes: SIZES.map(({ size, multiplier, fits }) => {
       const past = jobs.filter((job) => fits(job.subagents));
       const tokens = chatTokens * multiplier;
-      const pastUsd = median(sampleOf(past).flatMap((job) => Tally.of(job.runs, tariff).total.usd ?? []));
+      const pastUsd = median(past.flatMap((job) => Tally.of(job.runs, tariff).total.usd ?? []));
       return {
         size,
         multiplier,
@@ -100,5 +87,22 @@ export function sizeWaves(runs: LedgerRun[], total: SpendDetail, tariff: Tariff)
       const tokens = medianTokens(own);
       return { multiplier, jobs: own.length, measuredMultiplier: tokens === null ? null : tokens / chatTokens };
     }),
+  };
+}
+
+/** What this many workers of one profile would use. `cards` is how many finished cards that rests on: 0 for an estimate. */
+export function sizeFor(
+  workers: number,
+  worth: Worth | undefined,
+  { usdPerMillionTokens }: Sizing,
+  { chatTokens }: Baseline,
+): { tokens: number; usd: number | null; cards: number } {
+  const { tokens, usd = null, measuredCards = 0 } = worth?.perFinishedCard ?? {};
+  if (tokens) return { tokens: tokens * workers, usd: usd === null ? null : usd * workers, cards: measuredCards };
+  const estimate = workers * MULTIPLIERS.agent * chatTokens;
+  return {
+    tokens: estimate,
+    usd: usdPerMillionTokens === null ? null : (estimate * usdPerMillionTokens) / 1e6,
+    cards: 0,
   };
 }

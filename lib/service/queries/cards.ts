@@ -6,38 +6,46 @@ import { distinctValues, searchCards } from '@/lib/hermes/board/card-search';
 import { readHandoff } from '@/lib/hermes/board/handoff';
 import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
-import { spendOf, Tally, type LedgerRun, type LinkDetails, type Tariff } from '@/lib/rules/spend/run-cost';
+import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
+import { spendOf, Tally } from '@/lib/rules/spend/tally';
 import { noSuchCard, requireBoard, windowOf } from '@/lib/service/lookup';
 import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
 import { overlapsIn } from './overlaps';
-import { hadThis } from './runs';
+import { hadThis, pagesOfRuns } from './runs';
 import { auditFor, recordFor, stoppedFor } from './visibility';
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): string[] | undefined {
+async function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): Promise<string[] | undefined> {
   if (!query.had) return undefined;
   const window = windowOf(query, now, 86400);
   if (query.had === 'block') return board.ledger.blockedCardsIn(window);
+  const ids: string[] = [];
+  for await (const runs of pagesOfRuns([board.ledger], window, now))
+    ids.push(...runs.filter((run) => hadThis(query.had, run.ending)).map((run) => run.cardId));
+  return ids;
+}
 
-  return board.ledger.runsIn(window, now).flatMap((run) => (hadThis(query.had, run.ending) ? [run.cardId] : []));
+/** Why each card that is not moving is not. */
+export function reasonsOn({ state }: BoardHandle): Map<string, string> {
+  const { stopped = [], waiting = [] } = state.assessment ?? {};
+  return new Map([
+    ...waiting.map((card) => [card.id, card.sentence] as const),
+    ...stopped.map((card) => [card.id, card.reason] as const),
+  ]);
 }
 
 export async function listCards(monitor: Boards, slug: string, query: CardsQuery): Promise<CardList> {
   const board = requireBoard(monitor, slug);
-  const ids = cardsThatHad(board, query, monitor.now);
+  const ids = await cardsThatHad(board, query, monitor.now);
   const { cards, ...page } = await board.read((file) => ({
     ...searchCards(file, { ...query, ids }),
     profiles: distinctValues(file, 'assignee'),
     tenants: distinctValues(file, 'tenant'),
   }));
-  const { stopped = [], waiting = [] } = board.state.assessment ?? {};
-  const why = new Map([
-    ...waiting.map((card) => [card.id, card.sentence] as const),
-    ...stopped.map((card) => [card.id, card.reason] as const),
-  ]);
+  const why = reasonsOn(board);
   return { ...page, cards: cards.map((card) => ({ ...card, why: why.get(card.id) ?? null })) };
 }
 
@@ -100,6 +108,7 @@ function toAttempt(
       method,
       isAmbiguous,
       hasUncountedReasoning,
+      lateTokens: kept?.lateTokens ?? 0,
     },
   };
 }
@@ -124,6 +133,7 @@ export async function viewCard(monitor: Boards, slug: string, cardId: string, vi
     runs: record.runs.toReversed().map((run) => toAttempt(run, kept.get(`${run.id} ${run.startedAt}`), tariff)),
     spend: Tally.of(kept.values(), tariff).total,
     baseline: tariff.baseline,
+    wave: board.waves.nameOf(cardId),
     running: own(running),
     stopped: stop && stoppedFor(viewer, stop),
     waiting: own(waiting),

@@ -2,7 +2,9 @@ import type { HistoryQuery } from '@/lib/contract/inputs';
 import type { BoardHistory } from '@/lib/contract/snapshot';
 import type { Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
-import { summarise } from '@/lib/rules/runs/history';
+import { HistorySum } from '@/lib/rules/runs/history';
+import { pagesOfRuns } from './runs';
+
 import { requireBoard, windowOf } from '@/lib/service/lookup';
 import { tzOffset } from '@date-fns/tz';
 
@@ -15,9 +17,10 @@ export async function boardHistory(monitor: Boards, slug: string, query: History
   const { ledger, freshness } = board;
   const window = windowOf(query, now, 86400);
   const utcOffset = tzOffset(query.tz ?? policy.timeZone, new Date(now * 1000)) * 60;
-  const facts = { runs: ledger.runsIn(window, now), blocks: ledger.blockedCardsIn(window).length };
+  const sum = new HistorySum(window, { tariff: monitor.tariff(), reclaimLimit: LISTED_RECLAIMS, utcOffset });
+  for await (const runs of pagesOfRuns([ledger], window, now)) sum.add(runs);
   return {
-    ...summarise(facts, window, { tariff: monitor.tariff(), reclaimLimit: LISTED_RECLAIMS, utcOffset }),
+    ...sum.result(ledger.blockedCardsIn(window).length),
     isComplete: !freshness.isCopying && freshness.canSync,
   };
 }

@@ -1,16 +1,13 @@
 import { STATUSES } from '@/lib/hermes/pure/constants';
-import { cached } from '@/lib/monitor/clock';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
-import { ALL_ENDINGS, boughtNothing } from '@/lib/rules/runs/endings';
 import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
 import { PROGRESS_STATES } from '@/lib/rules/runs/progress';
 import { burnOf } from '@/lib/rules/runs/running-cards';
-import { Tally } from '@/lib/rules/spend/run-cost';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
 import { VERDICTS } from '@/lib/rules/verdict/verdict';
 import { boardsFor } from '@/lib/service/lookup';
-import type { EndingTotal } from '@/lib/store/ledger-queries';
+
 import { sumOf } from '@/lib/util/collections';
 import type { Gauge as Series } from 'prom-client';
 
@@ -27,6 +24,7 @@ const METRICS = {
   stopped_cards: ['Cards stopped until a person acts, by cause.', 'cause'],
   dispatcher_state: ['1 for the dispatcher’s state, 0 for the others.', 'state'],
   rate_limit_seconds: ['How long the current rate limit has lasted; 0 with none.'],
+  rate_limit_alarm: ['1 while a rate limit has lasted long enough to count in the verdict.'],
   runs_total: ['Ended runs by ending.', 'ending'],
   tokens_total: ['Measured tokens. Absent until a run has been measured.'],
   lost_tokens_total: ['Measured tokens of runs that were thrown away.'],
@@ -66,41 +64,10 @@ function putLiveMetrics({ state: { snapshot, assessment, conditions }, freshness
   const deadlines = running.flatMap(({ risk }) => risk.earliestAt ?? []);
   put('next_loss_seconds', deadlines.length ? Math.max(0, Math.min(...deadlines) - now) : null);
   put('rate_limit_seconds', rateLimit ? rateLimit.lastAt - rateLimit.since : 0);
-}
-
-function putLedgerMetrics(totals: EndingTotal[], monitor: Boards, put: Put): void {
-  for (const ending of ALL_ENDINGS)
-    put(
-      'runs_total',
-      sumOf(totals, (total) => (total.ending === ending ? total.runs : 0)),
-      ending,
-    );
-  if (!totals.some(({ parts }) => parts.length > 0)) return;
-  const sum = (some: EndingTotal[]): Tally =>
-    some.flatMap(({ parts }) => parts).reduce((tally, part) => tally.addPart(part), new Tally(monitor.tariff()));
-  const all = sum(totals).total;
-  const lost = sum(totals.filter(boughtNothing)).total;
-  put('tokens_total', all.tokens);
-  put('lost_tokens_total', lost.tokens);
-  put('usd_total', all.usd);
-  put('lost_usd_total', all.usd === null ? null : lost.usd);
+  put('rate_limit_alarm', Number(rateLimit?.isLong ?? false));
 }
 
 export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; contentType: string }> {
-  const totalsOf = new WeakMap<BoardHandle, () => EndingTotal[]>();
-  const totalsFor = (board: BoardHandle): EndingTotal[] => {
-    const totals =
-      totalsOf.get(board) ??
-      cached(
-        monitor.clock,
-        Infinity,
-        () => board.ledger.version,
-        () => board.ledger.lifetimeTotals(),
-      );
-    totalsOf.set(board, totals);
-    return totals();
-  };
-
   return async () => {
     // Most servers are never scraped, so it is kept out of the start.
     const { Counter, Gauge, Registry } = await import('prom-client');
@@ -118,8 +85,7 @@ export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; 
       };
     for (const board of boardsFor(monitor, undefined)) {
       putLiveMetrics(board, putFor(board.slug));
-      // A counter that climbs through the backfill would look like a burst of losses.
-      if (!board.freshness.isBackfilling) putLedgerMetrics(totalsFor(board), monitor, putFor(board.slug));
+      for (const { metric, label, value } of board.counters()) putFor(board.slug)(metric, value, label);
     }
     for (const { board, unit, share, spent } of monitor.budgets())
       putFor(board ?? '')('budget_spent_ratio', spent === null ? null : share, unit);

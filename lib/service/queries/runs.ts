@@ -4,9 +4,13 @@ import type { Ending } from '@/lib/hermes/facts';
 import type { Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { boughtNothing, isSilentReclaim } from '@/lib/rules/runs/endings';
-import type { LedgerRun } from '@/lib/rules/spend/run-cost';
+import type { Window } from '@/lib/rules/spend/calendar';
+import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import { costOf } from '@/lib/rules/verdict/losses';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
+import { LedgerView } from '@/lib/store/ledger-view';
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const USUAL_PAGE = 50;
 
@@ -27,8 +31,38 @@ function matches(run: LedgerRun, query: RunsQuery): boolean {
     is(query.wave, run.wave?.id ?? null) &&
     is(query.ending, run.ending) &&
     is(query.only, boughtNothing(run) ? 'lost' : 'kept') &&
-    (run.parts?.length ? run.parts.some(({ model }) => is(query.model, model)) : is(query.model, null))
+    (run.parts?.length
+      ? run.parts.some(({ model }) => is(query.model, model))
+      : query.model === undefined || (query.model === NONE && !run.parts))
   );
+}
+
+/** Lets everything else have a turn between pages, so that a year of runs stalls nothing. */
+export async function* pagesOfRuns(ledgers: LedgerView[], window: Window, now: number): AsyncGenerator<LedgerRun[]> {
+  for (const ledger of ledgers) {
+    for (const runs of ledger.runPagesIn(window, now)) {
+      yield runs;
+      await nextTurn();
+    }
+  }
+}
+
+export function toListed(run: LedgerRun, tariff: Tariff): ListedRun {
+  const { board, cardId, runId, title, profile, startedAt, endedAt, ending, exitCode, counted, isRepeat } = run;
+  return {
+    board,
+    cardId,
+    runId,
+    title,
+    profile,
+    startedAt,
+    endedAt,
+    ending,
+    exitCode,
+    counted,
+    isRepeat,
+    spend: run.hadWorker ? costOf([run], tariff) : null,
+  };
 }
 
 /** Exactly the runs behind a count, a bar or a row. */
@@ -41,33 +75,22 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   const window = windowOf(query, now, 86400);
   const tariff = monitor.tariff();
 
-  const runs = monitor
-    .runsIn(ledgers, window)
-    .filter((run) => matches(run, query))
-    .map((run): ListedRun => {
-      const { board, cardId, runId, title, profile, startedAt, endedAt, ending, exitCode, counted, isRepeat } = run;
-      return {
-        board,
-        cardId,
-        runId,
-        title,
-        profile,
-        startedAt,
-        endedAt,
-        ending,
-        exitCode,
-        counted,
-        isRepeat,
-        spend: run.hadWorker ? costOf([run], tariff) : null,
-      };
-    });
-  const blocks = query.had === 'block' ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)) : [];
   const rank = (run: ListedRun): number =>
     query.order === 'dearest' ? (run.spend?.usd ?? -1) : (run.endedAt ?? now + 1);
-  const all = [...runs, ...blocks].sort((a, b) => rank(b) - rank(a) || b.startedAt - a.startedAt);
+  const order = (a: ListedRun, b: ListedRun): number => rank(b) - rank(a) || b.startedAt - a.startedAt;
+  let first = query.had === 'block' ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)).sort(order) : [];
+  let total = first.length;
+  for await (const page of pagesOfRuns(ledgers, window, now)) {
+    const runs = page.filter((run) => matches(run, query)).map((run) => toListed(run, tariff));
+    total += runs.length;
+    first = first
+      .concat(runs)
+      .sort(order)
+      .slice(0, cursor + limit);
+  }
   return {
-    runs: all.slice(cursor, cursor + limit),
-    total: all.length,
-    nextCursor: cursor + limit < all.length ? cursor + limit : null,
+    runs: first.slice(cursor, cursor + limit),
+    total,
+    nextCursor: cursor + limit < total ? cursor + limit : null,
   };
 }

@@ -1,11 +1,13 @@
 import type { SpendQuery } from '@/lib/contract/inputs';
 import type { Boards } from '@/lib/monitor/handle';
 import { boughtNothing } from '@/lib/rules/runs/endings';
-import { bookedAt } from '@/lib/rules/spend/breakdown';
 import { dayNamer } from '@/lib/rules/spend/calendar';
-import { multiplierOf, Tally } from '@/lib/rules/spend/run-cost';
+import { multiplierOf, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import { Tally } from '@/lib/rules/spend/tally';
 import { unique } from '@/lib/util/collections';
 import { stringify } from 'csv-stringify/sync';
+import { Readable } from 'node:stream';
+import { pagesOfRuns } from './runs';
 import { spendScope } from './spend';
 
 const COLUMNS = [
@@ -30,49 +32,61 @@ const COLUMNS = [
   'cache_write_tokens',
   'usd',
   'estimated_tokens_if_unmeasured',
+  'tokens_after_end',
 ];
 
 const isoTime = (at: number | null): string | null =>
   at === null ? null : new Date(at * 1000).toISOString().replace('.000', '');
 
-/** One row for each run that had a worker. A figure that is not known is an empty cell. */
-export async function spendCsv(monitor: Boards, query: SpendQuery): Promise<string> {
-  const { runs, window, timeZone } = await spendScope(monitor, query);
+const FORMAT = { columns: COLUMNS, escape_formulas: true, record_delimiter: 'windows', quoted_match: /[;\t\r\n]/ };
+
+/** A figure that is not known is an empty cell. */
+function rowOf(run: LedgerRun, day: string, tariff: Tariff): unknown[] {
+  const { tokens, usd, pricing, kinds, unmeasuredEstimate } = Tally.of([run], tariff).detail;
+  return [
+    day,
+    run.board,
+    run.cardId,
+    run.title,
+    run.runId,
+    run.profile,
+    run.tenant,
+    unique(run.parts?.map((part) => part.model) ?? []).join(' '),
+    isoTime(run.startedAt),
+    isoTime(run.endedAt),
+    run.ending ?? 'running',
+    boughtNothing(run) ? 'yes' : 'no',
+    multiplierOf(run),
+    pricing,
+    tokens,
+    ...Object.values(kinds).map((count) => (run.parts ? count : null)),
+    usd?.toFixed(9).replace(/\.?0+$/, ''),
+    run.parts ? null : unmeasuredEstimate,
+    run.parts ? run.lateTokens : null,
+  ];
+}
+
+/** One row for each run that had a worker, read only as fast as the client takes them. */
+export async function spendCsv(
+  monitor: Boards,
+  query: SpendQuery,
+): Promise<{ name: string; body: ReadableStream<Uint8Array> }> {
+  const { ledgers, window, timeZone } = await spendScope(monitor, query);
+  const { now } = monitor;
+  const tariff = monitor.tariff();
   const dayOf = dayNamer(timeZone);
-  const rows = runs
-    .filter((run) => run.hadWorker)
-    .map((run) => {
-      const { tokens, usd, pricing, kinds, unmeasuredEstimate } = Tally.of([run], monitor.tariff()).detail;
-      const byKind = [kinds.input, kinds.output, kinds.cacheRead, kinds.cacheWrite].map((count) =>
-        run.parts ? count : null,
-      );
-      return [
-        dayOf(bookedAt(run, window, monitor.now)).label,
-        run.board,
-        run.cardId,
-        run.title,
-        run.runId,
-        run.profile,
-        run.tenant,
-        unique(run.parts?.map((part) => part.model) ?? []).join(' '),
-        isoTime(run.startedAt),
-        isoTime(run.endedAt),
-        run.ending ?? 'running',
-        boughtNothing(run) ? 'yes' : 'no',
-        multiplierOf(run),
-        pricing,
-        tokens,
-        ...byKind,
-        usd?.toFixed(9).replace(/\.?0+$/, ''),
-        run.parts ? null : unmeasuredEstimate,
-      ];
-    });
-  return stringify(rows, {
-    header: true,
-    columns: COLUMNS,
-    bom: true,
-    escape_formulas: true,
-    record_delimiter: 'windows',
-    quoted_match: /[;\t\r\n]/,
-  });
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield Buffer.from(stringify([], { ...FORMAT, header: true, bom: true }));
+    for await (const runs of pagesOfRuns(ledgers, window, now)) {
+      const rows = runs
+        .filter((run) => run.hadWorker)
+        .map((run) => rowOf(run, dayOf(run.endedAt ?? now).label, tariff));
+      if (rows.length > 0) yield Buffer.from(stringify(rows, FORMAT));
+    }
+  }
+  const board = query.board?.toLowerCase().replace(/[^\w-]/g, '_') ?? 'all-boards';
+  return {
+    name: `lapsewatch-spend-${board}-${dayOf(window.since).label}-to-${dayOf(Math.max(window.since, window.until - 1)).label}.csv`,
+    body: Readable.toWeb(Readable.from(chunks(), { objectMode: false })) as ReadableStream<Uint8Array>,
+  };
 }

@@ -1,7 +1,7 @@
 import { createDemo } from '@/lib/demo/demo';
 import { ending } from '@/lib/demo/sim-endings';
 import { sumOf } from '@/lib/util/collections';
-import { paidRun, running } from '@/test/support/stories';
+import { calling, paidRun, running } from '@/test/support/stories';
 import { DAY, HOUR, NOW, OPERATOR, world } from '@/test/support/world';
 import { parse } from 'csv-parse/sync';
 import { split } from 'shlex';
@@ -9,7 +9,8 @@ import { describe, expect, it } from 'vitest';
 
 const AT = NOW - HOUR;
 const report = (w, query = {}) => (w.look(), w.service.spend(query));
-const rowsOf = async (w, query = {}) => parse(await w.service.spendCsv(query), { bom: true, columns: true });
+const rowsOf = async (w, query = {}) =>
+  parse(await new Response((await w.service.spendCsv(query)).body).text(), { bom: true, columns: true });
 
 it('sums a card’s attempts, and calls only the lost one waste', async () => {
   const w = world();
@@ -72,19 +73,105 @@ it('cuts days in the viewer’s time zone', async () => {
   ]);
 });
 
+it('counts a run that is going only in the window that holds the present', async () => {
+  const w = world();
+  paidRun(w, NOW - 2 * HOUR, ending.completed(), 250_000);
+  calling(w, NOW, { isLooping: false, usd: 40, age: 6 * HOUR });
+  expect(await report(w, { since: NOW - DAY, until: AT })).toMatchObject({ usd: 1 });
+  expect(await report(w, { since: AT, until: NOW + 1 })).toMatchObject({ usd: 40, previous: { usd: 1 } });
+});
+
+it('ranks by dollars, not by tokens', async () => {
+  const w = world();
+  for (let card = 0; card < 9; card += 1)
+    paidRun(w, NOW - 3 * DAY, ending.wedged, 1_000_000, { model: { name: 'cheap', price: 0.1 } });
+  const { id } = paidRun(w, NOW - 3 * DAY, ending.wedged, 100_000, {
+    assignee: 'writer',
+    model: { name: 'dear', price: 75 },
+  });
+  const { waste, byProfile, byCard } = await report(w);
+  expect([waste.worstCards[0].cardId, byCard[0].id, byProfile[0].name]).toEqual([id, id, 'writer']);
+});
+
+describe('a worker that goes on after its run', () => {
+  it('is counted for as long as it does, apart from its closing call', async () => {
+    const w = world();
+    const { id, state, session } = calling(w, NOW, { isLooping: false, usd: 1 });
+    w.look();
+    w.board.end(id, NOW, ending.scheduled);
+    state.spend(session, 25_000);
+    w.pass(30).look();
+    for (const wait of [600, 2 * HOUR, 5 * HOUR]) {
+      w.pass(wait).look();
+      state.spend(session, 250_000);
+      w.look();
+    }
+    expect(await report(w)).toMatchObject({ usd: 4.1, waste: { afterEnd: { runs: 1, usd: 3, tokens: 750_000 } } });
+    w.pass(6 * HOUR).look();
+    expect(w.monitor.store.all('SELECT active_at FROM runs')).toEqual([{ active_at: null }]);
+  });
+
+  it('has its share told from its replies, if nobody was watching', async () => {
+    const w = world();
+    const { state, session } = paidRun(w, NOW - DAY, ending.question('Why?'), 1_000_000);
+    for (const after of [-100, 60, 61, 4000]) state.call(session, NOW - DAY + after, 'terminal', {});
+    expect((await report(w)).waste.afterEnd).toEqual({ runs: 1, tokens: 500_000, usd: 2 });
+  });
+});
+
+describe('what changed', () => {
+  const cards = (w, daysAgo, count, tokens, how = ending.completed(), options = {}) => {
+    for (let card = 0; card < count; card += 1) paidRun(w, NOW - daysAgo * DAY, how, tokens, options);
+  };
+  it.each([
+    ['cards', 6, (w) => cards(w, 2, 12, 250_000)],
+    ['dearer', 6, (w) => cards(w, 2, 6, 500_000)],
+    ['model', 12, (w) => cards(w, 2, 6, 250_000, undefined, { model: { name: 'dear', price: 12 } })],
+    ['outlier', 40, (w) => (cards(w, 2, 6, 250_000), cards(w, 2, 1, 10_000_000, ending.wedged))],
+    ['cards', -6, () => undefined],
+    [
+      'lost',
+      3,
+      (w) => {
+        for (let card = 0; card < 6; card += 1)
+          paidRun(w, NOW - DAY, ending.completed(), 250_000, {
+            id: paidRun(w, NOW - 2 * DAY, ending.wedged, 125_000).id,
+          });
+      },
+    ],
+  ])('names %s for $%i', async (kind, usd, thisWeek) => {
+    const w = world();
+    cards(w, 10, 6, 250_000);
+    thisWeek(w);
+    expect((await report(w, { since: NOW - 7 * DAY })).changes).toMatchObject([{ kind, usd }]);
+  });
+});
+
+it('says what a profile is worth from five cards, and nothing from four', async () => {
+  const w = world();
+  for (const seconds of [60, 300, 600, 900, 4000]) paidRun(w, NOW - 2 * DAY, ending.completed(), 250_000, { seconds });
+  paidRun(w, NOW - DAY, ending.wedged, 250_000);
+  for (let card = 0; card < 4; card += 1) paidRun(w, AT, ending.completed(), 1000, { assignee: 'writer' });
+  expect((await report(w)).byProfile.map(({ worth }) => worth)).toMatchObject([
+    { cards: 6, finishedShare: 5 / 6, perFinishedCard: { usd: 1, measuredCards: 5 }, medianSeconds: 600 },
+    { cards: 4, finishedShare: null, perFinishedCard: null, medianSeconds: null },
+  ]);
+});
+
 describe('a monthly budget', () => {
   const spent = (tokens) => {
     const w = world({ policy: { budgets: [{ board: null, unit: 'tokens', limit: 1_000_000 }] } });
-    paidRun(w, AT, ending.completed(), tokens);
+    paidRun(w, NOW - 2 * DAY, ending.completed(), tokens);
     paidRun(w, NOW - 20 * DAY, ending.completed(), 9_000_000);
     return w.look();
   };
 
   it.each([
-    [400_000, 'ok'],
+    [290_000, 'ok'],
+    [300_000, 'watch'],
     [999_999, 'watch'],
     [1_000_000, 'act'],
-  ])('with %i of a million spent by the 15th is %s', (tokens, verdict) => {
+  ])('with %i of a million spent in the week to the 15th is %s', (tokens, verdict) => {
     expect(spent(tokens).verdict).toBe(verdict);
   });
 
@@ -94,8 +181,35 @@ describe('a monthly budget', () => {
     expect(w.monitor.budgets()).toMatchObject([{ spent: null, projected: null }]);
   });
 
-  it('is crossed when this month’s pace says', () => {
-    expect(spent(500_000).budgets[0]).toMatchObject({ spent: 500_000, crossesAt: NOW + 14 * DAY + 8 * HOUR });
+  it('is crossed when the last week’s pace says, and has the last day’s for the other end of its range', () => {
+    expect(spent(500_000).budgets[0]).toMatchObject({
+      spent: 500_000,
+      crossesAt: NOW + 7 * DAY,
+      burnCrossesAt: null,
+      projectedRange: [500_000, expect.closeTo(1_690_476, -1)],
+    });
+  });
+
+  it('does not count the days before Hermes was in use', () => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 100 }] } });
+    for (const ago of [2, 1]) paidRun(w, NOW - ago * DAY + 600, ending.completed(), 2_500_000);
+    expect(w.look().budgets[0]).toMatchObject({ spent: 20, crossesAt: NOW + 8 * DAY });
+  });
+
+  it.each([
+    [500, 'watch'],
+    [800, 'ok'],
+  ])('of $%i is %s while $30 an hour is burning', (limit, verdict) => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit }] } });
+    paidRun(w, NOW - 20 * DAY, ending.completed(), 1000);
+    calling(w, NOW, { isLooping: false, usd: 5, age: 600 });
+    const snapshot = w.look();
+    expect(snapshot.budgets[0]).toMatchObject({
+      burnPerHour: 30,
+      projected: 725,
+      burnCrossesAt: verdict === 'ok' ? null : NOW + 16.5 * HOUR,
+    });
+    expect(snapshot.verdict).toBe(verdict);
   });
 });
 

@@ -1,35 +1,42 @@
 import type { SpendQuery } from '@/lib/contract/inputs';
 import type { Snapshot } from '@/lib/contract/snapshot';
-import type { Runaway, SpendReport } from '@/lib/contract/spend';
+import type { SpendReport, Totals } from '@/lib/contract/spend';
+import { burnOn } from '@/lib/monitor/budgets';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
-import { timesNorm } from '@/lib/rules/spend/baseline';
-import { breakDown, costPerFinishedCard, findWaste, handoffRates } from '@/lib/rules/spend/breakdown';
-import { BURN_WINDOW_SECONDS, burnRate } from '@/lib/rules/spend/burn-rate';
-import type { Window } from '@/lib/rules/spend/calendar';
-import { spendOf, Tally, type LedgerRun } from '@/lib/rules/spend/run-cost';
+import { handoffRates, slicesOf, wasteIn } from '@/lib/rules/spend/breakdown';
+import { dayNamer, type Period, type Window } from '@/lib/rules/spend/calendar';
+import { explainChange } from '@/lib/rules/spend/change';
+import { Group } from '@/lib/rules/spend/group';
+import type { Tariff } from '@/lib/rules/spend/run-cost';
+import { Sums } from '@/lib/rules/spend/sums';
+import { Tally } from '@/lib/rules/spend/tally';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
 import { sizeWaves } from '@/lib/rules/waves/sizing';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { LISTED_OVERLAPS, overlapsIn } from './overlaps';
+import { Leaders, type LedgerSums } from './spend-leaders';
 
 const USUAL_WINDOW_SECONDS = 30 * 86400;
-const LISTED = 8;
+/** The newest runs of a window, which stand for the rest in the medians of past jobs. */
+const SIZING_RUNS = 1000;
 
 export interface SpendScope {
   boards: BoardHandle[];
   ledgers: LedgerView[];
   window: Window;
   timeZone: string;
-  runs: LedgerRun[];
 }
 
-/** The runs that the page, the API and the CSV all sum. */
+/** What the page, the API and the CSV all sum. */
 export async function spendScope(monitor: Boards, query: SpendQuery): Promise<SpendScope> {
   const boards = boardsFor(monitor, query.board);
-  await soon(() => !boards.some((board) => board.freshness.isBackfilling && board.freshness.canSync));
+  await soon(
+    () =>
+      !boards.some((board) => (board.freshness.isBackfilling || board.freshness.isGrouping) && board.freshness.canSync),
+  );
   const ledgers = ledgersFor(monitor, query.board);
   const window = windowOf(query, monitor.now, USUAL_WINDOW_SECONDS);
   return {
@@ -37,25 +44,45 @@ export async function spendScope(monitor: Boards, query: SpendQuery): Promise<Sp
     ledgers,
     window,
     timeZone: query.tz ?? monitor.policy.timeZone,
-    runs: monitor.runsIn(ledgers, window),
   };
 }
 
-function findRunaways(monitor: Boards, { runs, boards }: SpendScope): Runaway[] {
-  const norms = new Map(boards.map((board) => [board.slug, board.norms()]));
-  const found: [LedgerRun, number][] = [];
-  for (const run of runs) {
-    const own = norms.get(run.board);
-    const times = own && timesNorm(run, own, monitor.policy.thresholds.runawayFactor);
-    if (times) found.push([run, times]);
-  }
-  return found
-    .sort(([a, aTimes], [b, bTimes]) => Number(a.ending !== null) - Number(b.ending !== null) || bTimes - aTimes)
-    .slice(0, LISTED)
-    .map(([run, times]) => {
-      const { board, cardId, runId, title, profile, ending } = run;
-      return { board, cardId, runId, title, profile, ending, spend: spendOf(run, monitor.tariff()), timesNorm: times };
-    });
+function sumUp(
+  monitor: Boards,
+  ledgers: LedgerView[],
+  window: Window,
+): { parts: LedgerSums[]; sums: Sums; leaders: Leaders } {
+  const tariff = monitor.tariff();
+  const parts = ledgers.map((ledger) => {
+    const days = ledger.days(tariff, monitor.now);
+    return { ledger, days, sums: days.sumsIn(window, 'details') };
+  });
+  return {
+    parts,
+    sums: parts.reduce((all, { sums }) => all.include(sums), new Sums(tariff)),
+    leaders: new Leaders(monitor, parts, window),
+  };
+}
+
+function byLocalDay(parts: LedgerSums[], { window, timeZone }: SpendScope, tariff: Tariff): SpendReport['byDay'] {
+  const groups = new Map<Period, Group>();
+  const groupFor = (day: Period): Group => groups.get(day) ?? (groups.set(day, new Group(tariff)).get(day) as Group);
+  for (const { days } of parts) days.splitByDay(window, dayNamer(timeZone), groupFor);
+  return [...groups]
+    .map(([{ label, since, until }, group]) => ({ ...group.slice(label), since, until }))
+    .filter(({ runs }) => runs > 0)
+    .sort((a, b) => a.since - b.since);
+}
+
+function headlineOf({ total }: Sums): Totals {
+  const [all, lost] = [total.all.total, total.lost.total];
+  return {
+    tokens: all.tokens,
+    usd: all.usd,
+    lostTokens: lost.tokens,
+    lostUsd: lost.usd,
+    perFinishedCard: total.perFinishedCard,
+  };
 }
 
 function problemsOf(boards: BoardHandle[]): Snapshot['problems'] {
@@ -76,25 +103,32 @@ function problemsOf(boards: BoardHandle[]): Snapshot['problems'] {
 
 export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<SpendReport> {
   const scope = await spendScope(monitor, query);
-  const { boards, ledgers, window, timeZone, runs } = scope;
-  const { now } = monitor;
-  const tariff = monitor.tariff();
-  const breakdown = breakDown(runs, window, { tariff, timeZone, now });
-  const { total } = breakdown;
-  const waste = findWaste(runs, tariff);
-  const earlierRuns = (first: LedgerRun): LedgerRun[] =>
-    ledgers
-      .filter(({ board }) => board.slug === first.board)
-      .flatMap((ledger) => ledger.runsOfCard(first.cardId))
-      .filter((run) => (run.endedAt ?? Infinity) < window.since);
-  const lastHour = monitor.runsIn(ledgers, { since: now - BURN_WINDOW_SECONDS, until: now + 1 });
+  const { boards, ledgers, window, timeZone } = scope;
   const overlaps = await Promise.all(boards.map((board) => overlapsIn(monitor, board, window)));
-  const strays = monitor.unattributed(window).map((parts) => ({ parts, hadWorker: true, wave: null, subagents: 0 }));
+  const tariff = monitor.tariff();
+  const earlier = { since: window.since - (window.until - window.since), until: window.since };
+  const { parts, sums, leaders } = sumUp(monitor, ledgers, window);
+  const before = sumUp(monitor, ledgers, earlier);
+  const total = sums.total.all.detail;
+  const byBoard = [...groupBy(parts, ({ ledger }) => ledger.board.slug)].map(([slug, own]): [string, Group] => [
+    slug,
+    own.reduce((group, part) => group.merge(part.sums.total.pack()), new Group(tariff)),
+  ]);
+  const newest = ledgers.flatMap((ledger) =>
+    ledger.newestRunsIn(window, Math.ceil(SIZING_RUNS / Math.min(10, ledgers.length))),
+  );
+  const strays = monitor
+    .unattributed(window)
+    .map((usage) => ({ parts: usage, hadWorker: true, wave: null, subagents: 0 }));
+  const mispriced = implausiblePrices([...sums.by.model].map(([model, { all }]) => [model, all.detail]));
   return {
-    tokens: total.tokens,
-    usd: total.usd,
-    lostTokens: waste.lost.tokens,
-    lostUsd: waste.lost.usd,
+    ...headlineOf(sums),
+    previous: { ...earlier, ...headlineOf(before.sums), runs: before.sums.total.all.total.runs },
+    changes: explainChange(
+      { sums, dearestCard: leaders.dearestCard() },
+      { sums: before.sums, dearestCard: before.leaders.dearestCard() },
+      tariff,
+    ),
     coverage: {
       runs: total.runs,
       measuredRuns: total.measuredRuns,
@@ -103,14 +137,20 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     ...window,
     timeZone,
     baseline: tariff.baseline,
-    ...breakdown,
-    waste,
-    perFinishedCard: costPerFinishedCard(runs, earlierRuns, tariff),
-    burn: burnRate(lastHour, (run) => boards.flatMap((board) => board.samplesOf(run)), tariff, now),
-    runaways: findRunaways(monitor, scope),
+    total,
+    byDay: byLocalDay(parts, scope, tariff),
+    byBoard: slicesOf(byBoard),
+    byProfile: slicesOf(sums.by.profile),
+    byModel: slicesOf(sums.by.model),
+    byTenant: slicesOf(sums.by.tenant),
+    byWave: leaders.dearest('waves'),
+    byCard: leaders.dearest('cards'),
+    waste: { ...wasteIn(sums, tariff), ...leaders.wasteful() },
+    burn: burnOn(monitor, ledgers),
+    runaways: leaders.runaways(),
     budgets: monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board),
-    sizing: sizeWaves(runs, total, tariff),
-    handoffs: handoffRates(runs),
+    sizing: sizeWaves(newest, sums.total, tariff),
+    handoffs: handoffRates(sums),
     overlaps: overlaps.flat().slice(0, LISTED_OVERLAPS),
     unattributed: Tally.of(strays, tariff).total,
     backfill: {
@@ -118,9 +158,6 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
       runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
       runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
     },
-    problems: [
-      ...problemsOf(boards),
-      ...[implausiblePrices(runs) ?? []].flat().map(({ code, message }) => ({ code, message })),
-    ],
+    problems: [...problemsOf(boards), ...(mispriced ? [{ code: mispriced.code, message: mispriced.message }] : [])],
   };
 }

@@ -1,0 +1,83 @@
+import { Figure } from '@/components/ui/panel';
+import type { SpendReport } from '@/lib/contract/spend';
+import { costText, coverageText, lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
+import { dollars, plural, tokens } from '@/lib/util/format';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { BudgetFigure } from './budget-figure';
+
+export const signed = (usd: number): string => `${usd < 0 ? '−' : '+'}${dollars(Math.abs(usd))}`;
+
+const cents = (usd: number): number => Math.round(usd * 100);
+
+function Trend({ now, before }: { now: number | null; before: number | null }): ReactNode {
+  if (now === null || before === null || now + before === 0) return null;
+  return (
+    <p>
+      {cents(now) === cents(before) ? 'The same as' : `${signed((cents(now) - cents(before)) / 100)} on`} the period
+      before
+    </p>
+  );
+}
+
+export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slug: string) => string }): ReactNode {
+  const {
+    total,
+    waste: { lost },
+    previous,
+    perFinishedCard: perCard,
+    budgets,
+    burn,
+  } = report;
+  const isUnknown = total.tokens === null;
+  return (
+    <section aria-label="Totals" className="surface grid grid-cols-2 gap-4 p-4 lg:grid-cols-[1fr_1fr_1fr_1.7fr]">
+      <Figure label="Spent" value={usdText(totalOf([total]))}>
+        <Trend now={report.usd} before={previous.usd} />
+        {[total.tokens && `${tokens(total.tokens)} tokens`, burn.usd && `${dollars(burn.usd)} in the last hour`]
+          .filter(Boolean)
+          .join(' · ')}
+      </Figure>
+      <Figure label="Bought nothing" value={lost.runs || !isUnknown ? usdText(totalOf([lost])) : 'no run'}>
+        <Trend now={report.lostUsd} before={previous.lostUsd} />
+        {lost.runs > 0 && lostText(lost, total)}
+      </Figure>
+      <Figure label="Per finished card" value={perCard.cards ? usdText(perCard) : 'none finished'}>
+        <Trend now={perCard.usd} before={previous.perFinishedCard.usd} />
+        {perCard.measuredCards > 0 && `over ${plural(perCard.measuredCards, 'card')}, with retries`}
+      </Figure>
+      <div className={clsx('grid min-w-0 content-start gap-3', budgets.length > 0 && 'max-lg:col-span-2')}>
+        {budgets.length === 0 && (
+          <Figure label="Monthly budget" value="none set">
+            Add <code>budget: {'{ usd: 500 }'}</code> to the settings
+          </Figure>
+        )}
+        {budgets.map((budget) => (
+          <BudgetFigure
+            key={`${budget.board} ${budget.unit}`}
+            budget={budget}
+            boardName={budget.board && nameOf(budget.board)}
+          />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+export function Provenance({ report: { total, unattributed, timeZone } }: { report: SpendReport }): ReactNode {
+  const { billed, yourPrices } = total.usdBySource;
+  const sentences = [
+    total.measuredRuns < total.runs &&
+      `${coverageText(total)}; the rest are estimated at ${tokens(total.unmeasuredEstimate)} tokens, kept apart.`,
+    total.usd !== null && 'Dollars are Hermes’s estimate from list prices, and can be well below the invoice.',
+    billed > 0 && `${dollars(billed)} of them were billed.`,
+    yourPrices > 0 && `${dollars(yourPrices)} come from your own prices.`,
+    total.includedTokens > 0 && `${tokens(total.includedTokens)} tokens are included in a plan.`,
+    total.unpricedTokens > 0 &&
+      `${tokens(total.unpricedTokens)} tokens are unpriced, so “≥” marks a lower bound; the prices setting can fill them in.`,
+    unattributed.runs > 0 &&
+      `Left out: ${plural(unattributed.runs, 'worker session')} of this home that no run accounts for (${costText(unattributed)}).`,
+    `A run counts on the day it ended, in ${timeZone}.`,
+  ];
+  return <p className="note">{sentences.filter(Boolean).join(' ')}</p>;
+}

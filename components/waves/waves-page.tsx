@@ -1,0 +1,126 @@
+'use client';
+
+import { useBoardScope } from '@/components/shell/board-scope';
+import { LivePage } from '@/components/shell/live-page';
+import { Loaded } from '@/components/ui/loaded';
+import { More } from '@/components/ui/more';
+import { Panel, Remark } from '@/components/ui/panel';
+import { Ago } from '@/components/ui/time';
+import { usePaging } from '@/lib/client/paging';
+import { useSpend, useWaves } from '@/lib/client/queries';
+import type { WindowChoice } from '@/lib/client/windows';
+import type { WaveSummary } from '@/lib/contract/waves';
+import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
+import { lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
+import { number } from '@/lib/util/format';
+import { wavePath } from '@/lib/util/paths';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { HandoffRates, OverlapsPanel } from './left-behind';
+import { SizingPanel } from './sizing-panel';
+import { BlockerLine, KIND_NAMES, MemberBar, multipleText } from './wave-parts';
+
+const HISTORY: WindowChoice = { window: '90d', since: null, until: null };
+
+function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | undefined }): ReactNode {
+  const { board, root, title, kind, createdAt, done, total, spend, lost, blocker } = wave;
+  return (
+    <li className="grid grid-cols-3 items-center gap-x-4 gap-y-1.5 tabular-nums md:grid-cols-[minmax(0,1fr)_12rem_7rem_9rem]">
+      <div className="min-w-0 max-md:col-span-3">
+        <Link
+          href={wavePath(board, root)}
+          prefetch={false}
+          data-row
+          dir="auto"
+          className="font-medium wrap-anywhere hover:underline"
+        >
+          {title}
+        </Link>
+        <p className="note">
+          {[KIND_NAMES[kind], boardName].filter(Boolean).join(' · ')} · begun <Ago at={createdAt} />
+        </p>
+      </div>
+      <div className="grid gap-1">
+        <MemberBar counts={wave.counts} />
+        <p className="note">
+          {number(done)} of {number(total)} done
+        </p>
+      </div>
+      <div className="text-right">
+        {usdText(totalOf([spend]))}
+        {lost.runs > 0 && <p className="note">{lostText(lost, spend)}</p>}
+      </div>
+      <div className="text-right">
+        {wave.measuredMultiplier !== null && (
+          <>
+            {multipleText(wave)} a chat<p className="note">nominal {MULTIPLIERS.multiAgent}×</p>
+          </>
+        )}
+      </div>
+      {blocker && (
+        <div className="col-span-full">
+          <BlockerLine board={board} blocker={blocker} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+function WaveRows({
+  board,
+  nameOf,
+}: {
+  board: string | null;
+  nameOf: (slug: string) => string | undefined;
+}): ReactNode {
+  const query = useWaves(board);
+  const showMore = usePaging(query);
+  return (
+    <Loaded query={query}>
+      {({ pages }) => (
+        <Panel title="Jobs of several cards" count={pages[0]?.total} aside="Unfinished first">
+          {pages[0]?.isComplete === false && (
+            <Remark>A board is unreadable or still being read, so waves and their costs may be missing.</Remark>
+          )}
+          {pages[0]?.total === 0 && (
+            <Remark>
+              There is none yet. A swarm, a decomposition, cards that a worker makes, and cards that you link each show
+              here as one job.
+            </Remark>
+          )}
+          <ul className="rows">
+            {pages
+              .flatMap(({ waves }) => waves)
+              .map((wave) => (
+                <WaveRow key={`${wave.board} ${wave.root}`} wave={wave} boardName={nameOf(wave.board)} />
+              ))}
+          </ul>
+          <More query={query} onClick={showMore}>
+            Show more waves
+          </More>
+        </Panel>
+      )}
+    </Loaded>
+  );
+}
+
+export function WavesPage(): ReactNode {
+  const { board, live, picker } = useBoardScope();
+  const { data: report } = useSpend(board, HISTORY);
+  const nameOf = (slug: string): string | undefined =>
+    board || live.allBoards.length < 2 ? undefined : live.allBoards.find((own) => own.slug === slug)?.name;
+  return (
+    <LivePage live={live} title="Waves" controls={picker}>
+      <WaveRows board={board} nameOf={nameOf} />
+      {report && (
+        <>
+          <OverlapsPanel overlaps={report.overlaps} />
+          <div className="grid items-start gap-4 lg:grid-cols-2">
+            <SizingPanel report={report} />
+            <HandoffRates rates={report.handoffs} />
+          </div>
+        </>
+      )}
+    </LivePage>
+  );
+}

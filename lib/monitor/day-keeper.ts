@@ -1,0 +1,42 @@
+import { Ledger } from '@/lib/store/ledger';
+import { nowOf, pace } from './clock';
+import type { World } from './world';
+
+const RECHECK_MS = 10_000;
+const DAYS_A_WRITE = { most: 8, ms: 8 };
+
+/** Sums up the past days of one board whose sums are missing, newest first. */
+export class DayKeeper {
+  private queue: number[] = [];
+  private checked = '';
+  private readonly mayCheck: () => boolean;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly world: Pick<World, 'clock' | 'tariff'>,
+  ) {
+    this.mayCheck = pace(world.clock, RECHECK_MS);
+  }
+
+  /** Returns whether there was anything to do. */
+  step(): boolean {
+    if (this.queue.length === 0 && !this.mayCheck()) return false;
+    const now = nowOf(this.world.clock);
+    const days = this.ledger.view.days(this.world.tariff(), now);
+    const state = [this.ledger.view.version, Math.floor(now / 86400)].join();
+    if (this.queue.length === 0 && state !== this.checked) this.queue = days.unsummedDays();
+    this.checked = state;
+    if (this.queue.length === 0) return false;
+
+    const deadline = performance.now() + DAYS_A_WRITE.ms;
+    this.ledger.store.write(() => {
+      for (
+        let saved = 0;
+        saved < DAYS_A_WRITE.most && this.queue.length > 0 && performance.now() < deadline;
+        saved += 1
+      )
+        days.save(this.queue.pop() ?? 0);
+    });
+    return true;
+  }
+}

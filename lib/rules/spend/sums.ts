@@ -1,0 +1,146 @@
+import { boughtNothing } from '@/lib/rules/runs/endings';
+import { groupBy, sumOf, unique } from '@/lib/util/collections';
+import { tokensPerAgent } from './baseline';
+import { Group, type PackedGroup } from './group';
+import { tokensOf, type LedgerRun, type Tariff } from './run-cost';
+import { Tally, tidy } from './tally';
+
+/** Raise it when what is summed changes, so that stored sums are made again. */
+export const SUM_RULES = 1;
+/** The longest list of cards, waves or runs in a report. */
+export const LISTED = 8;
+
+const DIMENSIONS = ['ending', 'profile', 'model', 'tenant'] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+/** Enough of a card's or a wave's spend to rank it. */
+export type Rank = [id: string, usd: number, tokens: number, lostUsd: number, lostTokens: number, lostRuns: number];
+export const RANKINGS = {
+  dearest: (a: Rank, b: Rank): number => tidy(b[1] - a[1]) || b[2] - a[2] || (a[0] < b[0] ? -1 : 1),
+  mostLost: (a: Rank, b: Rank): number => tidy(b[3] - a[3]) || b[4] - a[4] || RANKINGS.mostRerun(a, b),
+  mostRerun: (a: Rank, b: Rank): number => b[5] - a[5] || (a[0] < b[0] ? -1 : 1),
+};
+
+export type HeavyRun = [key: number, profile: string | null, tokensPerAgent: number];
+
+type PackedGroups = [Dimension, string | null, PackedGroup][];
+
+/** `totals` are small, and all that a budget or a metric needs. */
+export interface PackedSums {
+  totals: { total: PackedGroup; groups: PackedGroups };
+  details?: { groups: PackedGroups; cards: Rank[]; waves: Rank[]; heaviest: HeavyRun[] };
+}
+
+function addRank(ranks: Map<string, Rank>, [id, usd, tokens, lostUsd, lostTokens, lostRuns]: Rank): void {
+  const known = ranks.get(id) ?? [id, 0, 0, 0, 0, 0];
+  ranks.set(id, [
+    id,
+    known[1] + usd,
+    known[2] + tokens,
+    known[3] + lostUsd,
+    known[4] + lostTokens,
+    known[5] + lostRuns,
+  ]);
+}
+
+/** The attempts that end with this run, if it finished its card or is the card's latest. */
+function attemptsClosedBy(run: LedgerRun, runsOfCard: LedgerRun[]): LedgerRun[] | null {
+  const worked = runsOfCard.filter(({ hadWorker }) => hadWorker);
+  const upTo = worked.findIndex(({ key }) => key === run.key);
+  if (run.ending === null || (run.ending !== 'completed' && upTo < worked.length - 1)) return null;
+  return worked.slice(worked.slice(0, upTo).findLastIndex(({ ending }) => ending === 'completed') + 1, upTo + 1);
+}
+
+/** A set of runs, summed every way that a report shows. */
+export class Sums {
+  readonly total: Group;
+  readonly cards = new Map<string, Rank>();
+  readonly waves = new Map<string, Rank>();
+  readonly heaviest: HeavyRun[] = [];
+  readonly by: Record<Dimension, Map<string | null, Group>> = {
+    ending: new Map(),
+    profile: new Map(),
+    model: new Map(),
+    tenant: new Map(),
+  };
+
+  constructor(private readonly tariff: Tariff) {
+    this.total = new Group(tariff);
+  }
+
+  /** `retried` has every run, oldest first, of each card that has had more than one. */
+  addRuns(runs: LedgerRun[], retried: Map<string, LedgerRun[]>): this {
+    for (const run of runs) {
+      this.total.addRun(run);
+      this.group('ending', run.ending).addRun(run);
+      if (run.hadWorker) this.addWorked(run, attemptsClosedBy(run, retried.get(run.cardId) ?? [run]));
+    }
+    return this;
+  }
+
+  /** Of the cards whose runs are all here, only those that could head a list are kept. */
+  pack(spansDays: (cardId: string) => boolean = () => true): Required<PackedSums> {
+    const groupsOf = (dimensions: readonly Dimension[]): PackedGroups =>
+      dimensions.flatMap((by) =>
+        [...this.by[by]].map(([name, group]): PackedGroups[number] => [by, name, group.pack()]),
+      );
+    const cards = [...this.cards.values()];
+    const whole = cards.filter(([id]) => !spansDays(id));
+    const leaders = Object.values(RANKINGS).flatMap((ranking) => whole.toSorted(ranking).slice(0, LISTED));
+    return {
+      totals: { total: this.total.pack(), groups: groupsOf(DIMENSIONS.slice(0, 1)) },
+      details: {
+        groups: groupsOf(DIMENSIONS.slice(1)),
+        cards: unique([...leaders, ...cards.filter(([id]) => spansDays(id))]),
+        waves: [...this.waves.values()],
+        heaviest: [...groupBy(this.heaviest, ([, profile]) => profile).values()].flatMap((own) =>
+          own.sort((a, b) => b[2] - a[2]).slice(0, LISTED),
+        ),
+      },
+    };
+  }
+
+  merge({ totals, details }: PackedSums): this {
+    this.total.merge(totals.total);
+    for (const [by, name, packed] of [...totals.groups, ...(details?.groups ?? [])]) this.group(by, name).merge(packed);
+    details?.cards.forEach((rank) => addRank(this.cards, rank));
+    details?.waves.forEach((rank) => addRank(this.waves, rank));
+    details?.heaviest.forEach((run) => this.heaviest.push(run));
+    return this;
+  }
+
+  /** Adds another board's groups. Its cards, waves and runs are ranked apart, since their ids are its own. */
+  include(other: Sums, sign: 1 | -1 = 1): this {
+    this.total.merge(other.total.pack(), sign);
+    for (const by of DIMENSIONS)
+      for (const [name, group] of other.by[by]) this.group(by, name).merge(group.pack(), sign);
+    return this;
+  }
+
+  private addWorked(run: LedgerRun, attempts: LedgerRun[] | null): void {
+    const [profile, tenant] = [this.group('profile', run.profile), this.group('tenant', run.tenant)];
+    profile.addRun(run);
+    tenant.addRun(run);
+    const models = [...groupBy(run.parts ?? [], ({ model }) => model)];
+    for (const [model, parts] of models) this.group('model', model).addRun(run, parts);
+    if (!run.parts) this.group('model', null).addRun(run);
+    if (attempts) {
+      const [main] = models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf));
+      for (const group of [this.total, profile, tenant, ...(main ? [this.group('model', main[0])] : [])])
+        group.addCard(attempts);
+    }
+
+    const { usd, tokens } = new Tally(this.tariff).add(run).total;
+    const lost = Number(boughtNothing(run));
+    const rankAs = (id: string): Rank => [id, usd ?? 0, tokens ?? 0, lost * (usd ?? 0), lost * (tokens ?? 0), lost];
+    addRank(this.cards, rankAs(run.cardId));
+    if (run.wave) addRank(this.waves, rankAs(run.wave.id));
+    if (tokens) this.heaviest.push([run.key, run.profile, Math.round(tokensPerAgent(run))]);
+  }
+
+  private group(by: Dimension, name: string | null): Group {
+    const group = this.by[by].get(name) ?? new Group(this.tariff);
+    this.by[by].set(name, group);
+    return group;
+  }
+}

@@ -1,0 +1,113 @@
+// The cards, waves and runs that head a window's lists. The sums rank them, and only these few are then read whole.
+import type { Runaway } from '@/lib/contract/spend';
+import type { Boards } from '@/lib/monitor/handle';
+import { timesNorm } from '@/lib/rules/spend/baseline';
+import { ratedSlice, type NamedSlice, type Waste, type WastefulCard } from '@/lib/rules/spend/breakdown';
+import { contains, type Window } from '@/lib/rules/spend/calendar';
+import type { Suspect } from '@/lib/rules/spend/change';
+import { LISTED, RANKINGS, Sums, type HeavyRun } from '@/lib/rules/spend/sums';
+import { spendOf } from '@/lib/rules/spend/tally';
+import { DaySums } from '@/lib/store/day-sums';
+import { LedgerView } from '@/lib/store/ledger-view';
+import { firstOf } from '@/lib/util/collections';
+
+/** A card is being rerun again and again from this many lost runs. */
+const RERUN_LIMIT = 3;
+
+export interface LedgerSums {
+  ledger: LedgerView;
+  days: DaySums;
+  sums: Sums;
+}
+
+interface Leader {
+  board: string;
+  id: string;
+  title: string;
+  sums: Sums;
+}
+
+export class Leaders {
+  constructor(
+    private readonly monitor: Boards,
+    private readonly parts: LedgerSums[],
+    private readonly window: Window,
+  ) {}
+
+  dearest(among: 'cards' | 'waves'): NamedSlice[] {
+    return this.top(among, 'dearest').map(({ board, id, title, sums }) => ({
+      board,
+      id,
+      ...ratedSlice(title, sums.total),
+    }));
+  }
+
+  dearestCard(): Suspect | null {
+    const [card] = this.top('cards', 'dearest', 1);
+    return card ? { ...card, cardId: card.id } : null;
+  }
+
+  wasteful(): Pick<Waste, 'worstCards' | 'rerunCards'> {
+    const cardsBy = (ranking: keyof typeof RANKINGS, fewestRuns: number): WastefulCard[] =>
+      this.top('cards', ranking)
+        .map(({ board, id, title, sums: { total } }) => ({
+          board,
+          cardId: id,
+          title,
+          lostSeconds: total.counts.lostSeconds,
+          ...total.lost.total,
+        }))
+        .filter(({ runs }) => runs >= fewestRuns);
+    return { worstCards: cardsBy('mostLost', 1), rerunCards: cardsBy('mostRerun', RERUN_LIMIT) };
+  }
+
+  /** Those that are still going come first. */
+  runaways(): Runaway[] {
+    const { monitor } = this;
+    const found = this.parts.flatMap(({ ledger, sums }) => {
+      const norms =
+        monitor.boards.find(({ slug }) => slug === ledger.board.slug)?.norms() ?? new Map<string | null, number>();
+      const times = ([, profile, tokens]: HeavyRun): number => tokens / (norms.get(profile) || Infinity);
+      const heaviest = sums.heaviest
+        .filter((run) => times(run) > 1)
+        .sort((a, b) => times(b) - times(a))
+        .slice(0, LISTED);
+      const going = contains(this.window, monitor.now) ? ledger.goingRuns() : [];
+      return [
+        ...going,
+        ...ledger.runsWithKeys(heaviest.map(([key]) => key)).filter(({ endedAt }) => endedAt !== null),
+      ].flatMap((run) => {
+        const { board, cardId, runId, title, profile, ending } = run;
+        const over = timesNorm(run, norms, monitor.policy.thresholds.runawayFactor);
+        return over
+          ? [{ board, cardId, runId, title, profile, ending, spend: spendOf(run, monitor.tariff()), timesNorm: over }]
+          : [];
+      });
+    });
+    return found
+      .sort((a, b) => Number(a.ending !== null) - Number(b.ending !== null) || b.timesNorm - a.timesNorm)
+      .slice(0, LISTED);
+  }
+
+  private top(among: 'cards' | 'waves', ranking: keyof typeof RANKINGS, count: number = LISTED): Leader[] {
+    const { now, boards } = this.monitor;
+    const order = RANKINGS[ranking];
+    return this.parts
+      .flatMap((part) => firstOf(part.sums[among].values(), count, order).map((rank) => ({ ...part, rank })))
+      .sort((a, b) => order(a.rank, b.rank))
+      .slice(0, count)
+      .map(({ ledger, days, rank: [id] }) => {
+        const all = among === 'cards' ? ledger.runsOfCard(id) : ledger.runsOfWave(id);
+        const { slug } = ledger.board;
+        const waveTitle =
+          among === 'waves' ? boards.find((board) => board.slug === slug)?.waves.nameOf(id)?.title : undefined;
+        const title = waveTitle ?? all.findLast(({ cardId }) => cardId === id)?.title ?? id;
+        return {
+          board: slug,
+          id,
+          title,
+          sums: days.sumsOf(all.filter(({ endedAt }) => contains(this.window, endedAt ?? now))),
+        };
+      });
+  }
+}

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
-import { randomLcg } from 'd3-random';
 import type { SimBoard } from '@/lib/demo/sim-board';
 import { ending, type SimEnding } from '@/lib/demo/sim-endings';
 import { SimHome } from '@/lib/demo/sim-home';
 import { unixNow } from '@/lib/monitor/clock';
+import { randomLcg } from 'd3-random';
+import { join } from 'node:path';
 
 export interface Size {
   cards: number;
@@ -20,6 +20,8 @@ export interface BenchHome {
 }
 
 const [RUNNING, BLOCKED, WAITING] = [50, 25, 50];
+/** One card in this many is the root of a decomposition into three. */
+const CARDS_A_WAVE = 9;
 const LONG_CARD_EVENTS = 10_000;
 const HISTORY_SECONDS = 89 * 86400;
 /** With these, 20,000 cards make a `state.db` of 1 GB. */
@@ -61,9 +63,13 @@ export function generateHome(folder: string, size: Size): BenchHome {
     made.longCard = work(card(0, longStart), longStart, LONG_CARD_EVENTS - 4, ending.completed());
     const eventsSoFar = (): number => Number(board.all('SELECT max(id) AS id FROM task_events')[0]?.id);
     const liveEvents = RUNNING * 43 + BLOCKED * 9 + WAITING;
+    const recent: string[] = [];
     times(done, (index) => {
       const at = Math.floor(now - 7200 - (HISTORY_SECONDS * (done - index)) / done);
-      const id = card(index, at);
+      const parts = index % CARDS_A_WAVE === 0 ? recent.splice(0).slice(-3) : [];
+      const id = card(index, at, parts);
+      if (parts.length > 0) board.event(id, 'decomposed', at, { child_ids: parts });
+      recent.push(id);
       if (index % 10 === 0) work(id, at, 5, LOSSES[(index / 10) % LOSSES.length]);
       const beats = Math.round((size.events - liveEvents - eventsSoFar()) / (done - index)) - 3;
       work(id, at + 600, beats, ending.completed({ changed_files: [`src/report-${index}.ts`], verification: 'tests' }));

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
-import { chromium, type Browser, type Page } from '@playwright/test';
 import { sumOf, unique } from '@/lib/util/collections';
 import { findChromium, QUIET_BROWSER_FLAGS } from '@/scripts/find-chromium.js';
 import type { Launched } from '@/test/support/launch';
+import { chromium, type Browser, type Page } from '@playwright/test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import type { BenchHome } from './boards';
 import { commitChange, serve } from './server';
 import { percentile, sample, timedGet, wallMs } from './timing';
@@ -13,7 +13,10 @@ export function openBrowser(): Promise<Browser> {
 }
 
 /** From starting the process to running cards on the page, in a tab with an empty cache. */
-export async function launchToPage(page: Page, bench: BenchHome): Promise<{ server: Launched; ms: number }> {
+export async function launchToPage(
+  page: Page,
+  bench: Pick<BenchHome, 'folder' | 'home'>,
+): Promise<{ server: Launched; ms: number }> {
   const start = performance.now();
   const server = await serve(bench);
   await page.goto(`${server.url}/boards/default`, { waitUntil: 'commit' });
@@ -37,7 +40,7 @@ export async function commitToPixel(page: Page, bench: BenchHome): Promise<numbe
   await page.evaluate(NOTE_PAINTS);
   const commits = await sample(100, 100, async () => {
     const commit = { title: commitChange(bench), at: wallMs() };
-    await sleep(400);
+    await sleep(250);
     return commit;
   });
   const painted = await page.evaluate<Record<string, number>>('painted');

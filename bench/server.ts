@@ -10,16 +10,33 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 
-const IDLE_SECONDS = 60;
+const PROBE = [
+  '--import',
+  join(import.meta.dirname, 'stall-probe.js'),
+  ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []),
+];
 const CLOCK_TICKS_PER_SECOND = 100;
 let changes = 0;
 
-export function serve({ folder, home }: BenchHome): Promise<Launched> {
-  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data')]);
+export function serve({ folder, home }: Pick<BenchHome, 'folder' | 'home'>): Promise<Launched> {
+  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data')], PROBE);
+}
+
+/** The longest that the server's event loop stood still during the step, in milliseconds. */
+export async function stallDuring({ child }: Launched, step: () => Promise<unknown>): Promise<number> {
+  const tell = async (message: string): Promise<number> => {
+    child.send(message);
+    return Number((await once(child, 'message'))[0]);
+  };
+  await tell('start');
+  await sleep(20);
+  await step();
+  await sleep(20);
+  return tell('stop');
 }
 
 /** Commits a heartbeat and a new title for the first running card, and returns the title. */
-export function commitChange({ board, running: [id = ''] }: BenchHome): string {
+export function commitChange({ board, running: [id = ''] }: Pick<BenchHome, 'board' | 'running'>): string {
   const title = `Change ${(changes += 1)}.`;
   board.db
     .transaction(() => {
@@ -30,13 +47,22 @@ export function commitChange({ board, running: [id = ''] }: BenchHome): string {
   return title;
 }
 
-export async function isBackfilling(server: Launched): Promise<boolean> {
-  const { backfill, problems } = JSON.parse((await timedGet(`${server.url}/api/boards/default`)).body) as Snapshot;
-  return backfill.isCopying || backfill.runsLeft > 0 || problems.some(({ code }) => code === 'reading_history');
+export async function snapshotOf(server: Launched, slug: string = 'default'): Promise<Snapshot> {
+  return JSON.parse((await timedGet(`${server.url}/api/boards/${slug}`)).body) as Snapshot;
 }
 
-export async function refresh(server: Launched, bench: BenchHome): Promise<{ ms: number; bytes: number }> {
-  const answers = await sample(300, 10, async () => {
+export async function backfillOf(server: Launched, slug: string = 'default'): Promise<void> {
+  const isGoing = ({ backfill, problems }: Snapshot): boolean =>
+    backfill.isCopying || backfill.runsLeft > 0 || problems.some(({ code }) => code === 'reading_history');
+  while (isGoing(await snapshotOf(server, slug))) await sleep(200);
+}
+
+export async function refresh(
+  server: Launched,
+  bench: Pick<BenchHome, 'board' | 'running'>,
+  count: number = 300,
+): Promise<{ ms: number; bytes: number }> {
+  const answers = await sample(count, 10, async () => {
     const title = commitChange(bench);
     const { ms, body } = await timedGet(`${server.url}/api/boards/default`);
     if (!body.includes(title)) throw new Error('The snapshot lacks the change that was just committed.');
@@ -88,18 +114,17 @@ export function memoryMb({ child }: Launched, field: 'VmRSS' | 'VmHWM'): number 
   return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
 }
 
-/** With one viewer, and no commits. */
-export async function idleCpuPercent(server: Launched): Promise<number> {
+/** The share of one core that the server uses during the step, with one viewer. */
+export async function cpuPercentDuring(server: Launched, step: () => Promise<unknown>): Promise<number> {
   const cpuSeconds = (): number => {
     const fields = readFileSync(`/proc/${server.child.pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
     return (Number(fields[11]) + Number(fields[12])) / CLOCK_TICKS_PER_SECOND;
   };
   const stream = await openStream(server);
-  // V8 compacts its heap once, about a minute after a burst of work.
-  await sleep(90_000);
-  const before = cpuSeconds();
-  await sleep(IDLE_SECONDS * 1000);
-  const percent = (100 * (cpuSeconds() - before)) / IDLE_SECONDS;
+  await sleep(1000);
+  const [before, startedMs] = [cpuSeconds(), performance.now()];
+  await step();
+  const percent = (100_000 * (cpuSeconds() - before)) / (performance.now() - startedMs);
   stream.destroy();
   return percent;
 }
@@ -115,11 +140,11 @@ export async function writerP99(bench: BenchHome, journal: string): Promise<{ un
       return performance.now() - start;
     });
   const [unwatched, watched]: [number[], number[]] = [[], []];
-  for (let round = 0; round < 3; round += 1) {
+  for (let round = 0; round < 2; round += 1) {
     unwatched.push(...(await commits()));
     const server = await serve(bench);
     await openStream(server);
-    while (await isBackfilling(server)) await sleep(200);
+    await backfillOf(server);
     watched.push(...(await commits()));
     await server.stop('SIGTERM');
   }

@@ -50,11 +50,18 @@ groups:
           summary: 'No dispatcher is ticking on {{ $labels.board }}'
 
       - alert: HermesLongRateLimit
-        expr: lapsewatch_rate_limit_seconds >= 900
+        expr: lapsewatch_rate_limit_alarm == 1
         for: 1m
         labels: { severity: warning }
         annotations:
-          summary: 'A rate limit has lasted 15 minutes on {{ $labels.board }}'
+          summary: 'A rate limit goes on and on for {{ $labels.board }}'
+
+      - alert: HermesRunaway
+        expr: lapsewatch_runaways > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Cards looping, rerun or over their limit on {{ $labels.board }}: {{ $value }}'
 
       - alert: HermesBudgetSpent
         expr: lapsewatch_budget_spent_ratio >= 1

@@ -85,7 +85,7 @@ function Search(): ReactNode {
       aria-label="Search cards"
       placeholder="Search cards"
       maxLength={200}
-      className="field w-44 max-sm:min-w-0 max-sm:flex-1"
+      className="field w-44 max-sm:flex-1"
       value={cards.q}
       onChange={(event) => refine({ q: event.target.value })}
     />

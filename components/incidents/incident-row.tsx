@@ -63,7 +63,7 @@ function Facts({
     behind && `${plural(behind, 'card waits', 'cards wait')} behind`,
     wave && wave.root !== card?.id && (
       <>
-        in <WaveLink board={boards[0].slug} wave={wave} />
+        {card ? 'in' : 'holds up'} the wave <WaveLink board={boards[0].slug} wave={wave} />
       </>
     ),
     showsBoard && boardsText(incident),

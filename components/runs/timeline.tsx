@@ -92,7 +92,9 @@ export default function Timeline({ runs, window: { since, until }, now, liveOf }
         ))}
         <div className="relative col-start-2 mt-[0.3em] h-[1.4em] whitespace-nowrap">
           <span className="absolute">{time(since)}</span>
-          <span className="absolute left-[42%] -translate-x-1/2">{time(since + (until - since) * 0.42)}</span>
+          <span className="absolute left-[42%] -translate-x-1/2 max-sm:hidden">
+            {time(since + (until - since) * 0.42)}
+          </span>
           {now === null ? (
             <span className="absolute right-0">{time(until)}</span>
           ) : (

@@ -103,7 +103,7 @@ function Value({ cell, name, color = 'var(--bar-good)' }: { cell: Cell; name: st
     <td className={clsx('max-sm:border-0! max-sm:p-0! max-sm:text-left!', !cell && 'max-sm:hidden')}>
       <span className="note block sm:hidden">{name}</span>
       {cell ? cell.text : <span className="text-muted">–</span>}{' '}
-      {cell?.sample && <span className="note">of {number(cell.sample)}</span>}
+      {cell?.sample && <span className="note">({plural(cell.sample, 'card')})</span>}
       {cell?.share !== undefined && (
         <div
           className="mt-0.5 h-1 rounded-full sm:ml-auto"

@@ -1,3 +1,5 @@
+import { groupBy, unique } from '@/lib/util/collections';
+
 export const ALERT_KINDS = [
   'at_risk',
   'lost',
@@ -10,9 +12,11 @@ export const ALERT_KINDS = [
   'runaway',
   'stuck',
   'guardrail',
+  'digest',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
+/** As a webhook gets it. */
 export interface Alert {
   /** The same on every retry, so that a receiver can drop a repeat. */
   id: string;
@@ -26,14 +30,59 @@ export interface Alert {
   board: string | null;
   cardId: string | null;
   at: number;
+  /** How many alerts it stands for, if more than one. */
+  count?: number;
 }
 
-export const CHANNEL_TYPES = ['webhook', 'slack', 'discord', 'ntfy'] as const;
+/** What a message is worded from when it is sent, which may be long after it was raised. */
+export interface Facts {
+  /** Names it in a list of its group. */
+  line?: string;
+  cardIds?: string[];
+  profile?: string | null;
+  usd?: number | null;
+  /** When its run can be taken. */
+  deadline?: number;
+  /** Its title and text hold only our own words and numbers. */
+  isOurOwn?: boolean;
+}
 
-export interface Channel {
-  type: (typeof CHANNEL_TYPES)[number];
+export type RaisedAlert = Alert & { facts?: Facts };
+
+export const WEB_CHANNELS = ['webhook', 'slack', 'discord', 'ntfy'] as const;
+
+export interface WebChannel {
+  type: (typeof WEB_CHANNELS)[number];
   url: string;
   /** Sent as a bearer token. */
   token?: string;
-  kinds?: AlertKind[];
 }
+
+export interface HermesChannel {
+  type: 'hermes';
+  /** A target of `hermes send`, such as `telegram`. */
+  to: string;
+  profile?: string;
+  /** Sends cards' own text too, which then reaches the chat's model. */
+  titles?: boolean;
+}
+
+export type Channel = (WebChannel | HermesChannel) & { kinds?: AlertKind[]; group?: boolean };
+
+/** What makes two channels the same one. */
+export const addressOfChannel = (channel: Channel): string =>
+  channel.type === 'hermes' ? `hermes ${channel.profile ?? ''} ${channel.to}` : `${channel.type} ${channel.url}`;
+
+/** A channel that is listed twice gets each message once. */
+export function distinctChannels(channels: Channel[]): Channel[] {
+  const same = groupBy(channels, (channel) =>
+    channel.type === 'hermes' ? addressOfChannel(channel) : new URL(channel.url).href,
+  );
+  return [...same.values()].map((own) => ({
+    ...own[0],
+    kinds: own.every(({ kinds }) => kinds) ? unique(own.flatMap(({ kinds }) => kinds ?? [])) : undefined,
+  }));
+}
+
+export const takes = ({ kinds }: Channel, kind: Alert['kind']): boolean =>
+  !kinds || kinds.some((wanted) => wanted === kind);

@@ -1,34 +1,13 @@
 import { ending } from '@/lib/demo/sim-endings';
-import { receiver } from '@/test/support/network';
-import { ended, paidRun, rejectedKey, running } from '@/test/support/stories';
-import { codesOf, DAY, HOUR, MINUTE, NOW, world } from '@/test/support/world';
+import { alerting } from '@/test/support/alerting';
+import { asking, calling, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { codesOf, DAY, HOUR, MINUTE, NOW } from '@/test/support/world';
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { Alerter } from './alerter';
-
-async function alerting(options = {}, answers = []) {
-  const w = world(options);
-  const hook = await receiver(answers);
-  let alerter;
-  /** Lets time pass in steps. `each` plays Hermes's part. */
-  const run = async (seconds, each = () => undefined, step = 10) => {
-    if (alerter?.monitor !== w.monitor) {
-      alerter = new Alerter(w.monitor, [{ type: 'webhook', url: hook.url }], 'https://watch.example');
-      w.monitor.problemSources.push(() => alerter.outbox.problems());
-    }
-    for (let passed = 0; passed < seconds; passed += step) {
-      each(w.now);
-      w.pass(step);
-      alerter.evaluate();
-      await alerter.outbox.flush();
-    }
-  };
-  return { w, hook, run, heard: () => hook.alerts().map(({ kind, state }) => `${kind} ${state}`) };
-}
 
 describe('a worker that beats and then falls silent', () => {
-  async function silent() {
-    const all = await alerting();
+  async function silent(options = {}) {
+    const all = await alerting(options);
     const { board, home } = all.w;
     const id = running(board, NOW);
     home.state('coder').spend(home.state('coder').worker(id, NOW - 590), 250_000);
@@ -50,6 +29,28 @@ describe('a worker that beats and then falls silent', () => {
       url: `https://watch.example/boards/default/cards/${id}`,
       incident: loss.incident,
     });
+  });
+
+  it('closes its warning on a channel that takes no losses', async () => {
+    const { w, id, hook, run, heard } = await silent({ channels: [{ type: 'webhook', kinds: ['at_risk'] }] });
+    w.board.end(id, w.now, ending.wedged);
+    await run(30);
+    expect(heard()).toEqual(['at_risk firing', 'at_risk resolved']);
+    expect(hook.alerts()[1].title).toContain('a run was lost');
+  });
+
+  it('words its times as of each retry', async () => {
+    const { hook, run } = await silent({ answers: [[429, { 'Retry-After': '3600' }]] });
+    await run(45 * MINUTE, undefined, MINUTE);
+    expect(
+      hook
+        .alerts()
+        .slice(0, 2)
+        .map(({ text }) => text),
+    ).toEqual([
+      expect.stringContaining('in 28m'),
+      expect.stringMatching(/^It could be taken from 3\dm ago\..* raised 1h ago/),
+    ]);
   });
 
   it('gives one recovery if it beats again, even across a restart', async () => {
@@ -145,7 +146,7 @@ it('announces a stall, an unreadable board, a long rate limit and each budget th
 });
 
 it('backs off, honours Retry-After, shows the failure, and delivers the same message after a restart', async () => {
-  const { w, hook, run } = await alerting({}, [[500], [429, { 'Retry-After': '120' }]]);
+  const { w, hook, run } = await alerting({ answers: [[500], [429, { 'Retry-After': '120' }]] });
   rejectedKey(w.board, NOW);
   await run(62, undefined, 1);
   expect(hook.requests).toHaveLength(1);
@@ -156,4 +157,52 @@ it('backs off, honours Retry-After, shows the failure, and delivers the same mes
   await run(30);
   expect(hook.requests.map(({ body }) => body)).toEqual(Array(3).fill(hook.requests[0].body));
   expect(codesOf(w.look())).toEqual([]);
+});
+
+it('names a card that stops beside an old one, with its question and its page', async () => {
+  const { w, hook, run } = await alerting();
+  asking(w.board, NOW - 3 * DAY);
+  await run(5 * MINUTE);
+  const id = asking(w.board, w.now, 'Which region?');
+  await run(10 * MINUTE);
+  expect(hook.alerts()).toMatchObject([
+    { text: expect.stringContaining('Which licence?') },
+    {
+      state: 'firing',
+      text: `“Has a question” (${id}): Which region? 1 other is still stopped.`,
+      url: `https://watch.example/boards/default/cards/${id}`,
+    },
+  ]);
+});
+
+it('alerts on a loop with what it is doing, and not on honest work', async () => {
+  const { w, hook, run } = await alerting();
+  const [{ id }] = [true, false].map((isLooping) => calling(w, NOW, { isLooping }));
+  await run(2 * MINUTE);
+  expect(hook.alerts()).toMatchObject([
+    {
+      kind: 'runaway',
+      text: expect.stringMatching(/same command 12 times.*\$1\.00/),
+      url: expect.stringContaining(id),
+    },
+  ]);
+});
+
+it('sends one digest a day, at its local time', async () => {
+  const { w, hook, run } = await alerting({
+    digestAt: 9 * 60 + 30,
+    channels: [{ type: 'webhook', kinds: ['digest'] }],
+    policy: { timeZone: 'Europe/Berlin' },
+  });
+  paidRun(w, NOW - HOUR, ending.completed(), 250_000);
+  paidRun(w, NOW - HOUR, ending.wedged, 125_000);
+  paidRun(w, NOW - HOUR, ending.question('Why?'), 125_000);
+  await run(DAY + HOUR, undefined, 10 * MINUTE);
+  expect(hook.alerts()).toMatchObject([
+    {
+      at: NOW + 30 * MINUTE,
+      text: 'Finished: 1 card. Lost: 1 run ($0.50). Spent: $2.00. Waiting for a person: 1 card.',
+    },
+    { at: NOW + DAY + 30 * MINUTE },
+  ]);
 });

@@ -1,3 +1,4 @@
+import type { Sender } from '@/lib/alerts/channels/send';
 import { logFailure } from '@/lib/log/log';
 import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
 import { isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
@@ -7,7 +8,8 @@ import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { AlertState } from '@/lib/store/alert-state';
 import { StoreError } from '@/lib/store/faults';
 import { randomUUID } from 'node:crypto';
-import type { Alert, Channel } from './alert';
+import type { Alert, AlertKind, Channel } from './alert';
+import { digestDue, digestWording } from './digest';
 import {
   boardDrafts,
   budgetWording,
@@ -17,17 +19,17 @@ import {
   type Draft,
   type Wording,
 } from './drafts';
+import { advance, SETTLE_SECONDS, type OpenIncident } from './incident';
 import { Outbox } from './outbox';
 
-/** A condition must last this long to be announced, and be gone this long to have recovered. */
-const SETTLE_SECONDS = 60;
 /** A run can reach the ledger some time after it ended. */
 const LOSS_LOOKBACK_SECONDS = 3600;
 
-interface Incident extends Pick<Draft, 'kind' | 'recovered' | 'boards' | 'path' | 'run'> {
-  since: number;
-  isAnnounced: boolean;
-  goneSince: number | null;
+export interface AlerterOptions {
+  channels: Channel[];
+  digestAt: number | null;
+  baseUrl: string;
+  send: Sender;
 }
 
 type Change = () => void;
@@ -40,15 +42,31 @@ export class Alerter {
 
   constructor(
     private readonly monitor: AlertHost,
-    channels: Channel[],
-    private readonly baseUrl: string,
+    private readonly options: AlerterOptions,
   ) {
     this.state = new AlertState(monitor.store, monitor.home.pinnedFile ?? monitor.home.kanbanRoot);
-    this.outbox = new Outbox(this.state, channels, monitor.clock);
+    this.outbox = new Outbox(this.state, options.channels, monitor.clock, options.send);
   }
 
   /** Returns whether it could judge every board. One that it cannot judge holds up none of the others. */
   evaluate(): boolean {
+    const { monitor } = this;
+    const first = this.findChanges();
+    // Another server on this store may have made them meanwhile, so they are found again under its lock.
+    const { failed, judged } =
+      first.changes.length === 0
+        ? first
+        : monitor.store.write(() => {
+            const again = this.findChanges();
+            again.changes.forEach((change) => change());
+            return again;
+          });
+    for (const board of judged)
+      if (!failed.has(board.slug)) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
+    return failed.size === 0;
+  }
+
+  private findChanges(): { changes: Change[]; failed: Set<string>; judged: BoardHandle[] } {
     const { monitor } = this;
     const failed = new Set<string>();
     const apart = <Item>(slugs: string[], find: () => Item[]): Item[] => {
@@ -61,7 +79,7 @@ export class Alerter {
         return [];
       }
     };
-    const incidents = this.state.incidents<Incident>();
+    const incidents = this.state.incidents<OpenIncident>();
     const own = monitor.boards.flatMap((board) => apart([board.slug], () => boardDrafts(board)));
     const judged = monitor.boards.filter(({ slug }) => !failed.has(slug));
     const drafts = new Map([...own, ...sharedDrafts(judged)]);
@@ -76,39 +94,21 @@ export class Alerter {
       ...readable.flatMap((board) => apart([board.slug], () => this.newLosses(board))),
       ...(monitor.boards.some(({ freshness }) => freshness.isBackfilling && freshness.canSync)
         ? []
-        : this.newBudgetThresholds()),
+        : [...this.newBudgetThresholds(), this.newDigest()]),
     ].filter((change) => change !== null);
-    if (changes.length > 0) monitor.store.write(() => changes.forEach((change) => change()));
-    for (const board of readable)
-      if (!failed.has(board.slug)) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
-    return failed.size === 0;
+    return { changes, failed, judged: readable };
   }
 
-  private whilePresent(key: string, draft: Draft, known: Incident | undefined): Change | null {
-    const { now } = this.monitor;
-    const { kind, recovered, boards, path, run } = draft;
-    // After the clock jumps back, a start in the future would put the alert off.
-    const since = Math.min(known?.since ?? now, now);
-    const isDue =
-      !known?.isAnnounced && !draft.isAcknowledged && (kind === 'guardrail' || now - since >= SETTLE_SECONDS);
-    const incident: Incident = {
-      kind,
-      recovered,
-      boards,
-      path,
-      run,
-      since,
-      isAnnounced: isDue || Boolean(known?.isAnnounced),
-      goneSince: null,
-    };
+  private whilePresent(key: string, draft: Draft, known: OpenIncident | undefined): Change | null {
+    const { incident, news } = advance(known, draft, this.monitor.now);
     if (JSON.stringify(incident) === JSON.stringify(known)) return null;
     return () => {
       this.state.saveIncident(key, incident);
-      if (isDue) this.announce({ incident: key, kind, state: 'firing', ...subjectOf(incident) }, draft);
+      if (news) this.announce({ incident: key, kind: draft.kind, state: 'firing', ...subjectOf(incident) }, news);
     };
   }
 
-  private whileAbsent(key: string, incident: Incident): Change | null {
+  private whileAbsent(key: string, incident: OpenIncident): Change | null {
     const { now } = this.monitor;
     const boards = this.monitor.boards.filter(({ slug }) => incident.boards.includes(slug));
     // Hermes retries an empty balance by itself, and the card is not stopped while it does.
@@ -133,7 +133,13 @@ export class Alerter {
       board &&
       incident.run &&
       board.ledger.runsOfCard(incident.run.cardId).findLast(({ runId }) => runId === incident.run?.runId);
-    if (board && run && isLost(run.ending)) return close(() => this.announceLoss(board, run));
+    const closing = { incident: key, kind: incident.kind, state: 'resolved' as const, ...subjectOf(incident) };
+    if (board && run && isLost(run.ending)) {
+      return close(() => {
+        this.announceLoss(board, run);
+        this.announce(closing, lossWording(board.state.snapshot, toReclaim(run, this.monitor.tariff())), 'lost');
+      });
+    }
     if (!run?.ending && now - (incident.goneSince ?? now) < SETTLE_SECONDS) {
       return incident.goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
     }
@@ -144,9 +150,7 @@ export class Alerter {
           text: 'It was archived or deleted, so its alert is closed.',
           path: '/',
         };
-    return close(() =>
-      this.announce({ incident: key, kind: incident.kind, state: 'resolved', ...subjectOf(incident) }, wording),
-    );
+    return close(() => this.announce(closing, wording));
   }
 
   /** A board's losses count from when alerts first saw it, so its history is not replayed and downtime drops none. */
@@ -190,16 +194,31 @@ export class Alerter {
     });
   }
 
+  private newDigest(): Change | null {
+    const { now, policy } = this.monitor;
+    const key = digestDue(this.options.digestAt, now, policy.timeZone);
+    if (key === null || this.state.markedAt(key) !== undefined) return null;
+    return () => {
+      this.state.mark(key, now);
+      this.announce(
+        { incident: key, kind: 'digest', state: 'event', board: null, cardId: null },
+        digestWording(this.monitor),
+      );
+    };
+  }
+
   private announce(
     about: Pick<Alert, 'incident' | 'kind' | 'state' | 'board' | 'cardId'>,
-    { title, text, path }: Wording,
+    { title, text, path, facts }: Wording,
+    unlessTaking?: AlertKind,
   ): void {
-    this.outbox.add({ id: randomUUID(), ...about, title, text, url: `${this.baseUrl}${path}`, at: this.monitor.now });
+    const url = `${this.options.baseUrl}${path}`;
+    this.outbox.add({ id: randomUUID(), ...about, title, text, url, at: this.monitor.now, facts }, unlessTaking);
   }
 }
 
 const lossKey = (run: LedgerRun): string => `lost:${run.key}`;
 
-function subjectOf({ boards, run }: Incident): Pick<Alert, 'board' | 'cardId'> {
+function subjectOf({ boards, run }: OpenIncident): Pick<Alert, 'board' | 'cardId'> {
   return { board: boards.length === 1 ? (boards[0] ?? null) : null, cardId: run?.cardId ?? null };
 }

@@ -1,4 +1,4 @@
-import { request } from '@/lib/alerts/channels/send';
+import { isSuccess, request } from '@/lib/alerts/channels/http';
 import { log } from '@/lib/log/log';
 import { pace } from '@/lib/monitor/clock';
 import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
@@ -30,8 +30,8 @@ export class DeadMan {
     const isRead = ({ state, freshness }: BoardHandle): boolean =>
       state.snapshot.verdict !== 'unknown' && (freshness.ageSeconds ?? Infinity) < STALE_DATA_SECONDS;
     if (!(canAlert && isTurning && !store.failure && boards.every(isRead) && this.isDue())) return;
-    const result = await request(this.url, { method: 'GET' });
-    this.failure = result.ok ? null : result.error;
-    if (!result.ok) log.warn({ error: result.error }, 'The dead-man ping failed');
+    const reply = await request(this.url, { method: 'GET' });
+    this.failure = typeof reply === 'string' ? reply : isSuccess(reply) ? null : `HTTP ${reply.status}`;
+    if (this.failure) log.warn({ error: this.failure }, 'The dead-man ping failed');
   }
 }

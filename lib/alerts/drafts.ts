@@ -6,19 +6,22 @@ import { endingText } from '@/lib/rules/runs/endings';
 import { isEndangered } from '@/lib/rules/runs/forecast';
 import type { Reclaim } from '@/lib/rules/runs/history';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
-import { budgetAmount, costText, stakeText } from '@/lib/rules/spend/wording';
+import { budgetAmount, costText, stakeText, usdText } from '@/lib/rules/spend/wording';
 import { stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
+import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import type { TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { conditionSentence } from '@/lib/rules/verdict/headline';
-import type { Condition, ConditionKind } from '@/lib/rules/verdict/verdict';
+import type { ConditionKind } from '@/lib/rules/verdict/verdict';
 import { groupBy, unique } from '@/lib/util/collections';
-import { duration, percent, plural } from '@/lib/util/format';
+import { cut, dollars, duration, number, percent, plural } from '@/lib/util/format';
 import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
-import type { AlertKind } from './alert';
+import type { AlertKind, Facts } from './alert';
 
 export interface Wording {
   title: string;
   text: string;
   path: string;
+  facts?: Facts;
 }
 
 /** An incident as it stands now. */
@@ -29,6 +32,8 @@ export interface Draft extends Wording {
   boards: string[];
   isAcknowledged: boolean;
   run?: { cardId: string; runId: number | null };
+  /** Where more cards can join it: those that it is about, and its wording when only some of them are new. */
+  growth?: { members: string[]; wordFor: (members: string[]) => Wording; everySeconds: number };
 }
 
 type Keyed = [key: string, draft: Draft];
@@ -44,7 +49,30 @@ const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
   leftover_claim: 'stuck',
 };
 
-function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Condition): Draft | null {
+const NAMED_CARDS = 3;
+/** More cards behind one key are the same cause, and so are told of seldom. */
+const CREDENTIALS_AGAIN_SECONDS = 3600;
+
+const memberOf = ({ id, blockId }: StoppedCard): string => `${id} ${blockId}`;
+const named = ({ title, id }: { id: string; title: string }): string => `“${cut(title, 80)}” (${id})`;
+
+function listOf(cards: StoppedCard[], describe: (card: StoppedCard) => string): string {
+  return `${cards.slice(0, NAMED_CARDS).map(describe).join(' ')}${cards.length > NAMED_CARDS ? ` And ${number(cards.length - NAMED_CARDS)} more.` : ''}`;
+}
+
+function stopWording({ slug, name }: Snapshot, cards: StoppedCard[], total: number): Wording {
+  const [first] = cards;
+  const others =
+    total > cards.length ? ` ${plural(total - cards.length, 'other is', 'others are')} still stopped.` : '';
+  return {
+    title: `${name}: ${first ? stopSentence([first, ...cards.slice(1)]) : ''}`,
+    text: listOf(cards, (card) => `${named(card)}: ${cut(card.reason, 300)}`) + others,
+    path: first && cards.length === 1 ? cardPath(slug, first.id) : withQuery('/triage', { board: slug }),
+    facts: { cardIds: cards.map(({ id }) => id), line: first && `${named(first)}: ${cut(first.reason, 100)}` },
+  };
+}
+
+function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: TrackedCondition): Draft | null {
   const { slug, name, now } = snapshot;
   const common = {
     boards: [slug],
@@ -54,12 +82,12 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Con
   };
   const card = assessment?.running.find(({ id }) => id === condition.card?.id);
   if (card && isEndangered(card.risk) && condition.key.startsWith('run:')) {
-    const left = (card.risk.earliestAt ?? now) - now;
     const stake = card.spend ? ` At stake: ${stakeText(card.spend)}.` : '';
     return {
       ...common,
       kind: 'at_risk',
-      text: `“${card.title}” (${card.id}) can be taken ${left > 0 ? `in ${duration(left)}` : 'at any moment'}.${stake} ${adviceFor(card)}`,
+      text: `${named(card)} ${condition.predicate}.${stake} ${adviceFor(card)}`,
+      facts: { deadline: card.risk.earliestAt ?? now, usd: card.spend?.usd, line: named(card) },
       path: cardPath(slug, card.id),
       recovered: `${name}: “${card.title}” is no longer at risk`,
       run: { cardId: card.id, runId: card.runId },
@@ -68,11 +96,14 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Con
   const kind = CARD_ALERTS[condition.kind];
   if (kind && (condition.severity === 'act' || condition.acknowledged)) {
     const path = condition.card ? cardPath(slug, condition.card.id) : common.path;
+    const pace = condition.usdPerHour ? ` It is spending ${dollars(condition.usdPerHour)} an hour.` : '';
+    const line = conditionSentence(condition);
     return {
       ...common,
       kind,
       path,
-      text: `${conditionSentence(condition)}.`,
+      text: `${line}.${pace}`,
+      facts: { line, usd: condition.cost?.usd, cardIds: condition.card ? [condition.card.id] : condition.members },
       recovered: `${name}: over: ${condition.text}`,
     };
   }
@@ -89,12 +120,19 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Con
     };
   }
   if (condition.kind === 'stopped') {
-    const path = withQuery('/triage', { board: slug });
+    const ids = new Set(condition.cardIds);
+    const cards = assessment?.stopped.filter(({ id }) => ids.has(id)) ?? [];
+    const wordFor = (members: string[]): Wording =>
+      stopWording(
+        snapshot,
+        cards.filter((own) => members.includes(memberOf(own))),
+        cards.length,
+      );
     return {
       ...common,
+      ...stopWording(snapshot, cards, cards.length),
       kind: 'stopped',
-      path,
-      text: 'Hermes will not go on until a person acts.',
+      growth: { members: cards.map(memberOf), wordFor, everySeconds: 0 },
       recovered: `${name}: the stopped cards have been dealt with`,
     };
   }
@@ -110,11 +148,21 @@ function credentialDrafts(boards: BoardHandle[]): Keyed[] {
   );
   return [...groupBy(cards, stopGroupKey)].map(([key, own]) => {
     const states = unique(own.map((card) => card.state));
+    const wordFor = (members: string[]): Wording => {
+      const fresh = new Set(members);
+      const stopped = own.filter((card) => fresh.has(memberOf(card)));
+      return {
+        title: stopSentence(own),
+        text: `On ${states.map(({ snapshot }) => snapshot.name).join(', ')}. ${whatToFix(own.find((card) => card.fault) ?? own[0])} ${listOf(stopped, (card) => `${named(card)}.`)}`,
+        path: '/triage',
+        facts: { cardIds: stopped.map(({ id }) => id), profile: own[0].profile },
+      };
+    };
+    const members = own.map(memberOf);
     const draft: Draft = {
       kind: 'credentials',
-      title: stopSentence(own),
-      text: `On ${states.map(({ snapshot }) => snapshot.name).join(', ')}. ${whatToFix(own.find((card) => card.fault) ?? own[0])}`,
-      path: '/triage',
+      ...wordFor(members),
+      growth: { members, wordFor, everySeconds: CREDENTIALS_AGAIN_SECONDS },
       recovered: `No card is stopped by ${own[0].profile ?? 'that profile'}’s credentials any more`,
       boards: states.map(({ snapshot }) => snapshot.slug),
       isAcknowledged: states.every(
@@ -165,6 +213,7 @@ export function lossWording({ slug, name }: Snapshot, loss: Reclaim): Wording {
     title: `${name}: a run was lost`,
     text: `“${loss.title}” (${loss.cardId}). ${endingText(loss.cause, loss.exitCode)}. Thrown away: ${duration(loss.lostSeconds)} of work, ${costText(loss.spend)}. ${counted}`,
     path: cardPath(slug, loss.cardId),
+    facts: { usd: loss.spend.usd, line: `${named({ id: loss.cardId, title: loss.title })}, ${usdText(loss.spend)}` },
   };
 }
 
@@ -173,5 +222,6 @@ export function budgetWording({ board, unit, share, spent, limit, projected }: B
     title: `${board ? `The budget of board ${board}` : 'The monthly budget'} is ${percent(share)} spent`,
     text: `${budgetAmount(unit, spent ?? 0)} of ${budgetAmount(unit, limit)}, on course for ${budgetAmount(unit, projected ?? 0)} this month.`,
     path: withQuery('/spend', { board }),
+    facts: { isOurOwn: true },
   };
 }

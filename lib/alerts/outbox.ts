@@ -1,86 +1,137 @@
-import { channelName, send } from '@/lib/alerts/channels/send';
+import { channelName, GONE, sendSecondsOf, type Sender } from '@/lib/alerts/channels/send';
 import { log } from '@/lib/log/log';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
-import type { AlertState } from '@/lib/store/alert-state';
+import { AlertState } from '@/lib/store/alert-state';
 import { createHash } from 'node:crypto';
-import type { Alert, Channel } from './alert';
+import { addressOfChannel, distinctChannels, takes, type AlertKind, type Channel, type RaisedAlert } from './alert';
+import { Batcher, type Batch, type Waiting } from './batches';
+import { messageFor } from './message';
 
 const FIRST_RETRY_SECONDS = 2;
 const LONGEST_RETRY_SECONDS = 600;
 const GIVE_UP_SECONDS = 86400;
+const LARGEST_GROUP = 5000;
 
-/** The address is a secret, so the store knows a channel only by a hash of it. */
-const keyOf = ({ type, url }: Channel): string =>
-  createHash('sha256').update(`${type} ${url}`).digest('hex').slice(0, 16);
+/** One channel's queue. */
+class Line {
+  failure: string | null = null;
+  /** The address is a secret, so the store knows a channel only by a hash of it. */
+  readonly key: string;
+  private readonly batcher = new Batcher();
+  private isSending = false;
+  private isGone = false;
+  private pausedUntil = -Infinity;
 
-/** Delivers saved alerts to each channel in order, and keeps trying. */
+  constructor(
+    readonly channel: Channel,
+    private readonly state: AlertState,
+    private readonly clock: Clock,
+    private readonly send: Sender,
+  ) {
+    this.key = createHash('sha256').update(addressOfChannel(channel)).digest('hex').slice(0, 16);
+  }
+
+  async flush(): Promise<void> {
+    if (this.isSending) return;
+    this.isSending = true;
+    try {
+      for (let batch = this.claim(); batch; batch = this.claim()) await this.deliver(batch);
+    } finally {
+      this.isSending = false;
+    }
+  }
+
+  private due(now: number): Batch | undefined {
+    const isGrouped = this.channel.group ?? this.channel.type !== 'webhook';
+    const retry = this.state.lastTry(this.key);
+    if (retry?.lastError) this.failure = `${retry.lastError}; trying again`;
+    if (retry && retry.dueAt > now) return undefined;
+    const waiting = this.state
+      .queued(this.key, isGrouped ? LARGEST_GROUP : 1)
+      .map(({ id, attempts, message }) => ({ id, attempts, alert: JSON.parse(message) as RaisedAlert }));
+    return isGrouped ? this.batcher.next(waiting, now) : waiting[0] && [waiting[0]];
+  }
+
+  /** Takes the next batch for as long as a send can last, so that another server on this store leaves it alone. */
+  private claim(): Batch | undefined {
+    const { store } = this.state;
+    const now = nowOf(this.clock);
+    // A message that could not be crossed off would be sent for ever.
+    if (store.failure || this.clock.elapsedMs() < this.pausedUntil || !this.due(now)) return undefined;
+    return store.write(() => {
+      const batch = this.due(now);
+      batch?.forEach(({ id }) => this.state.claim(id, now + sendSecondsOf(this.channel)));
+      return batch;
+    });
+  }
+
+  private async deliver(batch: Batch): Promise<void> {
+    const { channel, state } = this;
+    const [oldest, ...others] = batch;
+    const message = messageFor(
+      [oldest.alert, ...others.map(({ alert }) => alert)],
+      nowOf(this.clock),
+      channel.type !== 'hermes' || channel.titles === true,
+    );
+    const result = this.isGone ? GONE : await this.send(channel, message);
+    const now = this.clock.nowMs() / 1000;
+    const about = { channel: channelName(channel), kind: message.kind, id: message.id };
+    if (result.ok) {
+      log.debug(about, 'An alert was sent');
+      this.batcher.noteSent(batch, Math.floor(now));
+      this.pausedUntil = this.clock.elapsedMs() + result.waitSeconds * 1000;
+      this.failure = null;
+      return state.store.write(() => batch.forEach(({ id }) => state.dequeue(id)));
+    }
+    log.warn({ ...about, error: result.error }, 'An alert could not be sent');
+    this.isGone ||= result.fate === 'gone';
+    const isDropped = ({ alert }: Waiting): boolean => result.fate !== 'retry' || now - alert.at > GIVE_UP_SECONDS;
+    const backoff = Math.min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** oldest.attempts);
+    const dueAt = Math.ceil(now + Math.max(backoff, Math.min(GIVE_UP_SECONDS, result.waitSeconds)));
+    state.store.write(() =>
+      batch.forEach((own) => (isDropped(own) ? state.dequeue(own.id) : state.postpone(own.id, dueAt, result.error))),
+    );
+    this.failure = `${result.error}; ${isDropped(oldest) ? 'a message was dropped' : 'trying again'}`;
+  }
+}
+
+/** Delivers saved alerts to each channel, and keeps trying. */
 export class Outbox {
-  private readonly sending = new Set<Channel>();
-  private readonly failures = new Map<Channel, string>();
+  private readonly lines: Line[];
 
   constructor(
     private readonly state: AlertState,
-    private readonly channels: Channel[],
-    private readonly clock: Clock,
-  ) {}
+    channels: Channel[],
+    clock: Clock,
+    send: Sender,
+  ) {
+    this.lines = distinctChannels(channels).map((channel) => new Line(channel, state, clock, send));
+  }
 
   /** Only inside the write that notes the alert as sent, so that a crash can neither lose nor double it. */
-  add(alert: Alert): void {
-    const wanted = this.channels.filter(({ kinds }) => !kinds || kinds.some((kind) => kind === alert.kind));
-    for (const channel of wanted) this.state.enqueue(keyOf(channel), alert, alert.at);
+  add(alert: RaisedAlert, unlessTaking?: AlertKind): void {
+    const wanted = this.lines.filter(
+      ({ channel }) => takes(channel, alert.kind) && !(unlessTaking && takes(channel, unlessTaking)),
+    );
+    for (const { key } of wanted) this.state.enqueue(key, alert, alert.at);
   }
 
   /** The last send failed on every channel. */
   get isCutOff(): boolean {
-    return this.channels.every((channel) => this.failures.has(channel));
+    return this.lines.every(({ failure }) => failure !== null);
   }
 
   problems(): RatedProblem[] {
-    const details = [...this.failures].map(([channel, failure]) => `${channelName(channel)}: ${failure}.`);
+    const details = this.lines.flatMap(({ channel, failure }) =>
+      failure ? `${channelName(channel)}: ${failure}.` : [],
+    );
     return details.length
       ? [problem('alert_delivery', 'watch', 'Alerts are not getting through', details.join(' '))]
       : [];
   }
 
   async flush(): Promise<void> {
-    await Promise.all(
-      this.channels.map(async (channel) => {
-        if (this.sending.has(channel)) return;
-        this.sending.add(channel);
-        try {
-          while (await this.sendOldest(channel));
-        } finally {
-          this.sending.delete(channel);
-        }
-      }),
-    );
-  }
-
-  /** Returns whether the next message may follow at once. */
-  private async sendOldest(channel: Channel): Promise<boolean> {
-    const { state } = this;
-    const queued = state.oldestQueued(keyOf(channel));
-    if (queued?.lastError) this.failures.set(channel, `${queued.lastError}; trying again`);
-    // A message that could not be crossed off would be sent for ever.
-    if (!queued || (queued.attempts > 0 && queued.dueAt > nowOf(this.clock)) || state.store.failure) return false;
-
-    const alert = JSON.parse(queued.message) as Alert;
-    const result = await send(channel, alert);
-    const now = this.clock.nowMs() / 1000;
-    const about = { channel: channelName(channel), kind: alert.kind, id: alert.id };
-    if (result.ok) log.debug(about, 'An alert was sent');
-    else log.warn({ ...about, error: result.error }, 'An alert could not be sent');
-    if (result.ok || result.isFinal || now - alert.at > GIVE_UP_SECONDS) {
-      state.store.write(() => state.dequeue(queued.id));
-      if (result.ok) this.failures.delete(channel);
-      else this.failures.set(channel, `${result.error}; a message was dropped`);
-      return true;
-    }
-    const backoff = Math.min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** queued.attempts);
-    const wait = Math.max(backoff, Math.min(GIVE_UP_SECONDS, result.retryAfterSeconds));
-    state.store.write(() => state.postpone(queued.id, Math.ceil(now + wait), result.error));
-    this.failures.set(channel, `${result.error}; trying again`);
-    return false;
+    await Promise.all(this.lines.map((line) => line.flush()));
   }
 }

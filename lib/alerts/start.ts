@@ -1,3 +1,4 @@
+import type { Sender } from '@/lib/alerts/channels/send';
 import { logFailure } from '@/lib/log/log';
 import type { AlertHost } from '@/lib/monitor/handle';
 import { StoreError } from '@/lib/store/faults';
@@ -10,15 +11,18 @@ const EVALUATE_MS = 1000;
 export interface AlertOptions {
   channels: Channel[];
   deadManUrl: string | null;
+  /** Minutes after local midnight. */
+  digestAt: number | null;
 }
 
 /** Returns a function that resolves once no message is in flight. */
 export function startAlerts(
   monitor: AlertHost,
-  { channels, deadManUrl }: AlertOptions,
+  { channels, deadManUrl, digestAt }: AlertOptions,
   baseUrl: string,
+  send: Sender,
 ): () => Promise<unknown> {
-  const alerter = channels.length > 0 ? new Alerter(monitor, channels, baseUrl) : null;
+  const alerter = channels.length > 0 ? new Alerter(monitor, { channels, digestAt, baseUrl, send }) : null;
   const deadMan = deadManUrl ? new DeadMan(monitor, deadManUrl) : null;
   monitor.problemSources.push(() => [...(alerter?.outbox.problems() ?? []), ...(deadMan?.problems() ?? [])]);
 

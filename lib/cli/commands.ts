@@ -1,38 +1,26 @@
-import { channelName, send } from '@/lib/alerts/channels/send';
+import { channelName, senderWith } from '@/lib/alerts/channels/send';
 import type { Role } from '@/lib/contract/session';
 import { startLog } from '@/lib/log/log';
 import { unixNow } from '@/lib/monitor/clock';
-import { soon } from '@/lib/monitor/patience';
 import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict/verdict';
 import { Store } from '@/lib/store/store';
 import { addToken, clearTokens, listTokens, revokeToken } from '@/lib/store/tokens';
 import { randomUUID } from 'node:crypto';
-import { prepareMonitor } from './open-monitor';
-import type { Options } from './options';
+import { hermesHostOf, prepareMonitor, readWhole } from './open-monitor';
+import { usualSettingsFile, type Options } from './options';
 import { addressOf } from './serve';
 import { UsageError } from './usage-error';
 
 const linkBase = ({ access, port }: Options): string => access.publicUrl ?? addressOf(access.host, port);
 /** Board names and statuses are anyone's text, and terminals act on control characters. */
-const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, ' '));
+export const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, ' '));
 
 /** Returns the exit code. */
 export async function check(options: Options, asJson: boolean): Promise<number> {
   startLog(options.logLevel ?? 'error');
   const { monitor } = prepareMonitor(options, Boolean(options.demo)).open();
-  await soon(() => {
-    monitor.turn();
-    monitor.work(Infinity);
-    return (
-      !monitor.isBackfilling &&
-      monitor.watchers.every(
-        ({ source, canSync, hasFailed }) =>
-          source.failure?.code !== 'locked' && (source.oddCells || !canSync || hasFailed),
-      )
-    );
-  });
-  const boards = monitor.watchers.map((watcher) => watcher.rebuild().snapshot).sort(worstBoardFirst);
-  monitor.stop();
+  await readWhole(monitor);
+  const boards = monitor.boards.map(({ state }) => state.snapshot).sort(worstBoardFirst);
 
   const verdict = worstVerdict(boards.map((board) => board.verdict));
   const headline = boards[0]?.headline ?? 'There is no live board.';
@@ -49,8 +37,12 @@ export async function check(options: Options, asJson: boolean): Promise<number> 
 
 export async function testAlerts(options: Options): Promise<number> {
   const { channels } = options.alerts;
-  if (channels.length === 0) throw new UsageError('No alert channel is set. Add alerts.channels to the settings file.');
+  if (channels.length === 0)
+    throw new UsageError(
+      `No alert channel is set. Add alerts.channels to ${options.settingsFile ?? usualSettingsFile()}.`,
+    );
   const wording = { title: 'A test from Lapsewatch', text: 'Alerts will arrive here.', url: `${linkBase(options)}/` };
+  const send = senderWith(hermesHostOf(options));
   const results = await Promise.all(
     channels.map(async (channel) => {
       const result = await send(channel, {

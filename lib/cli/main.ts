@@ -6,8 +6,10 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, testAlerts, tokenCommands } from './commands';
+import { doctor } from './doctor';
 import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from './options';
 import { serve } from './serve';
+import { installService, uninstallService } from './service-command';
 import { UsageError } from './usage-error';
 
 function wholeNumber(largest: number, hint: string): (value: string) => number {
@@ -22,6 +24,14 @@ function notEmpty(value: string): string {
   return value;
 }
 
+function oneHome(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined && earlier !== value)
+    console.error(
+      `lapsewatch: --home was given twice, and only ${value} is watched. Run one Lapsewatch for each home: see "Fleets" in docs/alerts.md.`,
+    );
+  return notEmpty(value);
+}
+
 function buildProgram(packageRoot: string): Command {
   const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')) as { version: string };
   const program = new Command('lapsewatch')
@@ -29,7 +39,7 @@ function buildProgram(packageRoot: string): Command {
     .version(version)
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
-    .option('--home <dir>', 'the Hermes home (default: found as Hermes finds it)', notEmpty)
+    .option('--home <dir>', 'the Hermes home (default: found as Hermes finds it)', oneHome)
     .option('--db <file>', 'watch only this board file', notEmpty)
     .option('--host <address>', `where to listen; beyond loopback needs a token (default: ${DEFAULT_HOST})`, notEmpty)
     .option(
@@ -60,11 +70,26 @@ function buildProgram(packageRoot: string): Command {
     .option('--json', 'print every board’s snapshot')
     .action(async ({ json }: { json?: boolean }) => void (process.exitCode = await check(options(), Boolean(json))));
 
+  program
+    .command('doctor')
+    .description('check the set-up, change nothing, and say what to fix')
+    .action(async () => void (process.exitCode = await doctor(options())));
+
+  const service = program.command('service').description('keep Lapsewatch running, under systemd or launchd');
+  service
+    .command('install')
+    .description('write and start a service with the flags given here')
+    .option('--print', 'only show its file')
+    .action(({ print }: { print?: boolean }) =>
+      installService(program.opts<Flags>(), options(), packageRoot, Boolean(print)),
+    );
+  service.command('uninstall').description('stop and remove the service').action(uninstallService);
+
   const token = program.command('token').description('manage access tokens');
   token
     .command('add <name>')
     .description('make a token and print it')
-    .addOption(new Option('--role <role>', 'an operator can also unblock').choices(ROLES).default('viewer'))
+    .addOption(new Option('--role <role>', 'an operator can also act on cards').choices(ROLES).default('viewer'))
     .action((name: string, { role }: { role: Role }) => tokenCommands.add(options(), name, role));
   token
     .command('list')

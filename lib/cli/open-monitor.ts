@@ -1,11 +1,14 @@
+import type { HermesHost } from '@/lib/alerts/channels/send';
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
 import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
+import { readDispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/host/home';
 import { findHermes } from '@/lib/hermes/host/program';
 import { toReadError } from '@/lib/hermes/read-error';
 import { realHands, type Hands } from '@/lib/hermes/write/hands';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';
+import { soon } from '@/lib/monitor/patience';
 import { Store } from '@/lib/store/store';
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -19,7 +22,7 @@ export function isNothingToWatch(options: Options): boolean {
   return !isNamed && !existsSync(resolveHome({}, process.env).root);
 }
 
-function assertUsable(home: Home, options: Options): void {
+export function assertUsable(home: Home, options: Options): void {
   const { pinnedFile, kanbanRoot } = home;
   try {
     if (options.home || !pinnedFile) {
@@ -45,6 +48,36 @@ function assertUsable(home: Home, options: Options): void {
   }
 }
 
+export function hermesHostOf(options: Options): HermesHost {
+  const { env } = process;
+  const home = resolveHome(options, env);
+  return { home, env, program: () => findHermes(options.hermesCommand, readDispatcherConfig(home, env).gateways, env) };
+}
+
+/** Does all the work that a server would do in the background. */
+export async function readWhole(monitor: Monitor): Promise<void> {
+  await soon(() => {
+    monitor.turn();
+    monitor.work(Infinity);
+    return (
+      !monitor.isBackfilling &&
+      monitor.watchers.every(
+        ({ source, canSync, hasFailed }) =>
+          source.failure?.code !== 'locked' && (source.oddCells || !canSync || hasFailed),
+      )
+    );
+  });
+  monitor.watchers.forEach((watcher) => watcher.rebuild());
+  monitor.stop();
+}
+
+/** A folder that is gone when the process ends. */
+export function scratchFolder(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-')));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
 export interface Opened {
   monitor: Monitor;
   hands: Hands;
@@ -59,14 +92,12 @@ export function prepareMonitor(options: Options, isDemo: boolean): { store: Stor
     const store = new Store(options.dataDir);
     const openHome = (): Opened => {
       const monitor = new Monitor(home, store, clock, options.policy, process.env);
-      const program = (): string[] | null => findHermes(options.hermesCommand, monitor.config.gateways, process.env);
-      return { monitor, hands: realHands(home, program, process.env) };
+      return { monitor, hands: realHands(home, hermesHostOf(options).program, process.env) };
     };
     return { store, open: openHome };
   }
 
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-demo-')));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchFolder();
   const store = new Store(join(folder, 'data'));
   const open = (): Opened => {
     const root = join(folder, 'home');

@@ -1,3 +1,4 @@
+import { distinctChannels, type Channel } from '@/lib/alerts/alert';
 import type { AlertOptions } from '@/lib/alerts/start';
 import type { AccessOptions } from '@/lib/api/request-checks';
 import { expandPath, type Environment } from '@/lib/hermes/host/home';
@@ -108,9 +109,11 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
   };
 }
 
+const folders = envPaths('lapsewatch', { suffix: '' });
+export const usualSettingsFile = (): string => join(folders.config, 'config.yaml');
+
 export function resolveOptions(flags: Flags, env: Environment): Options {
-  const folders = envPaths('lapsewatch', { suffix: '' });
-  const usualFile = join(folders.config, 'config.yaml');
+  const usualFile = usualSettingsFile();
   const named = flags.config ?? (env.LAPSEWATCH_CONFIG || undefined);
   const settingsFile = named ? expandPath(named) : existsSync(usualFile) ? usualFile : null;
   const file = settingsFile ? readSettingsFile(settingsFile) : {};
@@ -133,6 +136,11 @@ export function resolveOptions(flags: Flags, env: Environment): Options {
       frameAncestors: file.frame_ancestors?.map((url) => new URL(url).origin) ?? [],
     },
     policy: policyFrom(file, flags),
-    alerts: { channels: file.alerts?.channels ?? [], deadManUrl: file.alerts?.dead_man_url ?? null },
+    alerts: {
+      // The schema has checked that each has the keys of its type.
+      channels: distinctChannels((file.alerts?.channels ?? []) as Channel[]),
+      deadManUrl: file.alerts?.dead_man_url ?? null,
+      digestAt: file.alerts?.digest_at?.split(':').reduce((minutes, part) => minutes * 60 + Number(part), 0) ?? null,
+    },
   };
 }

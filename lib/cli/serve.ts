@@ -1,3 +1,4 @@
+import { senderWith } from '@/lib/alerts/channels/send';
 import { startAlerts } from '@/lib/alerts/start';
 import { AccessGuard } from '@/lib/api/guard';
 import { Keyring } from '@/lib/api/keyring';
@@ -14,7 +15,7 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isNothingToWatch, prepareMonitor } from './open-monitor';
+import { hermesHostOf, isNothingToWatch, prepareMonitor } from './open-monitor';
 import type { Options } from './options';
 import { UsageError } from './usage-error';
 
@@ -87,7 +88,9 @@ export async function serve(options: Options, packageRoot: string, version: stri
     }
   });
   const alertsSent =
-    isDemo || options.now !== undefined ? null : startAlerts(monitor, options.alerts, publicUrl ?? address);
+    isDemo || options.now !== undefined
+      ? null
+      : startAlerts(monitor, options.alerts, publicUrl ?? address, senderWith(hermesHostOf(options)));
   // Node undoes nohup. Output that goes elsewhere than a terminal shows that the server is meant to outlive it.
   process.on('SIGHUP', () => undefined);
   process.stdout.on('error', () => undefined);

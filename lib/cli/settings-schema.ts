@@ -1,4 +1,4 @@
-import { ALERT_KINDS, CHANNEL_TYPES } from '@/lib/alerts/alert';
+import { ALERT_KINDS, WEB_CHANNELS } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
 import { LOG_LEVELS } from '@/lib/log/log';
 import { GUARDRAILS } from '@/lib/rules/runs/guardrails';
@@ -39,6 +39,26 @@ const limits = {
   hold: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
 };
 const budget = { usd: positive, tokens: whole(1) };
+
+const channel = section({
+  type: oneOf([...WEB_CHANNELS, 'hermes']),
+  url: url.optional(),
+  token: text.optional(),
+  to: text.regex(/^[a-z]/i, 'must be a target of hermes send, such as telegram').optional(),
+  profile: text.regex(/^\w[\w-]*$/, 'must be a profile’s name').optional(),
+  titles: flag.optional(),
+  group: flag.optional(),
+  kinds: z.array(oneOf(ALERT_KINDS), 'must be a list').optional(),
+}).superRefine((given, context) => {
+  const isHermes = given.type === 'hermes';
+  const needed = isHermes ? 'to' : 'url';
+  const foreign = (isHermes ? (['url', 'token'] as const) : (['to', 'profile', 'titles'] as const)).find(
+    (key) => key in given,
+  );
+  if (foreign)
+    context.addIssue({ code: 'custom', path: [foreign], message: `does not apply to a ${given.type} channel` });
+  else if (!given[needed]) context.addIssue({ code: 'custom', path: [needed], message: 'is missing' });
+});
 
 export const settingsSchema = section({
   home: text,
@@ -93,16 +113,12 @@ export const settingsSchema = section({
   ),
   budget: section({ ...budget, boards: z.record(z.string(), section(budget).partial()) }).partial(),
   alerts: section({
-    channels: z.array(
-      section({
-        type: oneOf(CHANNEL_TYPES),
-        url,
-        token: text.optional(),
-        kinds: z.array(oneOf(ALERT_KINDS), 'must be a list').optional(),
-      }),
-      'must be a list, with a dash before each channel',
-    ),
+    channels: z.array(channel, 'must be a list, with a dash before each channel'),
     dead_man_url: url,
+    digest_at: z.coerce
+      .string()
+      .trim()
+      .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day on the 24-hour clock, such as 09:00'),
   }).partial(),
 }).partial();
 

@@ -33,7 +33,11 @@ function finish(cast: Cast, board: SimBoard, id: string, at: number, subagents: 
 }
 
 function decomposition(cast: Cast, board: SimBoard, at: number): void {
-  const root = board.card('Choose a queue for background jobs', at, { assignee: 'researcher' });
+  const root = board.card(
+    `Choose ${cast.pick(['a queue for background jobs', 'a search engine', 'an email provider', 'a feature-flag service', 'a log store', 'a CDN'])}`,
+    at,
+    { assignee: 'researcher' },
+  );
   const parts = decompose(board, root, at, [
     'Compare throughput',
     'Compare delivery guarantees',

@@ -1,9 +1,9 @@
 import { onWrite } from '@/lib/hermes/change';
-import { pace, type Clock } from './clock';
+import type { Clock } from './clock';
 import { Lull } from './lull';
 
 /** With no sign of a write, a board is still looked at this often, since some file systems report none. */
-const IDLE_POLL_MS = 500;
+const IDLE_POLL_MS = { active: 500, dormant: 3000 };
 /** After a sign of a write, it is looked at on every turn for this long. */
 const ALERT_MS = 2000;
 
@@ -11,7 +11,7 @@ const ALERT_MS = 2000;
 export class Attention {
   isDue = true;
   private readonly lull: Lull;
-  private readonly isIdlePollDue: () => boolean;
+  private polledMs = -Infinity;
   private stirredMs = -Infinity;
   private stopListening: (() => void) | null = null;
 
@@ -20,7 +20,6 @@ export class Attention {
     private readonly clock: Clock,
   ) {
     this.lull = new Lull(file);
-    this.isIdlePollDue = pace(clock, IDLE_POLL_MS);
   }
 
   /** A burst of commits is under way. */
@@ -36,13 +35,15 @@ export class Attention {
     this.stirredMs = this.clock.elapsedMs();
   }
 
-  check(wake: () => void): void {
+  check(wake: () => void, isDormant: boolean): void {
     this.stopListening ??= onWrite(this.file, () => {
       this.stir();
       wake();
     });
-    this.isDue = this.isAlert || this.isIdlePollDue();
+    this.isDue =
+      this.isAlert || this.clock.elapsedMs() - this.polledMs >= IDLE_POLL_MS[isDormant ? 'dormant' : 'active'];
     if (!this.isDue) return;
+    this.polledMs = this.clock.elapsedMs();
     this.lull.check(this.clock.elapsedMs());
     this.isDue = this.lull.mayRefresh;
   }

@@ -22,6 +22,13 @@ export const READING_HISTORY = problem(
   'Counts may be too low for a moment.',
 );
 
+export const NOT_YET_READ = problem(
+  'not_yet_read',
+  'unknown',
+  'The board has not been read yet',
+  'Lapsewatch has just started.',
+);
+
 export const OWN_FAILURE = problem(
   'internal',
   'unknown',
@@ -32,7 +39,7 @@ export const OWN_FAILURE = problem(
 function readProblem(source: BoardSource, damage: ReadError | null): RatedProblem | null {
   const failure = damage ?? source.failure;
   const age = source.ageSeconds ?? Infinity;
-  if (!failure) return null;
+  if (!failure) return source.live ? null : NOT_YET_READ;
   if (failure.code === 'locked' && age < NOTABLE_LOCK_SECONDS) return null;
   const severity = failure.code === 'locked' && age < STALE_DATA_SECONDS ? 'watch' : 'unknown';
   const message = `${source.file} ${failure.message}. Lapsewatch keeps trying.`;

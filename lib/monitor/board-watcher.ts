@@ -86,6 +86,10 @@ export class BoardWatcher {
     return this.current ?? this.rebuild();
   }
 
+  get builtAtMs(): number {
+    return this.built.atMs;
+  }
+
   get isCopying(): boolean {
     return this.copier.isBehind;
   }
@@ -101,6 +105,11 @@ export class BoardWatcher {
   get canSync(): boolean {
     const { store } = this.world;
     return !this.source.failure && !this.damage && !(store.failure && store.isDurable);
+  }
+
+  /** It has no open card and nothing to report, so only a commit or a change around it can alter its verdict. */
+  get isDormant(): boolean {
+    return this.source.live?.cards.length === 0 && this.current?.snapshot.verdict === 'ok';
   }
 
   get hasFailed(): boolean {

@@ -96,6 +96,8 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   readonly boards: Handle[];
   /** The board as it is now, or undefined if there is no such board. */
   board: (slug: string) => Handle | undefined;
+  /** Every board, each looked at afresh for as long as that holds nothing up. The loop keeps the rest current. */
+  currentBoards: () => Handle[];
   /** Every board whose spend counts here, archived and deleted ones included. */
   readonly ledgers: LedgerView[];
 

@@ -2,19 +2,17 @@ import type { UsagePart } from '@/lib/hermes/facts';
 import { readDispatcherConfig, type DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/host/home';
 import { toReadError } from '@/lib/hermes/read-error';
-import { log } from '@/lib/log/log';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
+import { judgeGateway } from '@/lib/rules/dispatch/gateway';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
-import { boardsOfHome, type StoredBoard } from '@/lib/store/boards';
+import { boardsOfHome } from '@/lib/store/boards';
 import { unlessStoreFails } from '@/lib/store/faults';
-import { Ledger } from '@/lib/store/ledger';
 import { LedgerView } from '@/lib/store/ledger-view';
-
-import type { Store } from '@/lib/store/store';
-import { sumOf } from '@/lib/util/collections';
+import { Store } from '@/lib/store/store';
+import { omit, sumOf } from '@/lib/util/collections';
 import { OWN_FAILURE } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { judgeBudgets, strayBudgets } from './budgets';
@@ -23,17 +21,19 @@ import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
 import { Loop, type Urgency } from './loop';
 import type { Policy } from './policy';
 import { Publisher } from './publisher';
+import { Roster } from './roster';
 import { ServerHealth } from './server-health';
 import { SessionCensus } from './session-census';
 import { StateFiles } from './state-files';
 import type { World } from './world';
 
 const WORK_SLICE_MS = 8;
-/** Enough for a small board to be whole in its first snapshot. A larger one would only be delayed. */
-const FIRST_WORK = { ms: 300, events: 50_000 };
+const LOOK_SLICE_MS = 30;
+/** Enough for a small home to be whole in its first snapshot. A larger one would only be delayed. */
+const FIRST_WORK = { ms: 300, events: 50_000, boards: 20 };
 const STAND_ASIDE_MS = 1500;
 /** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
-const OLDEST_SNAPSHOT_MS = { idle: 3000, askedFor: 1000 };
+const OLDEST_SNAPSHOT_MS = { dormant: 60_000, idle: 3000, askedFor: 1000 };
 
 /** One per process: notices change, builds each board's snapshot once, and tells its listeners. */
 export class Monitor implements World, AlertHost, ActionHost {
@@ -43,16 +43,21 @@ export class Monitor implements World, AlertHost, ActionHost {
   readonly ledgerHome: string;
   readonly stateFiles: StateFiles;
   readonly census: SessionCensus;
-
   readonly budgets: () => BudgetStatus[];
   /** Other parts of the process add to the problems that every board shows. */
   readonly problemSources: (() => RatedProblem[])[] = [];
-  private readonly bySlug = new Map<string, BoardWatcher>();
+  private readonly roster = new Roster(this);
   private readonly publisher = new Publisher();
   private readonly loop: Loop;
   private readonly isDiscoveryDue: () => boolean;
   private readonly health: ServerHealth;
   private standsAsideUntilMs = -Infinity;
+  /** What the boards' verdicts share, and when it last changed. */
+  private surroundings = { mark: '', changedMs: -Infinity };
+  /** The boards that have yet to have a step of background work in this round. */
+  private round: BoardWatcher[] = [];
+  /** The boards that are owed a look, longest first. */
+  private readonly due = new Set<BoardWatcher>();
 
   constructor(
     readonly home: Home,
@@ -66,11 +71,10 @@ export class Monitor implements World, AlertHost, ActionHost {
     this.stateFiles = new StateFiles(clock);
     this.loop = new Loop(clock, () => this.attendAndTurn());
     this.census = new SessionCensus(home, this.ledgerHome, store, clock, policy.chatTokens);
-
     this.budgets = cached(
       clock,
       10_000,
-      () => this.isBackfilling,
+      () => policy.budgets.length > 0 && this.isBackfilling,
       () => judgeBudgets(this),
     );
     this.isDiscoveryDue = pace(clock, 2000);
@@ -87,21 +91,18 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   get watchers(): BoardWatcher[] {
-    return [...this.bySlug.values()];
+    return this.roster.watchers;
   }
 
   get ledgers(): LedgerView[] {
-    return this.storedBoards.map((board) => new LedgerView(this.store, board));
+    const boards = this.home.pinnedFile
+      ? this.watchers.map(({ ledger }) => ledger.board)
+      : boardsOfHome(this.store, this.home.kanbanRoot);
+    return boards.map((board) => new LedgerView(this.store, board));
   }
 
   get isBackfilling(): boolean {
     return this.watchers.some((watcher) => watcher.isBackfilling && watcher.canSync);
-  }
-
-  get storedBoards(): StoredBoard[] {
-    return this.home.pinnedFile
-      ? this.watchers.map(({ ledger }) => ledger.board)
-      : boardsOfHome(this.store, this.home.kanbanRoot);
   }
 
   get isTurning(): boolean {
@@ -132,31 +133,52 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   board(slug: string): BoardControls | undefined {
-    if (!this.bySlug.has(slug)) this.discover();
-    const watcher = this.bySlug.get(slug);
+    if (!this.roster.get(slug)) this.discover();
+    const watcher = this.roster.get(slug);
     if (watcher?.poll() || watcher?.isOlderThan(OLDEST_SNAPSHOT_MS.askedFor)) this.publish(watcher);
     return watcher?.handle;
+  }
+
+  currentBoards(): BoardControls[] {
+    const deadline = performance.now() + LOOK_SLICE_MS;
+    for (const { slug } of this.boards) if (performance.now() < deadline) this.board(slug);
+    return this.boards;
   }
 
   /** One turn of the loop. Returns whether background work is waiting. */
   turn(): boolean {
     if (this.isDiscoveryDue()) this.discover();
     this.health.check();
-    const due = this.watchers.filter(({ attention }) => attention.isDue);
-    due.filter((watcher) => watcher.poll()).forEach((watcher) => this.publish(watcher));
-    due.forEach((watcher) => watcher.maintain());
-    const hasWork = this.clock.elapsedMs() >= this.standsAsideUntilMs && this.work(WORK_SLICE_MS);
-    for (const watcher of this.watchers) if (watcher.isOlderThan(OLDEST_SNAPSHOT_MS.idle)) this.publish(watcher);
-    return hasWork;
+    for (const watcher of this.watchers)
+      if (watcher.attention.isDue && this.roster.isOpen(watcher)) this.due.add(watcher);
+    const deadline = performance.now() + LOOK_SLICE_MS;
+    for (const watcher of this.due) {
+      if (performance.now() >= deadline) break;
+      this.due.delete(watcher);
+      if (this.roster.get(watcher.location.slug) !== watcher) continue;
+      if (watcher.poll()) this.publish(watcher);
+      watcher.maintain();
+    }
+    const hasWork =
+      (this.roster.isOpening || this.clock.elapsedMs() >= this.standsAsideUntilMs) && this.work(WORK_SLICE_MS);
+    return this.publishOldSnapshots() || hasWork || this.due.size > 0;
   }
 
-  /** Does background work for about this long, and returns whether some is left. */
+  /** Does background work for about this long, a step for each board in turn, and returns whether some is left. */
   work(budgetMs: number): boolean {
     const deadline = performance.now() + budgetMs;
-    while (
-      this.quietBoards.filter((watcher) => watcher.work()).length > 0 ||
-      (!this.isBackfilling && unlessStoreFails(() => this.census.step(), false))
+    while (this.roster.isOpening) {
+      this.roster.openNext();
+      if (performance.now() >= deadline) return true;
+    }
+    const quiet = this.watchers.filter(({ attention }) => !attention.awaitsLull);
+    this.round = this.round.filter((watcher) => quiet.includes(watcher));
+    for (
+      let idle = -this.round.length;
+      idle < quiet.length || (!this.isBackfilling && unlessStoreFails(() => this.census.step(), false));
     ) {
+      if (this.round.length === 0) this.round = [...quiet];
+      idle = this.round.shift()?.work() ? 0 : idle + 1;
       if (performance.now() >= deadline) return true;
     }
     return false;
@@ -171,11 +193,10 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   elsewhere(slug: string): Elsewhere {
-    const others = this.watchers.flatMap((other) => (other.location.slug === slug ? [] : (other.source.live ?? [])));
-
+    const others = this.watchers.filter(({ location }) => location.slug !== slug);
     return {
-      running: sumOf(others, ({ counts }) => counts.running ?? 0),
-      runEnds: others.flatMap(({ activity }) => activity.runEnds),
+      running: sumOf(others, ({ source }) => source.live?.counts.running ?? 0),
+      runEnds: () => others.flatMap(({ source }) => source.live?.activity.runEnds ?? []),
     };
   }
 
@@ -192,57 +213,52 @@ export class Monitor implements World, AlertHost, ActionHost {
     let locations: BoardLocation[];
     try {
       this.config = readDispatcherConfig(this.home, this.env, this.config);
-      locations = listBoards(this.home, new Set(this.bySlug.keys()));
+      locations = listBoards(this.home, new Set(this.boards.map(({ slug }) => slug)));
       this.health.homeFailure = null;
     } catch (error) {
       this.health.homeFailure = `It ${toReadError(error).message}.`;
       return;
     }
     if (this.config.isPaused || this.config.isShortOfMemory || this.config.syntaxError) this.lastPausedAt = this.now;
-    const before = this.watchers;
-    this.bySlug.clear();
-    for (const location of locations) {
-      const watcher = before.find((known) => known.location.file === location.file) ?? new BoardWatcher(location, this);
-      watcher.location = location;
-      this.bySlug.set(location.slug, watcher);
+    const added = this.roster.update(locations);
+    if (!added) return;
+    if (added.length <= FIRST_WORK.boards) {
+      while (this.roster.isOpening) this.roster.openNext();
+      if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events))
+        this.work(FIRST_WORK.ms);
+      added.forEach((watcher) => this.publish(watcher));
     }
-    const added = this.watchers.filter((watcher) => !before.includes(watcher));
-    const removed = before.filter((watcher) => !this.watchers.includes(watcher));
-    if (added.length + removed.length === 0) return;
-
-    for (const { location, attention } of removed) {
-      attention.release();
-      log.info({ board: location.slug }, 'A board is gone');
-    }
-    for (const watcher of added) {
-      log.info({ board: watcher.location.slug, file: watcher.location.file }, 'Found a board');
-      watcher.poll();
-    }
-    // Before anything is copied, since a new board may have taken the name of one that was renamed.
-    for (const watcher of removed.length > 0 ? this.watchers : added) watcher.followMoves();
-    unlessStoreFails(() => this.retireAbsentBoards(), null);
-    if (added.some(({ source }) => (source.live?.activity.lastEventId ?? 0) < FIRST_WORK.events))
-      this.work(FIRST_WORK.ms);
-    added.forEach((watcher) => this.publish(watcher));
     this.publisher.tell((listener) => listener.onBoardsChanged());
   }
 
+  /** Returns whether some are left for the next turn. */
+  private publishOldSnapshots(): boolean {
+    const { config, now } = this;
+    const budgets = unlessStoreFails(this.budgets, []).map(({ share, crossesAt }) => [share >= 1, crossesAt === null]);
+    const mark = JSON.stringify([
+      omit(config, 'gateways'),
+      judgeGateway(config.gateways, null, now)?.state,
+      this.problems(),
+      budgets,
+    ]);
+    if (mark !== this.surroundings.mark) this.surroundings = { mark, changedMs: this.clock.elapsedMs() };
+    const dormantMs = Math.min(OLDEST_SNAPSHOT_MS.dormant, this.clock.elapsedMs() - this.surroundings.changedMs + 1);
+    const deadline = performance.now() + LOOK_SLICE_MS;
+    const old = this.watchers.filter(
+      (watcher) =>
+        this.roster.isOpen(watcher) && watcher.isOlderThan(watcher.isDormant ? dormantMs : OLDEST_SNAPSHOT_MS.idle),
+    );
+    for (const watcher of old.sort((a, b) => a.builtAtMs - b.builtAtMs)) {
+      if (performance.now() >= deadline) return true;
+      this.publish(watcher);
+    }
+    return false;
+  }
+
   private attendAndTurn(): Urgency {
-    for (const { attention } of this.watchers) attention.check(this.loop.wake);
+    for (const { attention, isDormant } of this.watchers) attention.check(this.loop.wake, isDormant);
     if (this.turn()) return 'working';
     if (this.watchers.some(({ attention }) => attention.awaitsLull)) return 'inBurst';
     return this.watchers.some(({ attention }) => attention.isAlert) ? 'alert' : 'idle';
-  }
-
-  private get quietBoards(): BoardWatcher[] {
-    return this.watchers.filter(({ attention }) => !attention.awaitsLull);
-  }
-
-  private retireAbsentBoards(): void {
-    if (this.home.pinnedFile) return;
-    const watched = new Set(this.watchers.map(({ location }) => location.file));
-    for (const { file, slug, home } of boardsOfHome(this.store, this.ledgerHome)) {
-      if (!watched.has(file)) new Ledger(this.store, { file, slug, home }).retire(this.now);
-    }
   }
 }

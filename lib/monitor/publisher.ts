@@ -1,7 +1,7 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { log, logFailure } from '@/lib/log/log';
 import { redact } from '@/lib/util/redact';
-import { READING_HISTORY } from './board-problems';
+import { NOT_YET_READ, READING_HISTORY } from './board-problems';
 import type { Listener } from './handle';
 
 /** Tells listeners of each snapshot that differs from the last, and logs the problems that come and go. */
@@ -19,7 +19,9 @@ export class Publisher {
     const before = this.last.get(board);
     if (content === before?.content) return;
 
-    const problems = snapshot.problems.filter(({ code }) => code !== READING_HISTORY.code);
+    const problems = snapshot.problems.filter(
+      ({ code }) => code !== READING_HISTORY.code && code !== NOT_YET_READ.code,
+    );
     const codes = problems.map(({ code }) => code);
     for (const { code, message } of problems)
       if (!before?.codes.includes(code)) log.warn({ board: snapshot.slug, code }, redact(message));

@@ -13,7 +13,7 @@ export function requireBoard<Handle extends BoardHandle>(monitor: Boards<Handle>
 
 /** One board, or all of them. */
 export function boardsFor(monitor: Boards, slug: string | undefined): BoardHandle[] {
-  return slug ? [requireBoard(monitor, slug)] : monitor.boards.flatMap((board) => monitor.board(board.slug) ?? []);
+  return slug ? [requireBoard(monitor, slug)] : monitor.currentBoards();
 }
 
 /** One board's ledger, or those of all that the home has ever had. */

@@ -96,7 +96,9 @@ export class Service {
 
   /** What a stream opens with, for a page that cannot hold one. Boards that do not exist are left out. */
   live(slugs: string[]): { pulse: Pulse; snapshots: Snapshot[] } {
-    const boards = boardsFor(this.monitor, undefined).filter(({ slug }) => slugs.length === 0 || slugs.includes(slug));
+    const known = this.monitor.boards.filter(({ slug }) => slugs.includes(slug));
+    const boards =
+      slugs.length === 0 ? this.monitor.currentBoards() : known.flatMap(({ slug }) => this.monitor.board(slug) ?? []);
     return { pulse: this.hub.pulse(), snapshots: boards.map((board) => this.current(board)) };
   }
 

@@ -4,8 +4,6 @@ export interface QueuedAlert {
   id: number;
   message: string;
   attempts: number;
-  dueAt: number;
-  lastError: string | null;
 }
 
 /** What alerting must remember across a restart, for one Hermes home. Changes are made inside `store.write`. */
@@ -43,22 +41,28 @@ export class AlertState {
     this.store.run(sql, this.home, channel, JSON.stringify(message), now);
   }
 
-  oldestQueued(channel: string): QueuedAlert | undefined {
-    return this.store.get(
-      `SELECT id, message, attempts, due_at AS dueAt, last_error AS lastError FROM alert_outbox
-       WHERE home = ? AND channel = ? ORDER BY id LIMIT 1`,
+  queued(channel: string, limit: number): QueuedAlert[] {
+    return this.store.all(
+      'SELECT id, message, attempts FROM alert_outbox WHERE home = ? AND channel = ? ORDER BY id LIMIT ?',
       this.home,
       channel,
+      limit,
     );
   }
 
+  /** A send that is going or has failed holds its channel until `dueAt`. */
+  lastTry(channel: string): { dueAt: number; lastError: string | null } | undefined {
+    const sql = `SELECT due_at AS dueAt, last_error AS lastError FROM alert_outbox
+      WHERE home = ? AND channel = ? AND attempts > 0 ORDER BY due_at DESC LIMIT 1`;
+    return this.store.get(sql, this.home, channel);
+  }
+
+  claim(id: number, until: number): void {
+    this.store.run('UPDATE alert_outbox SET attempts = attempts + 1, due_at = ? WHERE id = ?', until, id);
+  }
+
   postpone(id: number, dueAt: number, error: string): void {
-    this.store.run(
-      'UPDATE alert_outbox SET attempts = attempts + 1, due_at = ?, last_error = ? WHERE id = ?',
-      dueAt,
-      error,
-      id,
-    );
+    this.store.run('UPDATE alert_outbox SET due_at = ?, last_error = ? WHERE id = ?', dueAt, error, id);
   }
 
   dequeue(id: number): void {

@@ -50,14 +50,14 @@ export class DaySums {
   /** Hands each piece of the window's spend to the group of the local day that it lies in. */
   splitByDay(window: Window, dayOf: (at: number) => Period, groupOf: (day: Period) => Group): void {
     const book = (run: LedgerRun): void => groupOf(dayOf(run.endedAt ?? this.now)).addRun(run);
-    for (const { day, span, isSummed } of this.daysIn(window)) {
+    for (const { span, isSummed } of this.daysIn(window)) {
       const first = dayOf(span.since);
       const second = first.until < span.until ? dayOf(first.until) : null;
       if (!isSummed || first.until % QUARTER !== 0 || (second && second.until < span.until)) {
         endedRunsIn(this.store, this.board, span).forEach(book);
         continue;
       }
-      const total = this.stored(day, 'totals').totals.total.slice(0, 2);
+      const total = this.cutAt(span.since, span.until);
       const before = second ? this.cutAt(span.since, first.until) : total;
       groupOf(first).merge(before);
       if (second) groupOf(second).merge(total).merge(before, -1);
@@ -122,9 +122,11 @@ export class DaySums {
   private stored(day: number, depth: 'totals' | 'details'): PackedSums {
     const sql = `SELECT totals, ${depth === 'details' ? 'details' : `'null'`} AS details FROM day_sums WHERE board_id = ? AND day = ?`;
     const row = this.store.get<{ totals: string; details: string }>(sql, this.board.id, day);
-    return JSON.parse(
-      `{"totals": ${row?.totals ?? '{"total": [], "groups": []}'}, "details": ${row?.details ?? null}}`,
-    ) as PackedSums;
+    if (!row) return new Sums(this.tariff).pack();
+    return {
+      totals: JSON.parse(row.totals) as PackedSums['totals'],
+      details: JSON.parse(row.details) as PackedSums['details'],
+    };
   }
 
   private cutAt(dayStart: number, at: number): PackedGroup {

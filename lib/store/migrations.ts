@@ -84,7 +84,7 @@ export const MIGRATIONS = [
   UPDATE runs SET is_settled = 0 WHERE parts IS NULL AND had_worker AND profile IS NOT NULL;
   CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
   CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
-  CREATE INDEX runs_repeated ON runs (board_id) WHERE is_repeat;
+  CREATE INDEX runs_with_files ON runs (board_id, ended_at) WHERE changed_files IS NOT NULL;
   DROP INDEX runs_by_session;
   CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
 

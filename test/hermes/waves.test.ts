@@ -13,7 +13,12 @@ it('groups the swarm and the decomposition that Hermes builds, before its gc and
     { title: 'First', assignee: 'coder' },
     { title: 'Second', assignee: 'coder', parents: [0] },
   ];
-  const parts = await hermes.call(at + 1, 'decompose_triage_task', { task_id: root, root_assignee: 'coder', children });
+  const parts = await hermes.call(at + 1, 'decompose_triage_task', {
+    task_id: root,
+    root_assignee: 'coder',
+    author: 'auto-decomposer',
+    children,
+  });
   const [stopped] = made.worker_ids;
   await hermes.run([
     [at + 2, 'start', { task_id: stopped }],

@@ -86,17 +86,29 @@ tests:
           - exp_labels: { board: main, severity: critical }
             exp_annotations: { summary: 'No dispatcher is ticking on main' }
 
-  - name: a rate limit of exactly fifteen minutes
+  - name: a rate limit that has begun to count in the verdict
     interval: 1m
     input_series:
-      - { series: 'lapsewatch_rate_limit_seconds{board="main"}', values: '899 899 900 900' }
+      - { series: 'lapsewatch_rate_limit_alarm{board="main"}', values: '0 0 1 1' }
     alert_rule_test:
       - { eval_time: 2m, alertname: HermesLongRateLimit }
       - eval_time: 3m
         alertname: HermesLongRateLimit
         exp_alerts:
           - exp_labels: { board: main, severity: warning }
-            exp_annotations: { summary: 'A rate limit has lasted 15 minutes on main' }
+            exp_annotations: { summary: 'A rate limit goes on and on for main' }
+
+  - name: a runaway that lasts a minute
+    interval: 1m
+    input_series:
+      - { series: 'lapsewatch_runaways{board="main"}', values: '0 2 2' }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: HermesRunaway }
+      - eval_time: 2m
+        alertname: HermesRunaway
+        exp_alerts:
+          - exp_labels: { board: main, severity: critical }
+            exp_annotations: { summary: 'Cards looping, rerun or over their limit on main: 2' }
 
   - name: a budget that is exactly spent
     interval: 1m

@@ -1,13 +1,13 @@
+import { ending } from '@/lib/demo/sim-endings';
+import { freePort } from '@/test/support/network';
+import { unixNow } from '@/test/support/site';
+import { calling, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { site } from '@/test/support/world';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { ending } from '@/lib/demo/sim-endings';
-import { freePort } from '@/test/support/network';
-import { unixNow } from '@/test/support/site';
-import { paidRun, rejectedKey, running } from '@/test/support/stories';
-import { site } from '@/test/support/world';
 import { runUntilTestEnds, shipped } from './programs';
 
 function promtool(args, input = '') {
@@ -41,6 +41,8 @@ it('a real Prometheus scrapes two instances with viewer tokens, and notices one 
   running(one.board, unixNow(), { age: 3000, silent: 2400 });
   rejectedKey(two.board, unixNow() - 60);
   paidRun(two, unixNow() - 600, ending.wedged, 250_000);
+  calling(two, unixNow(), { usd: 5 });
+  two.settings({ budget: { usd: 5000 } });
   const write = (name, text) => writeFileSync(join(one.folder, name), text);
   write('one.token', one.token('prometheus', 'viewer'));
   write('two.token', two.token('prometheus', 'viewer'));
@@ -67,6 +69,13 @@ it('a real Prometheus scrapes two instances with viewer tokens, and notices one 
   await answerTo('lapsewatch_lost_tokens_total').toEqual({ [second]: 250_000 });
   await answerTo('ALERTS{alertname="HermesRunAtRisk"}').toEqual({ [first]: 1 });
   await answerTo('ALERTS{alertname="HermesCredentialsRejected"}').toEqual({ [second]: 1 });
+
+  const { panels, templating } = JSON.parse(shipped('grafana-dashboard.json'));
+  expect(templating.list.map(({ name }) => name)).toEqual(['source']);
+  for (const { title, targets, fieldConfig } of panels) {
+    expect(fieldConfig.defaults.links[0].url, title).toContain('${__field.labels.instance}');
+    for (const { expr } of targets) await answerTo(expr).toHaveProperty([second]);
+  }
 
   two.run('token', 'revoke', 'prometheus');
   await answerTo('ALERTS{alertname="LapsewatchDown"}').toEqual({ [second]: 1 });

@@ -3,12 +3,14 @@ import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** A loopback server that records what it is sent. `answers` are used up first; after them it says 200. */
+/** A loopback server that records what it is sent. `answers` is a list that is used up before it says 200, or a function. */
 export async function receiver(answers = []) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
-    requests.push({ url: incoming.url, headers: incoming.headers, body: await text(incoming) });
-    response.writeHead(...(answers.shift() ?? [200])).end();
+    const got = { url: incoming.url, headers: incoming.headers, body: await text(incoming) };
+    const [status, headers = {}, body = ''] = Array.isArray(answers) ? (answers.shift() ?? [200]) : answers(got);
+    requests.push({ ...got, status });
+    response.writeHead(status, headers).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());

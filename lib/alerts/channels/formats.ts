@@ -1,4 +1,4 @@
-import type { Alert, Channel } from '@/lib/alerts/alert';
+import type { Alert, WebChannel } from '@/lib/alerts/alert';
 import { cut } from '@/lib/util/format';
 
 export interface Delivery {
@@ -34,7 +34,7 @@ function fitted(
   return escape(cut(text, length));
 }
 
-export function formatAlert(channel: Channel, alert: Alert): Delivery {
+export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
   const title = cut(inert(alert.title), LIMITS.title);
   const text = inert(alert.text);
   const link = alert.url.length <= LIMITS.link ? alert.url : new URL(alert.url).origin;

@@ -1,45 +1,77 @@
-import type { Alert, Channel } from '@/lib/alerts/alert';
+import type { Alert, Channel, WebChannel } from '@/lib/alerts/alert';
+import { json, real } from '@/lib/hermes/cells';
+import type { Environment, Home } from '@/lib/hermes/host/home';
+import { HERMES_TIMEOUT_MS } from '@/lib/hermes/host/program';
 import { formatAlert } from './formats';
+import { sendThroughHermes } from './hermes';
+import { HTTP_SECONDS, isSuccess, request, type Reply } from './http';
 
-const TIMEOUT_MS = 10_000;
-/** The receiver objects to this message itself, so sending it again cannot help. */
-const REJECTED_STATUSES = [400, 413, 422];
+const NTFY = { quotaCode: 42908, quotaWaitSeconds: 3600, refillSeconds: 5 };
+const SLACK_GAP_SECONDS = 1;
 
-export type SendResult = { ok: true } | { ok: false; error: string; isFinal: boolean; retryAfterSeconds: number };
+/** `waitSeconds` is how long the service wants to be left alone. A channel that is `gone` must not be tried again. */
+export type SendResult =
+  | { ok: true; waitSeconds: number }
+  | { ok: false; error: string; fate: 'retry' | 'drop' | 'gone'; waitSeconds: number };
+
+export type Sender = (channel: Channel, alert: Alert) => Promise<SendResult>;
+
+export const GONE: SendResult = {
+  ok: false,
+  error: 'HTTP 404: this webhook was deleted, so give another and restart',
+  fate: 'gone',
+  waitSeconds: 0,
+};
 
 /** A webhook's path is its password, so only the host is ever shown. */
-export const channelName = ({ type, url }: Channel): string => `${type} at ${new URL(url).host}`;
+export const channelName = (channel: Channel): string =>
+  channel.type === 'hermes'
+    ? `hermes to ${channel.to.split(':')[0]}`
+    : `${channel.type} at ${new URL(channel.url).host}`;
 
-function retryAfter(header: string | null): number {
+/** The longest that one send can take. */
+export const sendSecondsOf = ({ type }: Channel): number =>
+  2 + (type === 'hermes' ? HERMES_TIMEOUT_MS / 1000 : HTTP_SECONDS);
+
+function secondsIn(header: string | null): number {
   const seconds = Number(header ?? 0);
   return (Number.isNaN(seconds) ? (Date.parse(header ?? '') - Date.now()) / 1000 : seconds) || 0;
 }
 
-export async function request(url: string, init: RequestInit): Promise<SendResult> {
-  try {
-    const response = await fetch(url, { ...init, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
-    await response.body?.cancel();
-    if (response.ok) return { ok: true };
-    const retryAfterSeconds = retryAfter(response.headers.get('Retry-After'));
-    return {
-      ok: false,
-      error: `HTTP ${response.status}`,
-      isFinal: REJECTED_STATUSES.includes(response.status),
-      retryAfterSeconds,
-    };
-  } catch (error) {
-    const { name, cause } = error as Error & { cause?: { code?: string } };
-    return {
-      ok: false,
-      error: name === 'TimeoutError' ? 'no answer in 10 s' : (cause?.code ?? 'no connection'),
-      isFinal: false,
-      retryAfterSeconds: 0,
-    };
-  }
+function waitAfter(type: WebChannel['type'], { status, header, body }: Reply): number {
+  const asked = secondsIn(header('Retry-After'));
+  if (type === 'slack') return Math.max(asked, SLACK_GAP_SECONDS);
+  if (type === 'ntfy' && status === 429)
+    return asked || (json(body).code === NTFY.quotaCode ? NTFY.quotaWaitSeconds : NTFY.refillSeconds);
+  if (type !== 'discord') return asked;
+  // The body's figure is in milliseconds in old versions of the API, so the header comes first.
+  return (
+    asked ||
+    (real(json(body).retry_after) ??
+      (header('X-RateLimit-Remaining') === '0' ? secondsIn(header('X-RateLimit-Reset-After')) : 0))
+  );
 }
 
-export function send(channel: Channel, alert: Alert): Promise<SendResult> {
+async function post(channel: WebChannel, alert: Alert): Promise<SendResult> {
   const { url, contentType, body } = formatAlert(channel, alert);
   const headers = { 'Content-Type': contentType, ...(channel.token && { Authorization: `Bearer ${channel.token}` }) };
-  return request(url, { method: 'POST', headers, body });
+  const reply = await request(url, { method: 'POST', headers, body });
+  if (typeof reply === 'string') return { ok: false, error: reply, fate: 'retry', waitSeconds: 0 };
+  const { status } = reply;
+  const waitSeconds = waitAfter(channel.type, reply);
+  if (isSuccess(reply)) return { ok: true, waitSeconds };
+  if (channel.type === 'discord' && status === 404) return GONE;
+  const isFinal = status >= 400 && status < 500 && status !== 408 && status !== 429;
+  return { ok: false, error: `HTTP ${status}`, fate: isFinal ? 'drop' : 'retry', waitSeconds };
+}
+
+export interface HermesHost {
+  home: Home;
+  program: () => string[] | null;
+  env: Environment;
+}
+
+export function senderWith(hermes: HermesHost): Sender {
+  return (channel, alert) =>
+    channel.type === 'hermes' ? sendThroughHermes(hermes, channel, alert) : post(channel, alert);
 }

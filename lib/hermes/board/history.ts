@@ -86,8 +86,8 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
   return rows.map((row) => {
     const run = decodeRun(board, release, row);
     const admitted = runEvent(board, run.id, 'owner_admitted');
-    const hasItsEvents = run.startedAt === run.endedAt || runEvent(board, run.id, 'claimed') !== null;
-    const decomposed = hasItsEvents ? [] : readDecomposition(board, run.cardId);
+    const wasClaimed = runEvent(board, run.id, 'claimed') !== null;
+    const decomposed = wasClaimed ? [] : readDecomposition(board, run.cardId);
     return {
       ...run,
       title: titleOf(row.title),
@@ -97,7 +97,7 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
       admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
       isFreshStart: isFreshStart(board, run),
-      hasItsEvents,
+      hasItsEvents: wasClaimed || run.startedAt === run.endedAt,
       lineage: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : decomposed,
     };
   });

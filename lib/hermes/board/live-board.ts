@@ -28,24 +28,25 @@ function readCounts(board: Connection): Record<string, number> {
   return Object.fromEntries(counts);
 }
 
-function readOpenLinks(board: Connection): OpenLink[] {
-  const rows = board.all(
-    `SELECT l.parent_id, l.child_id, ${titleColumn('p')} AS title, p.status
-     FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
-     WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`,
-  );
-  return rows.map((row) => ({
-    parentId: text(row.parent_id) ?? '',
-    parentTitle: titleOf(row.title),
+/** Of a card whose status Hermes does not use, nothing else is read, so such a parent brings its own title. */
+const SELECT_OPEN_LINKS = `SELECT l.parent_id, l.child_id, p.status, iif(p.status IN ${LIVE_STATUSES}, NULL, ${titleColumn('p')}) AS title
+  FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
+  WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`;
+
+function decodeLink(row: Row, cards: Map<string, LiveCard>): OpenLink {
+  const parentId = text(row.parent_id) ?? '';
+  return {
+    parentId,
+    parentTitle: cards.get(parentId)?.title ?? titleOf(row.title),
     parentStatus: statusOf(row.status),
     childId: text(row.child_id) ?? '',
-  }));
+  };
 }
 
 interface Head {
   counts: Record<string, number>;
   rows: () => Row[];
-  links: OpenLink[];
+  links: () => Row[];
   newest: { event: number; run: number; comment: number };
 }
 
@@ -56,7 +57,7 @@ function readHead(board: Connection): Head {
     return {
       counts: readCounts(board),
       rows: board.fetch(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
-      links: readOpenLinks(board),
+      links: board.fetch(SELECT_OPEN_LINKS),
       newest: { event: newestId('task_events'), run: newestId('task_runs'), comment: newestId('task_comments') },
     };
   })();
@@ -99,7 +100,13 @@ export class LiveBoardReader {
         return card;
       });
     this.cards = new Map(cards.map((card) => [card.id, card]));
-    return { release, counts, cards, links, activity: this.activity };
+    return {
+      release,
+      counts,
+      cards,
+      links: links().map((row) => decodeLink(row, this.cards)),
+      activity: this.activity,
+    };
   }
 
   private catchUp(board: Connection, newest: Head['newest']): void {

@@ -82,26 +82,28 @@ export function findSession(
     return { sessionId: String(root.id), method: 'metadata', isAmbiguous: false };
   }
 
-  const candidates = state
-    .all(
+  const candidates = (test: string): Row[] =>
+    state.all(
       // The plus signs keep SQLite on the time index.
-      `SELECT id, source, cwd, title FROM {sessions} WHERE started_at >= ? AND started_at < ?
-       AND +parent_session_id IS NULL AND +source IN ('kanban', 'cli', 'oneshot', 'unknown') ORDER BY started_at`,
-      run.from,
-      run.to,
-    )
-    .filter((session) => !isTaken(String(session.id)));
-  const [prompted, ...alsoPrompted] = candidates.filter((session) =>
-    mentionsCard(state, String(session.id), run.cardId),
+      `SELECT id, source, cwd, title FROM {sessions} s WHERE started_at >= @from AND started_at < @to
+       AND +parent_session_id IS NULL AND +source IN ('kanban', 'cli', 'oneshot', 'unknown') AND ${test} ORDER BY started_at`,
+      { from: run.from, to: run.to, cardId: Buffer.from(run.cardId) },
+    );
+  // Many workers can start together, so SQLite passes over the others' sessions.
+  const namesCard = `instr((SELECT CAST(content AS BLOB) FROM {messages} WHERE session_id = s.id AND role = 'user'
+    ORDER BY timestamp, id LIMIT 1), @cardId)`;
+  const [prompted, ...alsoPrompted] = candidates(namesCard).filter(
+    ({ id }) => mentionsCard(state, String(id), run.cardId) && !isTaken(String(id)),
   );
   if (prompted) return { sessionId: String(prompted.id), method: 'prompt', isAmbiguous: alsoPrompted.length > 0 };
 
-  const [hinted, ...alsoHinted] = candidates.filter(
+  const [hinted, ...alsoHinted] = candidates('TRUE').filter(
     (session) =>
       (text(session.cwd)
         ?.replace(/[/\\]$/, '')
         .endsWith(run.cardId) ||
         (session.source === 'kanban' && text(session.title)?.replace(/ #\d+$/, '') === run.title)) &&
+      !isTaken(String(session.id)) &&
       !isWorkerSession(state, String(session.id)),
   );
   return hinted && alsoHinted.length === 0

@@ -1,18 +1,33 @@
 import type { OpenLink } from '@/lib/hermes/facts';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, memoised } from '@/lib/util/collections';
+
+const WORD_BITS = 32;
+
+function countBits(words: Uint32Array): number {
+  let count = 0;
+  for (let word of words) {
+    word -= (word >>> 1) & 0x55555555;
+    word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
+    count += Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  }
+  return count;
+}
 
 /** Who waits for whom, among unfinished cards. Links may form cycles. */
 export class Dependencies {
   private readonly byParent: Map<string, OpenLink[]>;
   private readonly byChild: Map<string, OpenLink[]>;
-  private readonly behindCounts = new Map<string, number>();
+  /** Cards that can start some day, parents before children. */
+  private readonly ordered: Set<string>;
+  private behindCounts: Map<string, number> | null = null;
   /** Cards that are in a cycle, or wait behind one, and so can never start. */
   readonly deadlocked: ReadonlySet<string>;
 
   constructor(links: OpenLink[]) {
     this.byParent = groupBy(links, (link) => link.parentId);
     this.byChild = groupBy(links, (link) => link.childId);
-    this.deadlocked = this.findDeadlocked();
+    this.ordered = this.peel();
+    this.deadlocked = new Set([...this.byChild.keys()].filter((id) => !this.ordered.has(id)));
   }
 
   parentsOf(cardId: string): OpenLink[] {
@@ -21,20 +36,50 @@ export class Dependencies {
 
   /** How many other cards wait, directly or not, for any of these. */
   behindAll(cardIds: string[]): number {
-    const reached = new Set(cardIds);
-    const own = reached.size;
-    for (const id of reached) this.byParent.get(id)?.forEach((link) => reached.add(link.childId));
-    return reached.size - own;
+    return this.reachedFrom(cardIds).size - new Set(cardIds).size;
   }
 
   behind(cardId: string): number {
-    const count = this.behindCounts.get(cardId) ?? this.behindAll([cardId]);
-    this.behindCounts.set(cardId, count);
-    return count;
+    if (!this.byParent.has(cardId)) return 0;
+    return (this.behindCounts ??= this.countBehind()).get(cardId) ?? this.behindAll([cardId]);
+  }
+
+  private reachedFrom(cardIds: string[]): Set<string> {
+    const reached = new Set(cardIds);
+    for (const id of reached) this.byParent.get(id)?.forEach((link) => reached.add(link.childId));
+    return reached;
+  }
+
+  /** Every card's count in one pass, since a search from each of many cards that share a hub would be quadratic. */
+  private countBehind(): Map<string, number> {
+    const positions = new Map([...this.byChild.keys()].map((id, position) => [id, position]));
+    const setOf = (ids: Iterable<string>): Uint32Array => {
+      const bits = new Uint32Array(Math.ceil(positions.size / WORD_BITS));
+      for (const id of ids) {
+        const position = positions.get(id) ?? 0;
+        bits[position >>> 5] = (bits[position >>> 5] ?? 0) | (1 << (position % WORD_BITS));
+      }
+      return bits;
+    };
+    const inCycle = memoised((id: string) => setOf(this.reachedFrom([id])));
+    const below = new Map<string, Uint32Array>();
+    const counts = new Map<string, number>();
+    for (const id of [...this.ordered].reverse()) {
+      const children = this.byParent.get(id)?.map(({ childId }) => childId);
+      if (!children) continue;
+      const bits = setOf(children);
+      for (const child of children)
+        (this.deadlocked.has(child) ? inCycle(child) : below.get(child))?.forEach(
+          (word, at) => (bits[at] = (bits[at] ?? 0) | word),
+        );
+      if (positions.has(id)) below.set(id, bits);
+      counts.set(id, countBits(bits));
+    }
+    return counts;
   }
 
   /** Peels off cards whose parents can all finish. What is left cannot. */
-  private findDeadlocked(): Set<string> {
+  private peel(): Set<string> {
     const parentsLeft = new Map([...this.byChild].map(([id, links]) => [id, links.length]));
     const free = new Set([...this.byParent.keys()].filter((id) => !parentsLeft.has(id)));
     for (const id of free) {
@@ -44,6 +89,6 @@ export class Dependencies {
         if (left === 0) free.add(childId);
       }
     }
-    return new Set([...parentsLeft.keys()].filter((id) => !free.has(id)));
+    return free;
   }
 }

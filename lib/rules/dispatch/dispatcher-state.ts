@@ -39,7 +39,7 @@ const GATEWAY_FAULTS = {
 /** The home's other boards, with which some releases share the worker cap. */
 export interface Elsewhere {
   running: number;
-  runEnds: number[];
+  runEnds: () => number[];
 }
 
 export interface DispatcherEvidence {
@@ -99,7 +99,7 @@ export function fullCapFor(card: LiveCard | null, evidence: DispatcherEvidence, 
 
 /** A cap with three free places cannot have been full since the third-last run ended. */
 function lastFullAt({ limit, used, isShared }: Cap, { activity, elsewhere }: DispatcherEvidence): number | undefined {
-  const ends = isShared ? [...activity.runEnds, ...elsewhere.runEnds] : activity.runEnds;
+  const ends = isShared ? [...activity.runEnds, ...elsewhere.runEnds()] : activity.runEnds;
   return ends.toSorted((a, b) => b - a)[limit - used - 1];
 }
 

@@ -39,7 +39,7 @@ export interface Worth {
   finishedCards: number;
   finishedShare: number | null;
   perFinishedCard: CostPerCard | null;
-  /** Worker time, with retries. */
+  /** Worker time, with retries. Only profiles and models have it. */
   medianSeconds: number | null;
 }
 
@@ -88,12 +88,12 @@ export class Group {
   }
 
   /** A card is counted once, with its last attempt. */
-  addCard(attempts: LedgerRun[]): void {
+  addCard(attempts: LedgerRun[], isTimed: boolean): void {
     this.counts.cards += 1;
     if (attempts.at(-1)?.ending !== 'completed') return;
     this.counts.finishedCards += 1;
     const seconds = sumOf(attempts, secondsRun);
-    this.addTime(Math.round(Math.log1p(seconds) / BUCKET_RATIO), 1, seconds);
+    if (isTimed) this.addTime(Math.round(Math.log1p(seconds) / BUCKET_RATIO), 1, seconds);
     if (attempts.some(({ parts }) => !parts)) return;
     this.counts.measuredCards += 1;
     for (const run of attempts) this.finished.add(run);
@@ -101,7 +101,7 @@ export class Group {
 
   pack(): PackedGroup {
     const values = this.records
-      .map((sums) => Object.values(sums))
+      .map((sums) => Object.values(sums).map((sum) => (Number.isInteger(sum) ? sum : Number(sum.toFixed(11)))))
       .map((list) => list.slice(0, list.findLastIndex(Boolean) + 1));
     return [...values, [...this.times].flatMap(([bucket, { cards, seconds }]) => [bucket, cards, seconds])];
   }
@@ -148,7 +148,7 @@ export class Group {
       finishedShare: cards >= ENOUGH_CARDS ? finishedCards / cards : null,
       perFinishedCard: measuredCards >= ENOUGH_CARDS ? this.perFinishedCard : null,
       medianSeconds:
-        finishedCards >= ENOUGH_CARDS
+        finishedCards >= ENOUGH_CARDS && this.times.size > 0
           ? Math.round((this.nthTime((finishedCards - 1) >> 1) + this.nthTime(finishedCards >> 1)) / 2)
           : null,
     };

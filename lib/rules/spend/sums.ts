@@ -126,8 +126,8 @@ export class Sums {
     if (!run.parts) this.group('model', null).addRun(run);
     if (attempts) {
       const [main] = models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf));
-      for (const group of [this.total, profile, tenant, ...(main ? [this.group('model', main[0])] : [])])
-        group.addCard(attempts);
+      for (const group of [this.total, tenant]) group.addCard(attempts, false);
+      for (const group of [profile, ...(main ? [this.group('model', main[0])] : [])]) group.addCard(attempts, true);
     }
 
     const { usd, tokens } = new Tally(this.tariff).add(run).total;

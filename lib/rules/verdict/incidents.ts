@@ -28,6 +28,7 @@ function merged(same: [Incident, ...Incident[]]): Incident {
   };
   return {
     ...worst,
+    ...(same.length > 1 && { wave: undefined }),
     ...(stop && { stop, text: stopText(stop) }),
     boards: [worst.boards[0], ...same.filter((own) => own !== worst).flatMap(({ boards }) => boards)],
   };

@@ -13,6 +13,8 @@ import { firstOf } from '@/lib/util/collections';
 
 /** A card is being rerun again and again from this many lost runs. */
 const RERUN_LIMIT = 3;
+/** The sums round a run's tokens, so those just short of the mark are read too. */
+const ROUNDING = 0.99;
 
 export interface LedgerSums {
   ledger: LedgerView;
@@ -68,10 +70,11 @@ export class Leaders {
       const norms =
         monitor.boards.find(({ slug }) => slug === ledger.board.slug)?.norms() ?? new Map<string | null, number>();
       const times = ([, profile, tokens]: HeavyRun): number => tokens / (norms.get(profile) || Infinity);
-      const heaviest = sums.heaviest
-        .filter((run) => times(run) > 1)
-        .sort((a, b) => times(b) - times(a))
-        .slice(0, LISTED);
+      const heaviest = firstOf(
+        sums.heaviest.filter((run) => times(run) >= monitor.policy.thresholds.runawayFactor * ROUNDING),
+        LISTED,
+        (a, b) => times(b) - times(a),
+      );
       const going = contains(this.window, monitor.now) ? ledger.goingRuns() : [];
       return [
         ...going,

@@ -20,7 +20,7 @@ it('masks a key in a title, a note, a metadata key and changed_files, for everyo
     await service.card('default', stopped, OPERATOR),
     await service.cards('default', {}),
     await service.spend({}),
-    await service.spendCsv({}),
+    await new Response((await service.spendCsv({})).body).text(),
     service.audit(undefined, OPERATOR),
   ];
   for (const answer of seen.map((answer) => JSON.stringify(answer))) {

@@ -59,7 +59,7 @@ function summariser(
       usd: spend.usd,
       tokens: spend.tokens,
       lost: Tally.of(runs.filter(boughtNothing), tariff).total,
-      measuredMultiplier: spend.tokens ? spend.tokens / tariff.baseline.chatTokens : null,
+      measuredMultiplier: spend.tokens === null ? null : spend.tokens / tariff.baseline.chatTokens,
       blockedBy: found?.id ?? null,
       blocker: found ? { ...found, isOutside: !open.includes(found.id), behind: dependencies.behind(found.id) } : null,
     };

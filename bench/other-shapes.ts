@@ -1,0 +1,193 @@
+// Homes that are large in some other way: in links, in boards, or in history.
+import type { Answers } from '@/lib/contract/routes';
+import { ending } from '@/lib/demo/sim-endings';
+import { SimHome } from '@/lib/demo/sim-home';
+import type { Ending } from '@/lib/hermes/facts';
+import { unixNow } from '@/lib/monitor/clock';
+import { Store } from '@/lib/store/store';
+import { number } from '@/lib/util/format';
+import type { Launched } from '@/test/support/launch';
+import { randomLcg } from 'd3-random';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BenchHome } from './boards';
+import { launchToPage, openBrowser } from './browser';
+import type { Recorder } from './record';
+import { backfillOf, cpuPercentDuring, memoryMb, refresh, serve, stallDuring } from './server';
+import { percentile, sample, timedGet } from './timing';
+
+const DAY = 86400;
+const PROFILES = ['coder', 'analyst', 'writer', 'reviewer', 'researcher'];
+
+/** A home whose default board has one running card. */
+function smallHome(folder: string): Omit<BenchHome, 'longCard'> {
+  const home = new SimHome(join(folder, 'home'), PROFILES);
+  const board = home.board('default');
+  const id = board.card('A running card', unixNow() - 60);
+  board.claim(id, unixNow() - 60);
+  return { folder, home, board, running: [id] };
+}
+
+async function served(
+  bench: Pick<BenchHome, 'folder' | 'home'>,
+  measure: (server: Launched) => Promise<void>,
+): Promise<void> {
+  const server = await serve(bench);
+  await measure(server).finally(() => server.stop('SIGTERM'));
+}
+
+export async function hub(folder: string, record: Recorder): Promise<void> {
+  for (const size of [1000, 2000, 4000]) {
+    const bench = smallHome(join(folder, String(size)));
+    const { board } = bench;
+    const at = unixNow() - 600;
+    bench.home.together(() => {
+      const parents = Array.from({ length: size }, (_, index) =>
+        board.card(`Parent ${index}`, at, { status: 'blocked' }),
+      );
+      const middle = board.card('The hub', at, { parents });
+      for (let index = 0; index < size; index += 1) board.card(`Child ${index}`, at, { parents: [middle] });
+    });
+    await served(bench, async (server) => {
+      await backfillOf(server);
+      const stall = await stallDuring(server, async () =>
+        record(`A refresh, with ${number(size)} on each side`, (await refresh(server, bench, 20)).ms),
+      );
+      if (size === 2000) record('Longest stall, with 2,000', stall);
+    });
+    bench.home.close();
+  }
+}
+
+/** Each board has fifty finished cards, with their sessions. */
+function manyBoards(folder: string, count: number): Omit<BenchHome, 'longCard'> {
+  const bench = smallHome(folder);
+  const state = bench.home.state('coder');
+  const boards = Array.from({ length: count - 1 }, (_, index) => bench.home.board(`board-${index}`));
+  bench.home.together(() =>
+    boards.forEach((board) => {
+      for (let card = 0; card < 50; card += 1) {
+        const at = unixNow() - (card + 1) * 3600;
+        const id = board.card(`Card ${card}`, at);
+        board.claim(id, at);
+        state.spend(state.worker(id, at + 5), 80_000);
+        board.end(id, at + 600, ending.completed());
+      }
+    }),
+  );
+  bench.home.close();
+  return bench;
+}
+
+async function backfillOfAll(server: Launched): Promise<void> {
+  const isGoing = async (): Promise<boolean> => {
+    const { snapshots } = JSON.parse((await timedGet(`${server.url}/api/live`)).body) as Answers['GET /api/live'];
+    return snapshots.some(({ verdict, backfill }) => verdict !== 'ok' || backfill.runsLeft > 0);
+  };
+  while (await isGoing()) await sleep(1000);
+}
+
+export async function idleBoards(folder: string, record: Recorder): Promise<void> {
+  await served(manyBoards(folder, 100), async (server) => {
+    await backfillOfAll(server);
+    await sleep(20_000);
+    record('CPU, of one core', await cpuPercentDuring(server, () => sleep(30_000)), '%');
+    record('Longest stall', await stallDuring(server, () => sleep(5000)));
+  });
+}
+
+export async function firstStart(folder: string, record: Recorder): Promise<void> {
+  const bench = manyBoards(folder, 200);
+  const browser = await openBrowser();
+  const page = await browser.newPage();
+  await sleep(2000);
+  const startedMs = performance.now();
+  const { server, ms } = await launchToPage(page, bench);
+  record('Launch to a live board page', ms);
+  await browser.close();
+  record('Longest stall from then on', await stallDuring(server, () => backfillOfAll(server)));
+  record('Launch to the end of the backfill', (performance.now() - startedMs) / 1000, ' s');
+  await sleep(10_000);
+  record('CPU afterwards, of one core', await cpuPercentDuring(server, () => sleep(15_000)), '%');
+  await server.stop('SIGTERM');
+}
+
+/** Writes a year of runs straight into the ledger, as if Hermes had long since cleared them from the board. */
+function fillLedger(store: Store, runs: number): void {
+  const random = randomLcg(1);
+  const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)] as Item;
+  const first = unixNow() - 365 * DAY;
+  store.write(() => {
+    for (let run = 0, card = 0, isRetry = false; run < runs; run += 1) {
+      const endedAt = first + Math.floor((run * 365 * DAY) / runs);
+      const tokens = 1000 * (50 + Math.floor(random() * 200));
+      const how: Ending = random() < 0.9 ? 'completed' : pick(['wedged', 'crashed', 'rate_limited']);
+      store.run(
+        `INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, ending, had_worker, is_retry, profile, tenant, title, parts, tokens, is_settled)
+         VALUES (1, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, 1)`,
+        `t_${card}`,
+        1e6 + run,
+        endedAt - 60 - Math.floor(random() * 3000),
+        endedAt,
+        how,
+        Number(isRetry),
+        PROFILES[card % 5],
+        `team-${card % 7}`,
+        `Move the ${card}th report of the billing service to the new schema`,
+        JSON.stringify([
+          [pick(['large', 'medium', 'small']), 'estimated', tokens * 0.3, tokens * 0.1, tokens * 0.6, 0, tokens * 4e-6],
+        ]),
+        tokens,
+      );
+      isRetry = how !== 'completed';
+      card += Number(!isRetry);
+    }
+  });
+}
+
+export async function yearOfRuns(folder: string, record: Recorder): Promise<void> {
+  const bench = smallHome(folder);
+  await served(bench, backfillOf);
+  const store = new Store(join(folder, 'data'));
+  fillLedger(store, 200_000);
+  await served(bench, async (server) => {
+    record(
+      'Longest stall while the days are first summed',
+      await stallDuring(server, async () => {
+        while ((store.get<{ days: number }>('SELECT count(*) AS days FROM day_sums')?.days ?? 0) < 365)
+          await sleep(500);
+      }),
+    );
+  });
+  store.close();
+  await served(bench, async (server) => {
+    await backfillOf(server);
+    const { url } = server;
+    const ask = async (path: string, days: number, tz: string): Promise<number> =>
+      (await timedGet(`${url}${path}?since=${unixNow() - days * DAY}&tz=${tz}`)).ms;
+    await timedGet(`${url}/api/health`);
+    record('Spend for 30 days, the server’s first request', await ask('/api/spend', 30, 'UTC'));
+    record('Spend for a year, first request', await ask('/api/spend', 365, 'America/New_York'));
+    record('Spend for half a year, in another zone', await ask('/api/spend', 182, 'Asia/Kathmandu'));
+    await timedGet(`${url}/metrics`);
+    const scrapes = await sample(10, 50, async () => {
+      const id = bench.board.card('One more', unixNow());
+      bench.board.claim(id, unixNow());
+      bench.board.end(id, unixNow(), ending.completed());
+      return (await timedGet(`${url}/metrics`)).ms;
+    });
+    record('/metrics, just after a run ends', percentile(scrapes, 0.5));
+    record(
+      'A year’s CSV: longest stall',
+      await stallDuring(server, async () =>
+        record('A year’s CSV', (await ask('/api/spend.csv', 365, 'UTC')) / 1000, ' s'),
+      ),
+    );
+    record(
+      'A year’s board history: longest stall',
+      await stallDuring(server, () => ask('/api/boards/default/history', 365, 'UTC')),
+    );
+    record('Memory at its peak', memoryMb(server, 'VmHWM'), ' MB');
+  });
+  bench.home.close();
+}

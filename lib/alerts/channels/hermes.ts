@@ -1,0 +1,40 @@
+import type { Alert, HermesChannel } from '@/lib/alerts/alert';
+import { json, text } from '@/lib/hermes/cells';
+import { runHermes } from '@/lib/hermes/host/program';
+import { forDisplay } from '@/lib/hermes/pure/error-text';
+import { cut } from '@/lib/util/format';
+import type { HermesHost, SendResult } from './send';
+
+const JOINER = '\u2060';
+/** Discord's limit is the lowest. A longer text would be split, and a retry would repeat its first part. */
+const LIMITS = { title: 150, text: 600, link: 600 };
+
+/** `hermes send` has no plain-text mode: it attaches the file after `MEDIA:`, and renders Markdown, HTML and mentions. */
+export function defused(text: string): string {
+  return text
+    .replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, ' ')
+    .replaceAll('<', '‹')
+    .replaceAll('>', '›')
+    .replace(/[*~`|\\#]|(?<!\bt)_|_(?![0-9a-f]{4})/g, ' ')
+    .replace(/[:[\]@]/g, `${JOINER}$&${JOINER}`);
+}
+
+export function hermesText({ title, text, url }: Alert): string {
+  const link = (url.length <= LIMITS.link ? url : new URL(url).origin).replace(/(?<=media):/gi, `${JOINER}:`);
+  return [`Lapsewatch · ${defused(cut(title, LIMITS.title))}`, cut(defused(text), LIMITS.text), link].join('\n');
+}
+
+export async function sendThroughHermes(
+  { home, program, env }: HermesHost,
+  { to, profile }: HermesChannel,
+  alert: Alert,
+): Promise<SendResult> {
+  const failure = (error: string): SendResult => ({ ok: false, error, fate: 'retry', waitSeconds: 30 });
+  const hermes = program();
+  if (!hermes) return failure('the hermes command was not found; name it with hermes_command');
+  const args = [...(profile ? ['-p', profile] : []), 'send', '--to', to, '--file', '-', '--json'];
+  const { isOk, stdout, complaint } = await runHermes(hermes, args, env, { HERMES_HOME: home.root }, hermesText(alert));
+  const error = text(json(stdout).error);
+  // A passing failure and a permanent one look alike.
+  return isOk && !error ? { ok: true, waitSeconds: 0 } : failure(error ? forDisplay(error) : complaint);
+}

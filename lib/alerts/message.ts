@@ -1,0 +1,100 @@
+// Words the alerts of one group as one message, as of the moment that it is sent.
+import { sumOf } from '@/lib/util/collections';
+import { dollars, duration, number, plural } from '@/lib/util/format';
+import { boardPath, withQuery } from '@/lib/util/paths';
+import { createHash } from 'node:crypto';
+import type { Alert, RaisedAlert } from './alert';
+
+const NAMED = 3;
+/** From this age, a message says when it was raised. */
+const LATE_SECONDS = 600;
+
+const SUBJECTS: Record<Alert['kind'], [one: string, many: string]> = {
+  at_risk: ['run is about to be lost', 'runs are about to be lost'],
+  lost: ['run was lost', 'runs were lost'],
+  credentials: ['profile’s credentials were rejected', 'profiles’ credentials were rejected'],
+  stopped: ['stop needs a person', 'stops need a person'],
+  rate_limit: ['rate limit goes on', 'rate limits go on'],
+  stalled: ['board has no dispatcher', 'boards have no dispatcher'],
+  unreadable: ['board cannot be read', 'boards cannot be read'],
+  budget: ['budget needs a look', 'budgets need a look'],
+  runaway: ['card is running away', 'cards are running away'],
+  stuck: ['card is stuck', 'cards are stuck'],
+  guardrail: ['card was held by a guardrail', 'cards were held by a guardrail'],
+  digest: ['digest', 'digests'],
+  test: ['test', 'tests'],
+};
+
+/** Anything longer or looser than a name could be an instruction to a model. */
+const isName = (name: string | null | undefined): name is string => /^[\w-]{1,40}$/.test(name ?? '');
+
+function worstFirst({ facts: a }: RaisedAlert, { facts: b }: RaisedAlert): number {
+  return (a?.deadline ?? 0) - (b?.deadline ?? 0) || (b?.usd ?? 0) - (a?.usd ?? 0);
+}
+
+function deadlineText(deadline: number, now: number, subject: string): string {
+  return deadline > now
+    ? `${subject} can be taken in ${duration(deadline - now)}.`
+    : `${subject} could be taken from ${duration(now - deadline)} ago.`;
+}
+
+function namesOf({ facts, board, cardId }: RaisedAlert): string {
+  const cards = (facts?.cardIds ?? [cardId]).filter(isName);
+  const more = cards.length > NAMED ? ` and ${number(cards.length - NAMED)} more` : '';
+  return [
+    cards.slice(0, NAMED).join(', ') + more,
+    isName(facts?.profile) && `of ${facts.profile}`,
+    isName(board) && `on board ${board}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function summary(alerts: RaisedAlert[], lineOf: (alert: RaisedAlert) => string): string {
+  const usd = sumOf(alerts, ({ facts }) => facts?.usd ?? 0);
+  const isWhole = alerts.every(({ facts }) => typeof facts?.usd === 'number');
+  const lines = alerts.slice(0, NAMED).map(lineOf).filter(Boolean);
+  const list = [...lines, ...(alerts.length > NAMED ? [`and ${number(alerts.length - NAMED)} more`] : [])].join('; ');
+  return [usd > 0 && `Cost: ${isWhole ? '' : 'at least '}${dollars(usd)}.`, list && `${list}.`]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Without `showsCardText`, it holds only our own words, ids and numbers. */
+export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number, showsCardText: boolean): Alert {
+  const alerts = raised.toSorted(worstFirst);
+  const { facts, ...first } = alerts[0] ?? raised[0];
+  const isAlone = alerts.length === 1;
+  const subject = plural(alerts.length, ...SUBJECTS[first.kind]);
+  const lineOf = (alert: RaisedAlert): string => (showsCardText ? (alert.facts?.line ?? alert.title) : namesOf(alert));
+  const keepsWording = isAlone && (showsCardText || facts?.isOurOwn);
+  const at = Math.min(...alerts.map((alert) => alert.at));
+  const sentences = [
+    facts?.deadline !== undefined && deadlineText(facts.deadline, now, isAlone ? 'It' : 'The first'),
+    keepsWording ? first.text : summary(alerts, lineOf),
+    now - at >= LATE_SECONDS && `This was raised ${duration(now - at)} ago, and could not be sent then.`,
+  ];
+  const message = {
+    ...first,
+    at,
+    title: keepsWording ? first.title : first.state === 'resolved' ? `Over: ${subject}` : subject,
+    text: sentences.filter(Boolean).join(' '),
+  };
+  if (isAlone) return message;
+
+  const board = alerts.every((alert) => alert.board === first.board) ? first.board : null;
+  const path = board === null ? '/' : withQuery(boardPath(board), { had: first.kind === 'lost' ? 'lost' : null });
+  const id = createHash('sha256')
+    .update(raised.map((alert) => alert.id).join())
+    .digest('hex')
+    .slice(0, 32);
+  return {
+    ...message,
+    id,
+    board,
+    incident: `group:${first.kind}`,
+    cardId: null,
+    url: new URL(path, first.url).href,
+    count: alerts.length,
+  };
+}

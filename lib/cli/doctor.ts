@@ -1,0 +1,169 @@
+import { channelName } from '@/lib/alerts/channels/send';
+import { startLog } from '@/lib/log/log';
+import type { BoardControls } from '@/lib/monitor/handle';
+import { Monitor } from '@/lib/monitor/monitor';
+import { judgeGateway } from '@/lib/rules/dispatch/gateway';
+import { coverageText } from '@/lib/rules/spend/wording';
+import { sumOf, unique } from '@/lib/util/collections';
+import { duration, plural } from '@/lib/util/format';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { printLine } from './commands';
+import { hermesHostOf, prepareMonitor, readWhole, scratchFolder } from './open-monitor';
+import { usualSettingsFile, type Options } from './options';
+import { UsageError } from './usage-error';
+
+const RECENT_SECONDS = 30 * 86400;
+const ENOUGH_MEASURED = 0.9;
+
+/** `fix` is set where something needs doing. A `note` is worth knowing, and no fault. */
+interface Check {
+  name: string;
+  found: string;
+  fix?: string;
+  isNote?: boolean;
+}
+
+function boardChecks({ slug, file, state: { snapshot } }: BoardControls): Check[] {
+  const cards = plural(sumOf(Object.values(snapshot.counts), Number), 'card');
+  const name = `Board ${slug}`;
+  return [
+    ...(snapshot.hermes ? [{ name, found: `${cards}, written by Hermes ${snapshot.hermes.era}, in ${file}` }] : []),
+    ...snapshot.problems.map(({ code, message }) => ({ name, found: code, fix: message })),
+  ];
+}
+
+function ownerCheck({ boards }: Monitor): Check {
+  const uid = process.getuid?.();
+  const owners = unique(boards.flatMap(({ file }) => statSync(file, { throwIfNoEntry: false })?.uid ?? []));
+  if (uid === undefined || owners.length === 0)
+    return { name: 'File owners', found: 'there is nothing to compare', isNote: true };
+  const found = `the boards belong to uid ${owners.join(', ')}, and this is uid ${uid}`;
+  return {
+    name: 'File owners',
+    found,
+    ...(owners.some((owner) => owner !== uid) && { fix: 'Run Lapsewatch as the user that Hermes runs as.' }),
+  };
+}
+
+function pidCheck({ boards }: Monitor): Check {
+  const running = boards.flatMap(({ state }) => state.snapshot.running);
+  const unchecked = running.filter(({ notes }) => notes.includes('pid_unchecked')).length;
+  if (running.length === 0)
+    return { name: 'Worker pids', found: 'nothing is running, so this cannot be told', isNote: true };
+  return unchecked === 0
+    ? { name: 'Worker pids', found: `can be checked, for ${plural(running.length, 'running card')}` }
+    : {
+        name: 'Worker pids',
+        found: `${unchecked} of ${running.length} cannot be checked from here, so those workers cannot be stopped`,
+        fix: 'Run Lapsewatch on Hermes’s host. In Docker, share its pids and host name: see docs/running.md.',
+      };
+}
+
+function gatewayCheck({ config, now }: Monitor): Check {
+  const gateway = judgeGateway(config.gateways, null, now);
+  if (!gateway)
+    return {
+      name: 'Gateway',
+      found: 'none has left its files here; without one, only hermes kanban dispatch starts cards',
+      isNote: true,
+    };
+  const found = `${gateway.state}${gateway.lastBeatAt === null ? '' : `, last beat ${duration(now - gateway.lastBeatAt)} ago`}`;
+  return { name: 'Gateway', found, ...(gateway.state !== 'up' && { fix: 'Start it again: hermes gateway restart' }) };
+}
+
+function measuredCheck(monitor: Monitor): Check {
+  const { now } = monitor;
+  const totals = monitor.ledgers.map(
+    (ledger) =>
+      ledger.days(monitor.tariff(), now).sumsIn({ since: now - RECENT_SECONDS, until: now + 1 }, 'totals').total.all
+        .total,
+  );
+  const [runs, measuredRuns] = [sumOf(totals, (total) => total.runs), sumOf(totals, (total) => total.measuredRuns)];
+  const causes = unique(
+    monitor.boards.flatMap(({ state }) => state.snapshot.usageProblems.map(({ message }) => message)),
+  );
+  const fix =
+    causes.join(' ') ||
+    'Their sessions are not in the profiles’ state.db. If Hermes pruned them, keep Lapsewatch running: it saves each run’s usage.';
+  return {
+    name: 'Spend',
+    found: `${coverageText({ runs, measuredRuns })} in the last 30 days`,
+    ...(measuredRuns < runs * ENOUGH_MEASURED && { fix }),
+  };
+}
+
+function dataCheck({ dataDir }: Options): Check {
+  let folder = dataDir;
+  while (!existsSync(folder)) folder = dirname(folder);
+  const found = `${dataDir}${folder === dataDir ? '' : ', which the first start makes'}`;
+  try {
+    accessSync(folder, constants.W_OK);
+    return { name: 'Data folder', found };
+  } catch {
+    return { name: 'Data folder', found, fix: 'It cannot be written. Name another with --data-dir.' };
+  }
+}
+
+function setUpChecks(options: Options): Check[] {
+  const {
+    settingsFile,
+    alerts: { channels },
+  } = options;
+  const hermes = hermesHostOf(options).program();
+  return [
+    {
+      name: 'hermes command',
+      ...(hermes
+        ? { found: hermes.join(' ') }
+        : {
+            found: 'not found',
+            fix: 'Stopping a run and the hermes channel need it. Put it on PATH, or set hermes_command.',
+          }),
+    },
+    {
+      name: 'Settings',
+      found: settingsFile ?? `none; they would be read from ${usualSettingsFile()}`,
+      isNote: !settingsFile,
+    },
+    dataCheck(options),
+    channels.length > 0
+      ? { name: 'Channels', found: `${channels.map(channelName).join(', ')}. Try them with: lapsewatch alerts test` }
+      : {
+          name: 'Channels',
+          found: 'none, so no alert is sent. Add alerts.channels to the settings: see docs/alerts.md',
+          isNote: true,
+        },
+  ];
+}
+
+async function homeChecks(options: Options): Promise<Check[]> {
+  try {
+    // History is read into a store that is thrown away, so that nothing changes.
+    const { monitor } = prepareMonitor({ ...options, dataDir: scratchFolder() }, Boolean(options.demo)).open();
+    await readWhole(monitor);
+    const { home, boards } = monitor;
+    return [
+      { name: 'Home', found: `${home.pinnedFile ?? home.root}, with ${plural(boards.length, 'board')}` },
+      ...boards.flatMap(boardChecks),
+      ownerCheck(monitor),
+      pidCheck(monitor),
+      gatewayCheck(monitor),
+      measuredCheck(monitor),
+    ];
+  } catch (error) {
+    if (error instanceof UsageError) return [{ name: 'Home', found: 'cannot be used', fix: error.message }];
+    throw error;
+  }
+}
+
+/** Returns the exit code: 1 if anything needs fixing. */
+export async function doctor(options: Options): Promise<number> {
+  startLog(options.logLevel ?? 'error');
+  const checks = [...(await homeChecks(options)), ...setUpChecks(options)];
+  for (const { name, found, fix, isNote } of checks) {
+    printLine(`${(fix ? 'FIX' : isNote ? 'note' : 'ok').padEnd(5)} ${name}: ${found}`);
+    if (fix) printLine(`      ${fix}`);
+  }
+  return Number(checks.some(({ fix }) => fix));
+}

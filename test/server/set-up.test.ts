@@ -1,0 +1,53 @@
+import { ending } from '@/lib/demo/sim-endings';
+import { unixNow } from '@/lib/monitor/clock';
+import { BIN, envIn } from '@/test/support/launch';
+import { freePort } from '@/test/support/network';
+import { ended, paidRun } from '@/test/support/stories';
+import { dump, site } from '@/test/support/world';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { expect, it, onTestFinished } from 'vitest';
+
+it('doctor passes a healthy home, names what to fix in another, and changes nothing', () => {
+  const s = site();
+  s.settings({ hermes_command: process.execPath, alerts: { channels: [{ type: 'hermes', to: 'telegram:42' }] } });
+  s.home.gateway(unixNow());
+  paidRun(s, unixNow() - 600, ending.completed(), 1000);
+  expect(s.run('doctor')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/Gateway: up[^]*100% of 1 run measured[^]*hermes to telegram\./),
+  });
+
+  s.home.gateway(unixNow() - 3600, { pid: 2 ** 22 + 1 });
+  ended(s.board, unixNow() - 600, ending.completed(), { assignee: 'writer' });
+  const before = dump(s.board);
+  expect(s.run('doctor')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/FIX +Gateway: dead.*\n.*hermes gateway restart\nFIX +Spend: 50%.*\n.*“writer”/),
+  });
+  expect([dump(s.board), existsSync(s.dataDir)]).toEqual([before, false]);
+});
+
+it('warns of a second --home, and not of one', () => {
+  const s = site();
+  expect(s.run('check', '--home', s.folder).stderr).toContain('"Fleets" in docs/alerts.md');
+  expect(s.run('check').stderr).toBe('');
+});
+
+it('sends through HTTPS_PROXY', async () => {
+  const asked = [];
+  const proxy = createServer().on(
+    'connect',
+    ({ url }, socket) => (asked.push(url), socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')),
+  );
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => proxy.close());
+  const s = site();
+  const target = `127.0.0.1:${await freePort()}`;
+  s.settings({ alerts: { channels: [{ type: 'slack', url: `https://${target}/hook` }] } });
+  const env = { ...envIn(s.folder), HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+  await once(spawn(process.execPath, [BIN, 'alerts', 'test', ...s.flags], { env, stdio: 'ignore' }), 'exit');
+  expect(asked).toEqual([target]);
+});

@@ -74,6 +74,8 @@ async function measureServer(bench: BenchHome, record: Recorder, isLarge: boolea
     record('Launch to a live board page, on a first start', ms);
     record('Longest stall in the backfill', await stallDuring(server, () => backfillOf(server)));
     record('Launch to the end of the backfill', (performance.now() - start) / 1000, ' s');
+    // The page shows only the first few rows.
+    bench.running = (await snapshotOf(server)).running.map(({ id }) => id);
     record('Commit to pixel, p95', await commitToPixel(page, bench));
     await browser.close();
     const snapshot = await refresh(server, bench);

@@ -35,13 +35,13 @@ export async function stallDuring({ child }: Launched, step: () => Promise<unkno
   return tell('stop');
 }
 
-/** Commits a heartbeat and a new title for the first running card, and returns the title. */
-export function commitChange({ board, running: [id = ''] }: Pick<BenchHome, 'board' | 'running'>): string {
+/** Commits a heartbeat for the last running card and a new title for the first, and returns the title. */
+export function commitChange({ board, running }: Pick<BenchHome, 'board' | 'running'>): string {
   const title = `Change ${(changes += 1)}.`;
   board.db
     .transaction(() => {
-      board.beat(id, unixNow());
-      board.set(id, { title });
+      board.beat(running.at(-1) ?? '', unixNow());
+      board.set(running[0] ?? '', { title });
     })
     .immediate();
   return title;

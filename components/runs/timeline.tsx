@@ -1,3 +1,4 @@
+import { Legend } from '@/components/ui/legend';
 import { ENDING_COLORS } from '@/components/ui/states';
 import { clockTime, dateAndTime } from '@/lib/client/dates';
 import type { ListedRun } from '@/lib/contract/runs';
@@ -35,8 +36,8 @@ export default function Timeline({ runs, window: { since, until }, now, liveOf }
   const time = until - since > 100_000 ? dateAndTime : clockTime;
   const groups = ENDING_GROUPS.filter((group) => runs.some(({ ending }) => ending && groupOf(ending) === group));
   const legend = [
-    ...groups.map((group) => [ENDING_GROUP_NAMES[group], ENDING_COLORS[group]]),
-    ...(runs.some(({ ending }) => !ending) ? [['Running', RUNNING]] : []),
+    ...groups.map((group) => ({ name: ENDING_GROUP_NAMES[group], color: ENDING_COLORS[group] })),
+    ...(runs.some(({ ending }) => !ending) ? [{ name: 'Running', color: RUNNING }] : []),
   ];
 
   const bar = (run: ListedRun): ReactNode => {
@@ -104,14 +105,7 @@ export default function Timeline({ runs, window: { since, until }, now, liveOf }
           )}
         </div>
       </div>
-      <ul className="timeline-legend mt-1 flex flex-wrap gap-x-3">
-        {legend.map(([name, color]) => (
-          <li key={name} className="flex items-center gap-1">
-            <span className="size-2.5 rounded-xs" style={{ background: color }} />
-            {name}
-          </li>
-        ))}
-      </ul>
+      <Legend items={legend} className="timeline-legend" />
     </div>
   );
 }

@@ -1,17 +1,22 @@
+import { cardPath } from '@/lib/util/paths';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { cardPath } from '@/lib/util/paths';
 
-export function CardLink({ board, id, title }: { board: string; id: string; title: string }): ReactNode {
+/** The link that stands for its row, which j and k step through. */
+export function RowLink({ href, children }: { href: string; children: string }): ReactNode {
   return (
     <Link
-      href={cardPath(board, id)}
+      href={href}
       prefetch={false}
       data-row
       dir="auto"
       className="min-w-0 py-0.5 font-medium wrap-anywhere hover:underline"
     >
-      {title}
+      {children}
     </Link>
   );
+}
+
+export function CardLink({ board, id, title }: { board: string; id: string; title: string }): ReactNode {
+  return <RowLink href={cardPath(board, id)}>{title}</RowLink>;
 }

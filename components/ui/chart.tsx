@@ -1,5 +1,6 @@
 import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
+import { Legend } from './legend';
 import type { BarsProps } from './stacked-bars';
 
 // recharts is as large as the rest of the page, so it comes after the page is up.
@@ -11,14 +12,7 @@ export function Chart({ label, ...bars }: BarsProps & { label: string }): ReactN
       <div role="img" aria-label={label} className="h-44">
         <StackedBars {...bars} />
       </div>
-      <ul className="note mt-1 flex flex-wrap gap-x-3 gap-y-1">
-        {bars.series.map(({ key, name, color }) => (
-          <li key={key} className="flex items-center gap-1">
-            <span className="size-2.5 rounded-xs" style={{ background: color }} />
-            {name}
-          </li>
-        ))}
-      </ul>
+      <Legend items={bars.series} className="note" />
     </div>
   );
 }

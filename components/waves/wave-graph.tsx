@@ -8,7 +8,7 @@ import { cardPath } from '@/lib/util/paths';
 import { Graph, layout } from '@dagrejs/dagre';
 import clsx from 'clsx';
 import { useRouter } from 'next/navigation';
-import { useMemo, type ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { statusColor } from './wave-parts';
 
 const NODE = { width: 216, height: 46 };
@@ -35,7 +35,7 @@ function curve(from: Point, to: Point): string {
   return `M${start},${from.y} H${Math.max(start, end - 56)} C${bend},${from.y} ${bend},${to.y} ${end},${to.y}`;
 }
 
-export default function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
+function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
   const router = useRouter();
   const { blockedBy, longestPath, links } = wave;
   const cards = new Map([...wave.outside, ...wave.cards].map((card) => [card.id, card]));
@@ -45,8 +45,10 @@ export default function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
     links.map(({ parent, child }) => [parent, child]),
     kept,
   );
-  const shape = JSON.stringify([nodes.map(({ id }) => id), edges]);
-  const { width, height, at } = useMemo(() => layOut(...(JSON.parse(shape) as Parameters<typeof layOut>)), [shape]);
+  const { width, height, at } = layOut(
+    nodes.map(({ id }) => id),
+    edges,
+  );
   const isLongest = ([parent, child]: Edge): boolean =>
     longestPath.includes(parent) && longestPath[longestPath.indexOf(parent) + 1] === child;
   return (
@@ -106,3 +108,5 @@ export default function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
     </div>
   );
 }
+
+export default memo(WaveGraph);

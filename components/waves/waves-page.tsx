@@ -2,6 +2,7 @@
 
 import { useBoardScope } from '@/components/shell/board-scope';
 import { LivePage } from '@/components/shell/live-page';
+import { RowLink } from '@/components/ui/card-link';
 import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import { Panel, Remark } from '@/components/ui/panel';
@@ -14,7 +15,7 @@ import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
 import { lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
 import { number } from '@/lib/util/format';
 import { wavePath } from '@/lib/util/paths';
-import Link from 'next/link';
+
 import type { ReactNode } from 'react';
 import { HandoffRates, OverlapsPanel } from './left-behind';
 import { SizingPanel } from './sizing-panel';
@@ -27,15 +28,7 @@ function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | u
   return (
     <li className="grid grid-cols-3 items-center gap-x-4 gap-y-1.5 tabular-nums md:grid-cols-[minmax(0,1fr)_12rem_7rem_9rem]">
       <div className="min-w-0 max-md:col-span-3">
-        <Link
-          href={wavePath(board, root)}
-          prefetch={false}
-          data-row
-          dir="auto"
-          className="font-medium wrap-anywhere hover:underline"
-        >
-          {title}
-        </Link>
+        <RowLink href={wavePath(board, root)}>{title}</RowLink>
         <p className="note">
           {[KIND_NAMES[kind], boardName].filter(Boolean).join(' · ')} · begun <Ago at={createdAt} />
         </p>

@@ -7,7 +7,6 @@ import { LedgerView } from '@/lib/store/ledger-view';
 import { memoised, sumOf } from '@/lib/util/collections';
 import type { Boards } from './handle';
 
-/** The last hour's spend on these ledgers. */
 export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
   const { now } = monitor;
   const runs = ledgers.flatMap((ledger) => ledger.runsIn({ since: now - BURN_WINDOW_SECONDS, until: now + 1 }, now));

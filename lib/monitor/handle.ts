@@ -8,12 +8,12 @@ import type { Assessment } from '@/lib/rules/assess';
 import type { RuleContext } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
-import type { Sample } from '@/lib/rules/spend/burn-rate';
+import type { Burn, Sample } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { WaveIndex } from '@/lib/rules/waves/membership';
-import { LedgerView } from '@/lib/store/ledger-view';
+import type { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import type { Clock } from './clock';
 import type { Counter } from './counters';
@@ -104,6 +104,8 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   /** The usage of each worker session in the window that no run accounts for. */
   unattributed: (window: Window) => UsagePart[][];
   tariff: () => Tariff;
+  /** The last hour's spend on these ledgers. */
+  burnOn: (ledgers: LedgerView[]) => Burn;
   budgets: () => BudgetStatus[];
   subscribe: (listener: Listener) => () => void;
 }

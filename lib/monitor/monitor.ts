@@ -5,6 +5,7 @@ import { toReadError } from '@/lib/hermes/read-error';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import type { Burn } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
@@ -15,7 +16,7 @@ import { Store } from '@/lib/store/store';
 import { omit, sumOf } from '@/lib/util/collections';
 import { OWN_FAILURE } from './board-problems';
 import { BoardWatcher } from './board-watcher';
-import { judgeBudgets, strayBudgets } from './budgets';
+import { burnOn, judgeBudgets, strayBudgets } from './budgets';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
 import { Loop, type Urgency } from './loop';
@@ -186,6 +187,10 @@ export class Monitor implements World, AlertHost, ActionHost {
 
   publish(watcher: BoardWatcher): void {
     this.publisher.publish(watcher, watcher.rebuild().snapshot);
+  }
+
+  burnOn(ledgers: LedgerView[]): Burn {
+    return burnOn(this, ledgers);
   }
 
   tariff(): Tariff {

@@ -183,7 +183,7 @@ export class UsageMeter {
             return { measurements, recount: givesUp ? this.recount(state, own[0].profile, now) : null };
           })
         : { measurements: [], recount: null };
-      this.noteRead(own[0].profile, measured instanceof ReadError ? measured : null);
+      if (batch === 'live') this.noteRead(own[0].profile, measured instanceof ReadError ? measured : null);
       if (measured instanceof ReadError) isReadable = false;
       else {
         this.save(own, measured.measurements, measured.recount, now);

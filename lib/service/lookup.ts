@@ -3,7 +3,7 @@ import type { WindowQuery } from '@/lib/contract/inputs';
 import { readSteeredCard, type SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { Window } from '@/lib/rules/spend/calendar';
-import { LedgerView } from '@/lib/store/ledger-view';
+import type { LedgerView } from '@/lib/store/ledger-view';
 
 export function requireBoard<Handle extends BoardHandle>(monitor: Boards<Handle>, slug: string): Handle {
   const board = monitor.board(slug.toLowerCase());

@@ -5,13 +5,10 @@ import { statusOf, titleColumn, titleOf } from './card-rows';
 
 const BLACKBOARD_PREFIX = '[swarm:blackboard] ';
 
-/** Strongest first. */
-export const EVIDENCE = ['swarm', 'decomposition', 'creator', 'verified', 'session'] as const;
-
 export interface Lineage {
   cardId: string;
   ownerId: string;
-  evidence: (typeof EVIDENCE)[number];
+  evidence: 'swarm' | 'decomposition' | 'creator' | 'verified' | 'session';
 }
 
 export type Edge = [parentId: string, childId: string];

@@ -1,7 +1,7 @@
+import type { Finding, ProviderFault } from '@/lib/hermes/facts';
 import { unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
-import type { Finding, ProviderFault } from '../facts';
 
 const MAX_LINES = 3;
 const MAX_LINE_LENGTH = 300;

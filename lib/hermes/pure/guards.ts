@@ -1,5 +1,5 @@
+import type { CardDetails, CardRow } from '@/lib/hermes/facts';
 import type { Release } from '@/lib/hermes/releases';
-import type { CardDetails, CardRow } from '../facts';
 import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from './constants';
 
 export type GuardName =

@@ -1,5 +1,8 @@
-import { EVIDENCE, type Birth, type Edge, type Lineage } from '@/lib/hermes/board/lineage';
+import type { Birth, Edge, Lineage } from '@/lib/hermes/board/lineage';
 import { groupBy } from '@/lib/util/collections';
+
+/** Strongest first. */
+const EVIDENCE: Lineage['evidence'][] = ['swarm', 'decomposition', 'creator', 'verified', 'session'];
 
 export type WaveKind = 'swarm' | 'decomposition' | 'fanout' | 'linked';
 

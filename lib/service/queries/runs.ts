@@ -8,7 +8,7 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import { costOf } from '@/lib/rules/verdict/losses';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
-import { LedgerView } from '@/lib/store/ledger-view';
+import type { LedgerView } from '@/lib/store/ledger-view';
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 

@@ -7,8 +7,8 @@ import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { Suspect } from '@/lib/rules/spend/change';
 import { LISTED, RANKINGS, Sums, type HeavyRun } from '@/lib/rules/spend/sums';
 import { spendOf } from '@/lib/rules/spend/tally';
-import { DaySums } from '@/lib/store/day-sums';
-import { LedgerView } from '@/lib/store/ledger-view';
+import type { DaySums } from '@/lib/store/day-sums';
+import type { LedgerView } from '@/lib/store/ledger-view';
 import { firstOf } from '@/lib/util/collections';
 
 /** A card is being rerun again and again from this many lost runs. */

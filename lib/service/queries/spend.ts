@@ -1,7 +1,6 @@
 import type { SpendQuery } from '@/lib/contract/inputs';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport, Totals } from '@/lib/contract/spend';
-import { burnOn } from '@/lib/monitor/budgets';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { handoffRates, slicesOf, wasteIn } from '@/lib/rules/spend/breakdown';
@@ -14,7 +13,7 @@ import { Tally } from '@/lib/rules/spend/tally';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
 import { sizeWaves } from '@/lib/rules/waves/sizing';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
-import { LedgerView } from '@/lib/store/ledger-view';
+import type { LedgerView } from '@/lib/store/ledger-view';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { LISTED_OVERLAPS, overlapsIn } from './overlaps';
 import { Leaders, type LedgerSums } from './spend-leaders';
@@ -146,7 +145,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     byWave: leaders.dearest('waves'),
     byCard: leaders.dearest('cards'),
     waste: { ...wasteIn(sums, tariff), ...leaders.wasteful() },
-    burn: burnOn(monitor, ledgers),
+    burn: monitor.burnOn(ledgers),
     runaways: leaders.runaways(),
     budgets: monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board),
     sizing: sizeWaves(newest, sums.total, tariff),

@@ -20,7 +20,7 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
       [200, 0],
       [200, 0.4],
     ] as const) {
-      const held = backtest(1000, precedents, likeness);
+      const held = backtest(500, precedents, likeness);
       for (const [unit, share] of Object.entries(held))
         record(`${unit} held, with ${precedents} cards and likeness ${likeness}`, 100 * share, '%');
     }

@@ -61,7 +61,7 @@ test('a card page shows attempts, gaps, cost, relatives and folded heartbeats, a
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(markup);
   await expect(panel(page, 'Attempts').getByRole('listitem')).toHaveText([
     /Finished250K tokens · \$1\.00/,
-    /Reclaimed after an hour of silence.*about 60K tokens \(estimate\).*10 heartbeats, longest silence 1h 1m/,
+    /Reclaimed after an hour of silence.*about 113K tokens \(estimate\).*10 heartbeats, longest silence 1h 1m15× class/,
   ]);
   await expect(panel(page, 'Events')).toContainText('heartbeat10 times in 9m');
   await expect(panel(page, 'Parents')).toContainText('The parent');

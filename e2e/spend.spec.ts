@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { sumOf } from '@/lib/util/collections';
 import { unixNow } from '@/test/support/site';
-import { ended, paidRun } from '@/test/support/stories';
+import { calling, ended, paidRun } from '@/test/support/stories';
 import { parse } from 'csv-parse/sync';
 import { readFileSync } from 'node:fs';
 import { expect, expectAccessible, panel, test } from './fixtures';
@@ -48,4 +48,18 @@ test('with no usage on record it shows no dollar figure for what was spent', asy
   await expect(panel(page, 'Spend that bought nothing')).toContainText('not measured');
   await expect(page.getByRole('main')).not.toContainText('$0');
   await expectAccessible(page);
+});
+
+test('a row opens, and the CSV holds, a run that is still going, a while after the page loaded', async ({
+  page,
+  site,
+}) => {
+  calling(site, unixNow(), { usd: 28, title: 'Still going' });
+  await page.goto(`${(await site.serve()).url}/spend?by=card`);
+  await expect(panel(page, 'Totals')).toContainText('$28.00');
+  await expect(page.getByTestId('freshness')).toContainText(/read [2-9]s ago/);
+  const href = await page.getByRole('link', { name: 'Export CSV' }).getAttribute('href');
+  expect(await (await page.request.get(new URL(href, page.url()).href)).text()).toContain('Still going');
+  await panel(page, 'Where it went').getByRole('button', { name: 'Still going' }).click();
+  await expect(page.getByRole('dialog')).toContainText(/1 run, dearest first.*\$28\.00/);
 });

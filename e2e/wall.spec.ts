@@ -138,3 +138,20 @@ test('it asks to keep the screen awake, and reloads when the server has a new bu
   await reloaded;
   await expect(page.getByRole('heading')).toHaveText('All clear');
 });
+
+test('it keeps its verdict when the timeline’s code does not arrive, and fetches it later', async ({ page, site }) => {
+  calm(site);
+  let isCutOff = true;
+  await page.route('**/_next/static/**/*.js', async (route) => {
+    const response = await route.fetch();
+    await (isCutOff && (await response.text()).includes('The newest ') ? route.abort() : route.fulfill({ response }));
+  });
+  await page.goto(`${(await site.serve()).url}/wall`);
+  await expect(page.getByText('Part of this page did not load')).toBeVisible();
+  await expect(page.getByRole('heading')).toHaveText('All clear');
+
+  isCutOff = false;
+  await page.waitForEvent('load');
+  await expect(page.locator('.wall-calm [inert]')).toBeVisible();
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+});

@@ -12,7 +12,7 @@ import { burnOf } from '@/lib/rules/runs/running-cards';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { dollars } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
-import dynamic from 'next/dynamic';
+import { lazily } from '@/components/ui/lazily';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { AwayNotice } from './away-notice';
@@ -24,8 +24,8 @@ import { RunningPanel } from './running-panel';
 import { sightOf, type Sight } from './running-row';
 
 // The verdict and the running cards come first.
-const RecentTimeline = dynamic(() => import('@/components/runs/recent-timeline'), { ssr: false });
-const BoardTabs = dynamic(() => import('./board-tabs'), { ssr: false });
+const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
+const BoardTabs = lazily(() => import('./board-tabs'));
 
 function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): ReactNode {
   const { slug, dispatcher } = snapshot;

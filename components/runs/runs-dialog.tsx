@@ -10,11 +10,12 @@ export type OpenRuns = (title: string, filter: RunFilter, window?: Window) => vo
 interface RunsProps {
   title: string;
   filter: RunFilter;
-  window: Window;
+  since: number;
+  until: number | null;
   onClose: () => void;
 }
 
-export default function RunsDialog({ title, filter, window: { since, until }, onClose }: RunsProps): ReactNode {
+export default function RunsDialog({ title, filter, since, until, onClose }: RunsProps): ReactNode {
   const query = useRuns({ ...filter, order: 'dearest' }, { window: 'custom', since: Math.max(0, since), until });
   const total = query.data?.pages[0]?.total;
   return (

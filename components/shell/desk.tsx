@@ -33,7 +33,10 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
           Skip to the content
         </a>
         {info.isDemo && (
-          <Strip>Demo: these boards are simulated. Start Lapsewatch with --home to watch your own.</Strip>
+          <Strip>
+            Demo: these boards are simulated. Start Lapsewatch with <span className="whitespace-nowrap">--home</span> to
+            watch your own.
+          </Strip>
         )}
         {info.frozenAt !== null && (
           <Strip>The clock is frozen at {new Date(info.frozenAt * 1000).toUTCString()}.</Strip>

@@ -1,18 +1,19 @@
-import dynamic from 'next/dynamic';
-import { createContext, Suspense, useContext, useState, type ReactNode } from 'react';
+import { lazily } from '@/components/ui/lazily';
+import { createContext, useContext, useState, type ReactNode } from 'react';
+import type { ToasterProps } from 'sonner';
 
 // Each comes with its libraries only when it is first opened.
 export const dialogs = {
-  Steer: dynamic(() => import('@/components/steer/steer-dialog')),
-  Unblock: dynamic(() => import('@/components/triage/unblock-dialog')),
-  Acknowledge: dynamic(() => import('@/components/incidents/acknowledge-dialog')),
-  Runs: dynamic(() => import('@/components/runs/runs-dialog')),
-  Command: dynamic(() => import('./command-menu')),
-  Keys: dynamic(() => import('./keys-dialog')),
-  Name: dynamic(() => import('./name-dialog')),
+  Steer: lazily(() => import('@/components/steer/steer-dialog')),
+  Unblock: lazily(() => import('@/components/triage/unblock-dialog')),
+  Acknowledge: lazily(() => import('@/components/incidents/acknowledge-dialog')),
+  Runs: lazily(() => import('@/components/runs/runs-dialog')),
+  Command: lazily(() => import('./command-menu')),
+  Keys: lazily(() => import('./keys-dialog')),
+  Name: lazily(() => import('./name-dialog')),
 };
 
-const Toaster = dynamic(() => import('sonner').then((sonner) => sonner.Toaster), { ssr: false });
+const Toaster = lazily<ToasterProps>(async () => ({ default: (await import('sonner')).Toaster }));
 
 export interface Closable {
   onClose: () => void;
@@ -33,7 +34,7 @@ export function Dialogs({ children }: { children: ReactNode }): ReactNode {
   return (
     <ShowContext value={show}>
       {children}
-      <Suspense>{open}</Suspense>
+      {open}
       <Toaster position="bottom-left" theme="system" closeButton containerAriaLabel="Result" />
     </ShowContext>
   );

@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { signed } from './headline';
 
 export function Changes({ report, open }: { report: SpendReport; open: OpenRuns }): ReactNode {
-  const { changes, previous, usd } = report;
+  const { changes, previous, usd, historyFrom } = report;
   return (
     <Panel title="What changed" aside={`Against ${shortDate(previous.since)} to ${shortDate(previous.until)}`}>
       {changes.length === 0 && (
@@ -29,6 +29,12 @@ export function Changes({ report, open }: { report: SpendReport; open: OpenRuns 
           </li>
         ))}
       </ul>
+      {historyFrom !== null && (
+        <Remark>
+          The first run on record is from {shortDate(historyFrom)}, so the period before is{' '}
+          {previous.runs ? 'not whole' : 'empty'}. A shorter window compares like with like.
+        </Remark>
+      )}
     </Panel>
   );
 }

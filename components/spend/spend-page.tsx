@@ -9,8 +9,9 @@ import { Loaded } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { useSpend } from '@/lib/client/queries';
-import { useWindowChoice } from '@/lib/client/windows';
+import { boundsOf, useWindowChoice } from '@/lib/client/windows';
 import type { SpendReport } from '@/lib/contract/spend';
+import type { Window } from '@/lib/rules/spend/calendar';
 import { withQuery } from '@/lib/util/paths';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -20,19 +21,22 @@ import { DayChart } from './day-chart';
 import { Headline, Provenance } from './headline';
 import { WastePanel } from './waste-panel';
 
-function Report({
-  report,
-  board,
-  nameOf,
-}: {
+interface ReportProps {
   report: SpendReport;
   board: string | null;
+  isOpenEnded: boolean;
   nameOf: (slug: string) => string;
-}): ReactNode {
+}
+
+function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode {
   const show = useDialog();
+  // A run that is still going counts at the present moment, which has passed the report's end by the time of a click.
+  const endOf = ({ until }: Window): number | null => (isOpenEnded && until >= report.until ? null : until);
   const open: OpenRuns = (title, filter, window = report) =>
-    show((props) => <dialogs.Runs title={title} filter={{ board, ...filter }} window={window} {...props} />);
-  const csv = withQuery('/api/spend.csv', { board, since: report.since, until: report.until, tz: report.timeZone });
+    show((props) => (
+      <dialogs.Runs title={title} filter={{ board, ...filter }} since={window.since} until={endOf(window)} {...props} />
+    ));
+  const csv = withQuery('/api/spend.csv', { board, since: report.since, until: endOf(report), tz: report.timeZone });
   return (
     <>
       {report.problems.map(({ message }) => (
@@ -81,7 +85,11 @@ export function SpendPage(): ReactNode {
   return (
     <LivePage live={live} title="Spend" controls={controls}>
       {complaint && <Callout tone="watch">{complaint}</Callout>}
-      <Loaded query={query}>{(report) => <Report report={report} board={board} nameOf={nameOf} />}</Loaded>
+      <Loaded query={query}>
+        {(report) => (
+          <Report report={report} board={board} isOpenEnded={boundsOf(choice).until === null} nameOf={nameOf} />
+        )}
+      </Loaded>
     </LivePage>
   );
 }

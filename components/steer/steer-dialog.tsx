@@ -24,7 +24,7 @@ interface SteerDialogProps extends Closable {
 const MEANINGS: [CardAction, label: string, meaning: string][] = [
   ['nudge', 'Nudge', 'Passes your message to the model, and lets the run go on.'],
   ['retry', 'Retry', 'Stops this run. The next worker reads your message.'],
-  ['hold', 'Hold', 'Parks the card until someone releases it.'],
+  ['hold', 'Hold', 'Stops any run, and parks the card until someone releases it.'],
   ['release', 'Release', 'Lets the card start again.'],
 ];
 
@@ -116,6 +116,7 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
               onChange={(event) => setModel(event.target.value)}
             />
           )}
+          <span className="text-muted basis-full">Stops any run, and gives the card to that profile.</span>
         </li>
       </ul>
       {bars.map(([{ reason, command }]) => (

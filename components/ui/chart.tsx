@@ -1,10 +1,10 @@
-import dynamic from 'next/dynamic';
+import { lazily } from '@/components/ui/lazily';
 import type { ReactNode } from 'react';
 import { Legend } from './legend';
 import type { BarsProps } from './stacked-bars';
 
 // recharts is as large as the rest of the page, so it comes after the page is up.
-const StackedBars = dynamic(() => import('./stacked-bars'), { ssr: false });
+const StackedBars = lazily(() => import('./stacked-bars'));
 
 export function Chart({ label, ...bars }: BarsProps & { label: string }): ReactNode {
   return (

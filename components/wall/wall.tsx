@@ -1,7 +1,7 @@
 'use client';
 
 import { lookOf } from '@/components/ui/states';
-import dynamic from 'next/dynamic';
+import { lazily } from '@/components/ui/lazily';
 
 import { VerdictTab } from '@/components/shell/verdict-tab';
 import { VERDICT_LOOKS } from '@/components/ui/states';
@@ -15,7 +15,7 @@ import { countdown, duration, number } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-const RecentTimeline = dynamic(() => import('@/components/runs/recent-timeline'), { ssr: false });
+const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
 
 function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; isWorst: boolean }): ReactNode {
   const { text, isTitle, seenBy, cost, board, since, deadline } = row;

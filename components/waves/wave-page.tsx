@@ -16,14 +16,14 @@ import { unique } from '@/lib/util/collections';
 import { dollars, duration, number, plural, tokens } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
 import clsx from 'clsx';
-import dynamic from 'next/dynamic';
+import { lazily } from '@/components/ui/lazily';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Members } from './members';
 import { BlockerLine, KIND_NAMES, MemberBar, multipleText } from './wave-parts';
 
-const WaveGraph = dynamic(() => import('./wave-graph'), { ssr: false });
-const Timeline = dynamic(() => import('@/components/runs/timeline'), { ssr: false });
+const WaveGraph = lazily(() => import('./wave-graph'));
+const Timeline = lazily(() => import('@/components/runs/timeline'));
 
 const NO_OUTLOOK = {
   needs_person: 'A person must act first',

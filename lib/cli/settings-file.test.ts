@@ -44,7 +44,7 @@ it.each([
   ],
   ['budget:\n  usd: $500\n', 'line 2: budget.usd must be a plain number'],
   ['chat_tokens: 15.000\n', 'line 1: chat_tokens: 15.000 is ambiguous'],
-  ['port: 1\nport: 2\n', 'line 2: Map keys must be unique'],
+  ['port: 1\nport: 2\n', 'line 2: "port" is given twice'],
   ['budget:\n\tusd: 5\n', 'line 2: Tabs are not allowed'],
 ])('names the fault in %j', (content, message) => {
   expect(() => readSettingsFile(saved(content))).toThrow(message);

@@ -50,6 +50,11 @@ export function readSettingsFile(file: string): SettingsFile {
     new UsageError(`${file}, line ${lineCounter.linePos(offset).line}: ${message}`);
   const document = parseDocument(source, { lineCounter, prettyErrors: false });
   const [syntaxError] = document.errors;
+  if (syntaxError?.code === 'DUPLICATE_KEY')
+    throw fault(
+      syntaxError.pos[0],
+      `"${source.slice(syntaxError.pos[0]).split(':')[0]}" is given twice. Merge the two.`,
+    );
   if (syntaxError) throw fault(syntaxError.pos[0], `${syntaxError.message}.`);
 
   visit(document, {

@@ -26,6 +26,8 @@ export interface SpendReport extends Window, Totals {
   /** The window of equal length just before. */
   previous: Window & Totals & { runs: number };
   changes: Change[];
+  /** When the first run on record began, if that is after the start of `previous`. */
+  historyFrom: number | null;
   total: SpendDetail;
   byDay: (Slice & Window)[];
   byBoard: RatedSlice[];

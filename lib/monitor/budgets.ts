@@ -7,10 +7,10 @@ import { LedgerView } from '@/lib/store/ledger-view';
 import { memoised, sumOf } from '@/lib/util/collections';
 import type { Boards } from './handle';
 
-export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
+export function burnOn(monitor: Boards, ledgers: LedgerView[], counts: (run: LedgerRun) => boolean = () => true): Burn {
   const { now } = monitor;
   const runs = ledgers.flatMap((ledger) => ledger.runsIn({ since: now - BURN_WINDOW_SECONDS, until: now + 1 }, now));
-  return burnRate(runs, (run) => samplesOf(monitor, run), monitor.tariff(), now);
+  return burnRate(runs.filter(counts), (run) => samplesOf(monitor, run), monitor.tariff(), now);
 }
 
 const samplesOf = ({ boards }: Boards, run: LedgerRun): Sample[] =>
@@ -24,7 +24,8 @@ function spendingOn(monitor: Boards, ledgers: LedgerView[], month: Window): Spen
       (sums, ledger) => sums.include(ledger.days(tariff, now).sumsIn({ since: at, until: now + 1 }, 'totals')),
       new Sums(tariff),
     ).total.all.total;
-  const burn = burnOn(monitor, ledgers);
+  // A run that someone stopped will burn no more.
+  const burn = burnOn(monitor, ledgers, ({ ending }) => ending !== 'operator');
   // A loop that began minutes ago burns faster than the last hour shows.
   const going = sumOf(
     ledgers.flatMap((ledger) => ledger.goingRuns()),

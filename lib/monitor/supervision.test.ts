@@ -2,6 +2,7 @@ import { Alerter } from '@/lib/alerts/alerter';
 import { DeadMan } from '@/lib/alerts/dead-man';
 import { ending } from '@/lib/demo/sim-endings';
 import { captureLog } from '@/test/support/log';
+import { settingsFor } from '@/test/support/alerting';
 import { receiver } from '@/test/support/network';
 import { ended, running } from '@/test/support/stories';
 import { NOW, world } from '@/test/support/world';
@@ -80,7 +81,7 @@ it('alerts on one board while another cannot be judged', async () => {
   const w = world();
   const neighbour = w.home.board('neighbour');
   const hook = await receiver();
-  const alerter = new Alerter(w.monitor, [{ type: 'webhook', url: hook.url }], 'https://watch.example');
+  const alerter = new Alerter(w.monitor, settingsFor(hook));
   expect(alerter.evaluate()).toBe(true);
   vi.spyOn(w.monitor.boards[0], 'ledger', 'get').mockImplementation(bug);
   ended(neighbour, NOW, ending.wedged);

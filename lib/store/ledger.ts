@@ -1,8 +1,10 @@
 import type { CardEvent, Cursor, HistoryRun, RunKey } from '@/lib/hermes/board/history';
 import type { Lineage } from '@/lib/hermes/board/lineage';
 import type { Run } from '@/lib/hermes/facts';
+import { classifyEnding } from '@/lib/hermes/pure/endings';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
+import { wasStoppedHere } from './audit';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
 import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
@@ -142,11 +144,14 @@ export class Ledger {
 
   private saveRun(board: number, run: HistoryRun): void {
     const files = run.handoff?.changedFiles ?? [];
+    const isStopped = run.ending === 'scheduled' && wasStoppedHere(this.store, board, run);
+    const evidence = run.evidence && isStopped ? { ...run.evidence, wasStopped: true as const } : run.evidence;
     this.store.run(UPSERT_RUN, {
       ...run,
+      ending: evidence && isStopped ? classifyEnding(evidence).ending : run.ending,
       board,
       home: this.ref.home,
-      evidence: run.evidence && JSON.stringify(run.evidence),
+      evidence: evidence && JSON.stringify(evidence),
       hasItsEvents: Number(run.hasItsEvents),
       // Once gc has taken the events, nothing shows that no person stepped in.
       isFreshStart: Number(run.isFreshStart || !run.hasItsEvents),

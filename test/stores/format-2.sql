@@ -87,7 +87,7 @@ CREATE INDEX audit_pending ON audit (board_id) WHERE result = 'pending';
 CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
 CREATE INDEX runs_by_identity ON runs (card_id, run_id, started_at);
 CREATE INDEX runs_unlinked ON runs (board_id, profile) WHERE is_settled AND parts IS NULL AND had_worker;
-CREATE INDEX runs_repeated ON runs (board_id) WHERE is_repeat;
+CREATE INDEX runs_with_files ON runs (board_id, ended_at) WHERE changed_files IS NOT NULL;
 CREATE INDEX runs_by_session ON runs (session_id) WHERE session_id IS NOT NULL;
 CREATE INDEX runs_lingering ON runs (board_id) WHERE active_at IS NOT NULL;
 CREATE TRIGGER run_added AFTER INSERT ON runs WHEN EXISTS (SELECT 1 FROM day_sums WHERE board_id = NEW.board_id) BEGIN

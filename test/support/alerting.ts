@@ -4,16 +4,18 @@ import { CHATS } from './chats';
 import { receiver } from './network';
 import { world } from './world';
 
+export const settingsFor = (hook, channels = [{ type: 'webhook' }], digestAt = null) => ({
+  channels: channels.map((channel) => ({ url: hook.url, ...channel })),
+  digestAt,
+  baseUrl: 'https://watch.example',
+  send: senderWith({}),
+});
+
 /** Alerts over a world. `channels` are given the receiver's address, and `answers` may be a chat's name. */
 export async function alerting({ answers = [], channels = [{ type: 'webhook' }], digestAt = null, ...options } = {}) {
   const w = world(options);
   const hook = await receiver(CHATS[answers]?.(() => w.now) ?? answers);
-  const settings = {
-    channels: channels.map((channel) => ({ url: hook.url, ...channel })),
-    digestAt,
-    baseUrl: 'https://watch.example',
-    send: senderWith({}),
-  };
+  const settings = settingsFor(hook, channels, digestAt);
   let alerter;
   /** Lets time pass in steps. `each` plays Hermes's part. */
   const run = async (seconds, each = () => undefined, step = 10) => {

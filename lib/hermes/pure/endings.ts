@@ -48,6 +48,8 @@ export interface EndingEvidence {
   /** From the gateway, where an expiry hid it. */
   lateExitCode?: number;
   isExpiryCounted?: true;
+  /** Lapsewatch stopped it, which the board records only as a scheduling. */
+  wasStopped?: true;
 }
 
 export type Classification = Pick<Run, 'exitCode' | 'counted' | 'hadWorker'> & { ending: Ending };
@@ -68,6 +70,7 @@ function endingOf(evidence: EndingEvidence): Ending {
   const outcome = evidence.outcome === 'gave_up' ? (evidence.trigger_outcome ?? 'crashed') : evidence.outcome;
   if (evidence.kind === 'kanban_swarm_v1' && evidence.isPlaceholder) return 'swarm_root';
   if (error.startsWith('Iteration budget exhausted')) return 'iteration_budget';
+  if (evidence.wasStopped) return 'operator';
   if (outcome === 'timed_out') return 'max_runtime';
   if (outcome === 'crashed') return crashEnding(evidence);
   if (outcome !== 'reclaimed') return PLAIN_ENDINGS.get(outcome ?? '') ?? 'other';

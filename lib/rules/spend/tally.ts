@@ -132,13 +132,16 @@ export class Tally {
   }
 }
 
+/** A run that never had a worker, such as a swarm's root, is known to have cost nothing. */
 export function spendOf(run: CostedRun, tariff: Tariff): RunSpend {
   const { tokens, usd, pricing } = new Tally(tariff).add(run).total;
-  const measured = run.parts ? { tokens, usd, pricing } : { tokens: null, usd: null, pricing: 'unmeasured' as const };
+
   return {
-    ...measured,
+    tokens,
+    usd,
+    pricing,
     multiplier: multiplierOf(run),
     estimatedTokens: Math.round(estimatedChats(run) * tariff.baseline.chatTokens),
-    measuredMultiplier: measured.tokens === null ? null : measured.tokens / tariff.baseline.chatTokens,
+    measuredMultiplier: tokens === null ? null : tokens / tariff.baseline.chatTokens,
   };
 }

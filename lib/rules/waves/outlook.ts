@@ -5,7 +5,8 @@ import { groupBy, median, memoised, sumOf } from '@/lib/util/collections';
 import { randomLcg } from 'd3-random';
 
 export const ENOUGH_HISTORY = 10;
-const PLAYS = 200;
+/** Few plays make the range jump from one look to the next, and many are slow on a large wave. */
+const PLAYS = { least: 200, most: 2000, draws: 40_000 };
 /** The range holds the middle 90% of the plays. */
 const TAIL = 0.05;
 
@@ -89,7 +90,7 @@ export function longestPath(cards: OpenCard[], history: Precedent[]): string[] {
 
 function spanOf(values: number[]): Span {
   const sorted = values.toSorted((a, b) => a - b);
-  return [sorted[Math.floor(TAIL * PLAYS)] ?? 0, sorted[Math.ceil((1 - TAIL) * PLAYS) - 1] ?? 0];
+  return [sorted[Math.floor(TAIL * values.length)] ?? 0, sorted[Math.ceil((1 - TAIL) * values.length) - 1] ?? 0];
 }
 
 /** Null with too little history, or when a run has already outlasted all of it. */
@@ -113,13 +114,14 @@ export function outlookFor(cards: OpenCard[], history: Precedent[], { tickSecond
   const pick = (pool: Precedent[]): Precedent => pool[Math.floor(random() * pool.length)] as Precedent;
   const priced = memoised((pool: Precedent[]) => pool.filter(({ usd }) => usd !== null));
   const hasPrices = [...pools].every(([{ isMember }, pool]) => !isMember || priced(pool).length * 2 > pool.length);
-  const plays = Array.from({ length: PLAYS }, () => {
-    // History is itself only a sample, so each play draws from a resample of it.
-    const resampled = memoised((pool: Precedent[]) => pool.map(() => pick(pool)));
+  const length = Math.min(PLAYS.most, Math.max(PLAYS.least, Math.floor(PLAYS.draws / cards.length)));
+  const plays = Array.from({ length }, () => {
+    // History is itself only a sample, so each play draws from a resample of it, made as it is needed.
+    const resample = memoised((pool: Precedent[]) => memoised<number, Precedent>(() => pick(pool)));
     let [usd, work] = [0, 0];
     const ends = endsOf(ordered, (card) => {
       const pool = pools.get(card) ?? history;
-      const like = pick(resampled(pool));
+      const like = resample(pool)(Math.floor(random() * pool.length));
       const left = like.seconds - card.elapsed;
       if (card.isMember && hasPrices)
         usd += ((like.usd ?? pick(priced(pool)).usd ?? 0) * left) / Math.max(1, like.seconds);

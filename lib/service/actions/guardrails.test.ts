@@ -1,5 +1,6 @@
 import { Alerter } from '@/lib/alerts/alerter';
 import { ending } from '@/lib/demo/sim-endings';
+import { settingsFor } from '@/test/support/alerting';
 import { receiver } from '@/test/support/network';
 import { calling, paidRun } from '@/test/support/stories';
 import { codesOf, HOUR, NOW, OPERATOR, world } from '@/test/support/world';
@@ -41,7 +42,7 @@ it('holds one profile’s loop, says why on the card, in the audit and in an ale
   ]);
 
   const hook = await receiver();
-  const alerter = new Alerter(w.monitor, [{ type: 'webhook', url: hook.url }], 'https://watch.example');
+  const alerter = new Alerter(w.monitor, settingsFor(hook));
   alerter.evaluate();
   await alerter.outbox.flush();
   expect(hook.alerts()).toMatchObject([{ kind: 'guardrail', state: 'firing' }]);

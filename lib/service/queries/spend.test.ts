@@ -119,6 +119,20 @@ describe('a worker that goes on after its run', () => {
   });
 });
 
+it('counts a loop that was held as bought nothing, and as burning no more', async () => {
+  const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 500 }] } });
+  const { id } = calling(w, NOW, { usd: 25, age: 3000 });
+  paidRun(w, NOW - DAY, ending.scheduled, 250_000);
+  expect(w.look().budgets[0].burnCrossesAt).not.toBeNull();
+  await w.service.act('default', id, { action: 'hold' }, OPERATOR);
+  expect(await report(w)).toMatchObject({
+    usd: 26,
+    lostUsd: 25,
+    waste: { stopped: { runs: 1, usd: 25 } },
+    budgets: [{ burnCrossesAt: null }],
+  });
+});
+
 describe('what changed', () => {
   const cards = (w, daysAgo, count, tokens, how = ending.completed(), options = {}) => {
     for (let card = 0; card < count; card += 1) paidRun(w, NOW - daysAgo * DAY, how, tokens, options);

@@ -109,6 +109,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
   const { parts, sums, leaders } = sumUp(monitor, ledgers, window);
   const before = sumUp(monitor, ledgers, earlier);
   const total = sums.total.all.detail;
+  const firstRunAt = Math.min(...ledgers.map((ledger) => ledger.firstRunAt() ?? Infinity));
   const byBoard = [...groupBy(parts, ({ ledger }) => ledger.board.slug)].map(([slug, own]): [string, Group] => [
     slug,
     own.reduce((group, part) => group.merge(part.sums.total.pack()), new Group(tariff)),
@@ -123,6 +124,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
   return {
     ...headlineOf(sums),
     previous: { ...earlier, ...headlineOf(before.sums), runs: before.sums.total.all.total.runs },
+    historyFrom: firstRunAt > earlier.since && firstRunAt < window.until ? firstRunAt : null,
     changes: explainChange(
       { sums, dearestCard: leaders.dearestCard() },
       { sums: before.sums, dearestCard: before.leaders.dearestCard() },

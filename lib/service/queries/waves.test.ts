@@ -30,6 +30,7 @@ it('sums a swarm once, with a root that never ran as $0', async () => {
   expect(await waves(w)).toMatchObject([
     { root, kind: 'swarm', done: 1, total: 5, usd: 0, tokens: 0, blockedBy: null, isFinished: false },
   ]);
+  expect((await w.service.card('default', root, OPERATOR)).runs).toMatchObject([{ spend: { tokens: 0, usd: 0 } }]);
   paidRun(w, AT + 700, ending.wedged, 250_000, { id: workers[0] });
   finish(w, workers);
   expect(await waves(w)).toMatchObject([{ done: 3, usd: 3, lost: { usd: 1 }, measuredMultiplier: 50 }]);

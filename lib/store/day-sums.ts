@@ -25,6 +25,8 @@ const DAYS_WITH_RUNS = `WITH RECURSIVE days(day) AS (
 /** One board's spend, from the sums kept for each whole UTC day, and from the runs themselves for the rest. */
 export class DaySums {
   private readonly basis: string;
+  /** Runs that no sum covers are needed twice: for the window's sums, and to split them by day. */
+  private readonly looseRuns = new Map<string, LedgerRun[]>();
 
   constructor(
     private readonly store: Store,
@@ -40,28 +42,32 @@ export class DaySums {
   /** With `totals`, only the total and its endings are whole. */
   sumsIn(window: Window, depth: 'totals' | 'details'): Sums {
     const sums = new Sums(this.tariff);
-    for (const { day, span, isSummed } of this.daysIn(window)) {
-      if (isSummed) sums.merge(this.stored(day, depth));
-      else this.addRuns(sums, endedRunsIn(this.store, this.board, span), depth);
-    }
+    this.store.read(() => {
+      for (const { day, span, isSummed } of this.daysIn(window)) {
+        if (isSummed) sums.merge(this.stored(day, depth));
+        else this.addRuns(sums, this.runsIn(span), depth);
+      }
+    });
     return this.addRuns(sums, this.goingIn(window), depth);
   }
 
   /** Hands each piece of the window's spend to the group of the local day that it lies in. */
   splitByDay(window: Window, dayOf: (at: number) => Period, groupOf: (day: Period) => Group): void {
     const book = (run: LedgerRun): void => groupOf(dayOf(run.endedAt ?? this.now)).addRun(run);
-    for (const { span, isSummed } of this.daysIn(window)) {
-      const first = dayOf(span.since);
-      const second = first.until < span.until ? dayOf(first.until) : null;
-      if (!isSummed || first.until % QUARTER !== 0 || (second && second.until < span.until)) {
-        endedRunsIn(this.store, this.board, span).forEach(book);
-        continue;
+    this.store.read(() => {
+      for (const { span, isSummed } of this.daysIn(window)) {
+        const first = dayOf(span.since);
+        const second = first.until < span.until ? dayOf(first.until) : null;
+        if (!isSummed || first.until % QUARTER !== 0 || (second && second.until < span.until)) {
+          this.runsIn(span).forEach(book);
+          continue;
+        }
+        const total = this.cutAt(span.since, span.until);
+        const before = second ? this.cutAt(span.since, first.until) : total;
+        groupOf(first).merge(before);
+        if (second) groupOf(second).merge(total).merge(before, -1);
       }
-      const total = this.cutAt(span.since, span.until);
-      const before = second ? this.cutAt(span.since, first.until) : total;
-      groupOf(first).merge(before);
-      if (second) groupOf(second).merge(total).merge(before, -1);
-    }
+    });
     this.goingIn(window).forEach(book);
   }
 
@@ -134,6 +140,13 @@ export class DaySums {
     return JSON.parse(
       this.store.get<{ totals: string }>(sql, this.board.id, dayStart, at)?.totals ?? '[]',
     ) as PackedGroup;
+  }
+
+  private runsIn(span: Window): LedgerRun[] {
+    const key = `${span.since} ${span.until}`;
+    const runs = this.looseRuns.get(key) ?? endedRunsIn(this.store, this.board, span);
+    this.looseRuns.set(key, runs);
+    return runs;
   }
 
   private goingIn(window: Window): LedgerRun[] {

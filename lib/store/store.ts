@@ -75,6 +75,11 @@ export class Store {
     return this.prepare(sql).run(...parameters);
   }
 
+  /** Many queries under one lock, which costs more to take than most of them do to run. */
+  read<Result>(queries: () => Result): Result {
+    return this.guarded(() => this.db.transaction(queries).deferred());
+  }
+
   /** One transaction. */
   write<Result>(change: () => Result): Result {
     if (this.failure?.code === 'store_corrupt') throw errorFor(this.failure);

@@ -46,7 +46,7 @@ export function dayNamer(timeZone: string): (at: number) => Period {
   const days: Period[] = [];
   let latest: Period = { since: 0, until: 0, label: '' };
   const lookUp = (at: number): Period => {
-    const known = days.find(({ since, until }) => at >= since && at < until);
+    const known = days.findLast(({ since, until }) => at >= since && at < until);
     const day = known ?? dayAround(at, timeZone);
     if (!known) days.push(day);
     return day;

@@ -101,7 +101,7 @@ export class Group {
 
   pack(): PackedGroup {
     const values = this.records
-      .map((sums) => Object.values(sums).map((sum) => (Number.isInteger(sum) ? sum : Number(sum.toFixed(11)))))
+      .map((sums) => Object.values(sums).map((sum) => (Number.isInteger(sum) ? sum : Math.round(sum * 1e11) / 1e11)))
       .map((list) => list.slice(0, list.findLastIndex(Boolean) + 1));
     return [...values, [...this.times].flatMap(([bucket, { cards, seconds }]) => [bucket, cards, seconds])];
   }

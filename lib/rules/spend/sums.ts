@@ -16,8 +16,8 @@ export type Dimension = (typeof DIMENSIONS)[number];
 /** Enough of a card's or a wave's spend to rank it. */
 export type Rank = [id: string, usd: number, tokens: number, lostUsd: number, lostTokens: number, lostRuns: number];
 export const RANKINGS = {
-  dearest: (a: Rank, b: Rank): number => tidy(b[1] - a[1]) || b[2] - a[2] || (a[0] < b[0] ? -1 : 1),
-  mostLost: (a: Rank, b: Rank): number => tidy(b[3] - a[3]) || b[4] - a[4] || RANKINGS.mostRerun(a, b),
+  dearest: (a: Rank, b: Rank): number => b[1] - a[1] || b[2] - a[2] || (a[0] < b[0] ? -1 : 1),
+  mostLost: (a: Rank, b: Rank): number => b[3] - a[3] || b[4] - a[4] || RANKINGS.mostRerun(a, b),
   mostRerun: (a: Rank, b: Rank): number => b[5] - a[5] || (a[0] < b[0] ? -1 : 1),
 };
 
@@ -31,13 +31,15 @@ export interface PackedSums {
   details?: { groups: PackedGroups; cards: Rank[]; waves: Rank[]; heaviest: HeavyRun[] };
 }
 
-function addRank(ranks: Map<string, Rank>, [id, usd, tokens, lostUsd, lostTokens, lostRuns]: Rank): void {
-  const known = ranks.get(id) ?? [id, 0, 0, 0, 0, 0];
+function addRank(ranks: Map<string, Rank>, rank: Rank): void {
+  const known = ranks.get(rank[0]);
+  if (!known) return void ranks.set(rank[0], rank);
+  const [id, usd, tokens, lostUsd, lostTokens, lostRuns] = rank;
   ranks.set(id, [
     id,
-    known[1] + usd,
+    tidy(known[1] + usd),
     known[2] + tokens,
-    known[3] + lostUsd,
+    tidy(known[3] + lostUsd),
     known[4] + lostTokens,
     known[5] + lostRuns,
   ]);

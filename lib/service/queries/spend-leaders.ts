@@ -69,9 +69,10 @@ export class Leaders {
     const found = this.parts.flatMap(({ ledger, sums }) => {
       const norms =
         monitor.boards.find(({ slug }) => slug === ledger.board.slug)?.norms() ?? new Map<string | null, number>();
+      const { runawayFactor } = monitor.policy.thresholds;
       const times = ([, profile, tokens]: HeavyRun): number => tokens / (norms.get(profile) || Infinity);
       const heaviest = firstOf(
-        sums.heaviest.filter((run) => times(run) >= monitor.policy.thresholds.runawayFactor * ROUNDING),
+        sums.heaviest.filter((run) => times(run) >= runawayFactor * ROUNDING),
         LISTED,
         (a, b) => times(b) - times(a),
       );
@@ -81,7 +82,7 @@ export class Leaders {
         ...ledger.runsWithKeys(heaviest.map(([key]) => key)).filter(({ endedAt }) => endedAt !== null),
       ].flatMap((run) => {
         const { board, cardId, runId, title, profile, ending } = run;
-        const over = timesNorm(run, norms, monitor.policy.thresholds.runawayFactor);
+        const over = timesNorm(run, norms, runawayFactor);
         return over
           ? [{ board, cardId, runId, title, profile, ending, spend: spendOf(run, monitor.tariff()), timesNorm: over }]
           : [];

@@ -102,8 +102,8 @@ async function measureServer(bench: BenchHome, record: Recorder, isLarge: boolea
       }),
     );
     record('Commit to the last of 200 streams, p95', await commitToStreams(server, bench, 200));
-    await sleep(20_000);
-    record('Idle CPU, of one core', await cpuPercentDuring(server, () => sleep(30_000)), '%');
+    await sleep(90_000);
+    record('Idle CPU, of one core', await cpuPercentDuring(server, () => sleep(60_000)), '%');
     await busyWorkers(server, bench, record);
     record('Memory after all of the above', memoryMb(server, 'VmRSS'), ' MB');
     record('Memory at its peak', memoryMb(server, 'VmHWM'), ' MB');

@@ -145,6 +145,12 @@ function fillLedger(store: Store, runs: number): void {
   });
 }
 
+const FIRST_WINDOWS: [name: string, days: number, timeZone: string][] = [
+  ['Spend for 30 days, the server’s first request', 30, 'UTC'],
+  ['Spend for a year, first request', 365, 'America/New_York'],
+  ['Spend for half a year, in another zone', 182, 'Asia/Kathmandu'],
+];
+
 export async function yearOfRuns(folder: string, record: Recorder): Promise<void> {
   const bench = smallHome(folder);
   await served(bench, backfillOf);
@@ -154,21 +160,38 @@ export async function yearOfRuns(folder: string, record: Recorder): Promise<void
     record(
       'Longest stall while the days are first summed',
       await stallDuring(server, async () => {
-        while ((store.get<{ days: number }>('SELECT count(*) AS days FROM day_sums')?.days ?? 0) < 365)
-          await sleep(500);
+        while (store.all('SELECT day FROM day_sums').length < 365) await sleep(500);
+        await sleep(1000);
       }),
     );
   });
   store.close();
+  const ask = async ({ url }: Launched, path: string, days: number, tz: string): Promise<number> =>
+    (await timedGet(`${url}${path}?since=${unixNow() - days * DAY}&tz=${tz}`)).ms;
+  const firsts: number[][] = [];
+  for (let start = 0; start < 5; start += 1)
+    await served(bench, async (server) => {
+      await backfillOf(server);
+      firsts.push(
+        await sample(FIRST_WINDOWS.length, 0, (index) => {
+          const [, days = 0, tz = ''] = FIRST_WINDOWS[index] ?? [];
+          return ask(server, '/api/spend', days, tz);
+        }),
+      );
+    });
+  FIRST_WINDOWS.forEach(([name], index) =>
+    record(
+      name,
+      percentile(
+        firsts.map((times) => times[index] ?? NaN),
+        0.5,
+      ),
+    ),
+  );
   await served(bench, async (server) => {
     await backfillOf(server);
     const { url } = server;
-    const ask = async (path: string, days: number, tz: string): Promise<number> =>
-      (await timedGet(`${url}${path}?since=${unixNow() - days * DAY}&tz=${tz}`)).ms;
-    await timedGet(`${url}/api/health`);
-    record('Spend for 30 days, the server’s first request', await ask('/api/spend', 30, 'UTC'));
-    record('Spend for a year, first request', await ask('/api/spend', 365, 'America/New_York'));
-    record('Spend for half a year, in another zone', await ask('/api/spend', 182, 'Asia/Kathmandu'));
+    await ask(server, '/api/spend', 365, 'UTC');
     await timedGet(`${url}/metrics`);
     const scrapes = await sample(10, 50, async () => {
       const id = bench.board.card('One more', unixNow());
@@ -180,12 +203,12 @@ export async function yearOfRuns(folder: string, record: Recorder): Promise<void
     record(
       'A year’s CSV: longest stall',
       await stallDuring(server, async () =>
-        record('A year’s CSV', (await ask('/api/spend.csv', 365, 'UTC')) / 1000, ' s'),
+        record('A year’s CSV', (await ask(server, '/api/spend.csv', 365, 'UTC')) / 1000, ' s'),
       ),
     );
     record(
       'A year’s board history: longest stall',
-      await stallDuring(server, () => ask('/api/boards/default/history', 365, 'UTC')),
+      await stallDuring(server, () => ask(server, '/api/boards/default/history', 365, 'UTC')),
     );
     record('Memory at its peak', memoryMb(server, 'VmHWM'), ' MB');
   });

@@ -10,7 +10,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 
-const PROBE = [
+const NODE_FLAGS = [
+  // As in `npm start` and the service.
+  '--max-semi-space-size=8',
   '--import',
   join(import.meta.dirname, 'stall-probe.js'),
   ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []),
@@ -19,7 +21,7 @@ const CLOCK_TICKS_PER_SECOND = 100;
 let changes = 0;
 
 export function serve({ folder, home }: Pick<BenchHome, 'folder' | 'home'>): Promise<Launched> {
-  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data')], PROBE);
+  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data')], NODE_FLAGS);
 }
 
 /** The longest that the server's event loop stood still during the step, in milliseconds. */

@@ -8,7 +8,16 @@ import { findChromium } from './find-chromium.js';
 
 const INSTALL_STAMP = 'node_modules/.lapsewatch-install';
 const BUILD_STAMP = 'dist/.sources';
-const SOURCES = ['app', 'components', 'lib', 'public', 'next.config.js', 'package.json', 'package-lock.json'];
+const SOURCES = [
+  'app',
+  'components',
+  'lib',
+  'public',
+  'scripts/prepare.js',
+  'next.config.js',
+  'package.json',
+  'package-lock.json',
+];
 
 /** @type {(paths: string[]) => string} */
 function fingerprint(paths) {

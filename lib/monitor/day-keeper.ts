@@ -1,3 +1,4 @@
+import type { Window } from '@/lib/rules/spend/calendar';
 import { Ledger } from '@/lib/store/ledger';
 import { nowOf, pace } from './clock';
 import type { World } from './world';
@@ -7,7 +8,7 @@ const DAYS_A_WRITE = { most: 8, ms: 8 };
 
 /** Sums up the past days of one board whose sums are missing, newest first. */
 export class DayKeeper {
-  private queue: number[] = [];
+  private queue: Window[] = [];
   private checked = '';
   private readonly mayCheck: () => boolean;
 
@@ -24,18 +25,17 @@ export class DayKeeper {
     const now = nowOf(this.world.clock);
     const days = this.ledger.view.days(this.world.tariff(), now);
     const state = [this.ledger.view.version, Math.floor(now / 86400)].join();
-    if (this.queue.length === 0 && state !== this.checked) this.queue = days.unsummedDays();
+    if (this.queue.length === 0 && state !== this.checked) this.queue = days.unsummed();
     this.checked = state;
     if (this.queue.length === 0) return false;
 
     const deadline = performance.now() + DAYS_A_WRITE.ms;
     this.ledger.store.write(() => {
-      for (
-        let saved = 0;
-        saved < DAYS_A_WRITE.most && this.queue.length > 0 && performance.now() < deadline;
-        saved += 1
-      )
-        days.save(this.queue.pop() ?? 0);
+      for (const span of this.queue.slice(0, DAYS_A_WRITE.most)) {
+        this.queue.shift();
+        days.save(span);
+        if (performance.now() >= deadline) break;
+      }
     });
     return true;
   }

@@ -1,13 +1,21 @@
-import { readBirths, readCreatingSessions, readLinks, readMembers, structureMark } from '@/lib/hermes/board/lineage';
+import {
+  type Birth,
+  readBirths,
+  readCreatingSessions,
+  readLinks,
+  readMembers,
+  structureMark,
+} from '@/lib/hermes/board/lineage';
 import { Connection } from '@/lib/hermes/connection';
 import { groupIntoWaves, WaveIndex, type Wave } from '@/lib/rules/waves/membership';
 import { Ledger } from '@/lib/store/ledger';
 import { lineageBySession, saveWaveRow, storedLineage, storedWaveRows, type WaveRow } from '@/lib/store/wave-records';
 import { unique } from '@/lib/util/collections';
-
 import type { Clock } from './clock';
 
 const ROWS_A_STEP = 200;
+const CARDS_A_READ = 2000;
+const SLICE_MS = 8;
 /** Grouping reads every link, so it rests this many times as long as it took. */
 const REST_FACTOR = 30;
 const BRIEF_MS = 5;
@@ -20,11 +28,33 @@ const rowsOf = ({ root, kind, cardIds }: Wave): WaveRow[] => {
   ];
 };
 
+/** A pass pauses at each `yield`, which hands it the connection to go on with. */
+type Pass<Result> = Generator<void, Result, Connection>;
+
+function* readInTurns<Item>(ids: string[], read: (board: Connection, ids: string[]) => Iterable<Item>): Pass<Item[]> {
+  const items: Item[] = [];
+  for (let at = 0; at < ids.length; at += CARDS_A_READ) items.push(...read(yield, ids.slice(at, at + CARDS_A_READ)));
+  return items;
+}
+
+/** The rows that must be written for the stored ones to say the same as these waves. */
+function changedRows(waves: Wave[], stored: WaveRow[], births: Map<string, Birth>): WaveRow[] {
+  const wanted = new Map(waves.flatMap(rowsOf).map((row) => [row.cardId, row]));
+  for (const row of stored) {
+    const now = wanted.get(row.cardId);
+    if (now?.root === row.root && now.kind === row.kind && now.cards === row.cards) wanted.delete(row.cardId);
+    // A deleted card keeps its row: what it spent was spent on that job.
+    else if (!now && births.has(row.cardId)) wanted.set(row.cardId, { ...row, root: null });
+  }
+  return [...wanted.values()];
+}
+
 /** Keeps one board's cards grouped into waves, in memory and in the ledger. */
 export class WaveKeeper {
   index = new WaveIndex();
   private marks = { seen: '', grouped: '' };
   private unsaved: WaveRow[] = [];
+  private pass: { steps: Pass<void>; tookMs: number } | null = null;
   private restsUntilMs = -Infinity;
 
   constructor(
@@ -34,7 +64,9 @@ export class WaveKeeper {
 
   get hasWork(): boolean {
     return (
-      this.unsaved.length > 0 || (this.marks.seen !== this.marks.grouped && this.clock.elapsedMs() >= this.restsUntilMs)
+      this.pass !== null ||
+      this.unsaved.length > 0 ||
+      (this.marks.seen !== this.marks.grouped && this.clock.elapsedMs() >= this.restsUntilMs)
     );
   }
 
@@ -56,38 +88,44 @@ export class WaveKeeper {
 
   private group(board: Connection): void {
     const startedMs = performance.now();
-    const {
-      store,
-      board: { id },
-    } = this.ledger;
-    const lineage = [...storedLineage(store, id), ...lineageBySession(store, id, readCreatingSessions(board))];
-    const links = readLinks(board);
-    const stored = storedWaveRows(store, id);
-    const births = readBirths(
-      board,
-      unique([
-        ...lineage.flatMap(({ cardId, ownerId }) => [cardId, ownerId]),
-        ...links.flat(),
-        ...stored.map(({ cardId }) => cardId),
-      ]),
-    );
-    const waves = groupIntoWaves(lineage, links, births);
-    const roots = readMembers(
-      board,
-      waves.map(({ root }) => root),
-    );
-    this.index = new WaveIndex(waves, new Map(roots.map((root) => [root.id, root.title])));
+    const pass = this.pass ?? { steps: this.regroup(), tookMs: 0 };
+    const mark = this.pass ? this.marks.grouped : this.marks.seen;
+    // A pass that fails is begun again.
+    [this.pass, this.marks.grouped] = [null, ''];
+    let isDone: boolean | undefined;
+    do isDone = pass.steps.next(board).done;
+    while (!isDone && performance.now() - startedMs < SLICE_MS);
 
-    const wanted = new Map(waves.flatMap(rowsOf).map((row) => [row.cardId, row]));
-    for (const row of stored) {
-      const now = wanted.get(row.cardId);
-      if (now?.root === row.root && now.kind === row.kind && now.cards === row.cards) wanted.delete(row.cardId);
-      // A deleted card keeps its row: what it spent was spent on that job.
-      else if (!now && births.has(row.cardId)) wanted.set(row.cardId, { ...row, root: null });
-    }
-    this.unsaved = [...wanted.values()];
-    this.marks.grouped = this.marks.seen;
-    const tookMs = performance.now() - startedMs;
-    this.restsUntilMs = this.clock.elapsedMs() + (tookMs > BRIEF_MS ? Math.min(10_000, tookMs * REST_FACTOR) : 0);
+    this.marks.grouped = mark;
+    pass.tookMs += performance.now() - startedMs;
+    if (!isDone) this.pass = pass;
+    else
+      this.restsUntilMs =
+        this.clock.elapsedMs() + (pass.tookMs > BRIEF_MS ? Math.min(10_000, pass.tookMs * REST_FACTOR) : 0);
+  }
+
+  private *regroup(): Pass<void> {
+    const { store, board } = this.ledger;
+    const lineage = [
+      ...storedLineage(store, board.id),
+      ...lineageBySession(store, board.id, readCreatingSessions(yield)),
+    ];
+    const links = readLinks(yield);
+    const stored = storedWaveRows(store, board.id);
+    const ids = [
+      ...lineage.flatMap(({ cardId, ownerId }) => [cardId, ownerId]),
+      ...links.flat(),
+      ...stored.map(({ cardId }) => cardId),
+    ];
+    const births = new Map(yield* readInTurns(unique(ids), readBirths));
+    yield;
+    const waves = groupIntoWaves(lineage, links, births);
+    const roots = yield* readInTurns(
+      waves.map(({ root }) => root),
+      readMembers,
+    );
+    yield;
+    this.index = new WaveIndex(waves, new Map(roots.map((root) => [root.id, root.title])));
+    this.unsaved = changedRows(waves, stored, births);
   }
 }

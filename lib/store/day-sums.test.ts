@@ -57,6 +57,7 @@ const rounded = (value) =>
 it('agrees with the runs, the CSV and its own halves, for any window and time zone', async () => {
   const { w, runs } = history();
   expect(w.monitor.store.all('SELECT day FROM day_sums')).toHaveLength(36);
+  expect(w.monitor.store.all('SELECT day FROM block_sums')).toHaveLength(3);
   const moment = fc.integer({ min: START - DAY, max: START + SPAN + DAY });
   await fc.assert(
     fc.asyncProperty(fc.tuple(moment, moment, moment), fc.constantFrom(...ZONES), async (moments, tz) => {
@@ -113,3 +114,23 @@ it('gives the same report with its sums as without, after history is corrected t
   expect(rounded(await w.service.spend(query))).toEqual(summed);
   expect(summed.byWave).toHaveLength(1);
 }, 60_000);
+
+it.each([
+  ['gains a run on a day that had none', (w) => paidRun(w, START + 2 * DAY, ending.completed(), 4000), 7000],
+  ['gains a run on a day that had one', (w) => paidRun(w, START + DAY + 600, ending.completed(), 4000), 7000],
+  [
+    'loses a day’s only run',
+    ({ monitor: { store } }) =>
+      store.write(() => store.run('UPDATE runs SET ended_at = ? WHERE ended_at = ?', NOW - DAY, START + DAY)),
+    2000,
+  ],
+])('drops the sum of a block of days that %s', async (_, change, tokens) => {
+  const w = world();
+  paidRun(w, START + DAY, ending.completed(), 1000);
+  paidRun(w, START + 3 * DAY, ending.completed(), 2000);
+  w.look();
+  expect(w.monitor.store.all('SELECT day FROM block_sums')).toHaveLength(1);
+  change(w);
+  w.look();
+  expect((await w.service.spend({ since: START - SPAN, until: START + SPAN })).tokens).toBe(tokens);
+});

@@ -11,8 +11,22 @@ import { Store } from './store';
 
 const DAY = 86400;
 const QUARTER = 900;
+/** Days are summed again in blocks, so that a year is some forty rows. */
+const BLOCK = 16 * DAY;
 
-const spanOf = (day: number): Window => ({ since: day * DAY, until: (day + 1) * DAY });
+/** With `totals`, only the total and its endings are whole. */
+type Depth = 'totals' | 'details';
+
+/** The part of a window that lies in one UTC day with runs. */
+interface Day {
+  span: Window;
+  isSummed: boolean;
+}
+
+interface Block {
+  span: Window;
+  days: Day[];
+}
 
 /** Steps from one day that has runs to the next, so that a window costs as much as its days. */
 const DAYS_WITH_RUNS = `WITH RECURSIVE days(day) AS (
@@ -22,7 +36,13 @@ const DAYS_WITH_RUNS = `WITH RECURSIVE days(day) AS (
   SELECT day, EXISTS (SELECT 1 FROM day_sums s WHERE board_id = @board AND s.day = days.day AND basis = @basis) AS isSummed
   FROM days WHERE day IS NOT NULL`;
 
-/** One board's spend, from the sums kept for each whole UTC day, and from the runs themselves for the rest. */
+const lengthOf = ({ since, until }: Window): number => until - since;
+
+function clipped(since: number, length: number, window: Window): Window {
+  return { since: Math.max(window.since, since), until: Math.min(window.until, since + length) };
+}
+
+/** One board's spend, from the sums kept for whole blocks and UTC days, and from the runs themselves for the rest. */
 export class DaySums {
   private readonly basis: string;
   /** Runs that no sum covers are needed twice: for the window's sums, and to split them by day. */
@@ -39,16 +59,15 @@ export class DaySums {
       .digest('base64');
   }
 
-  /** With `totals`, only the total and its endings are whole. */
-  sumsIn(window: Window, depth: 'totals' | 'details'): Sums {
+  sumsIn(window: Window, depth: Depth): Sums {
     const sums = new Sums(this.tariff);
-    this.store.read(() => {
-      for (const { day, span, isSummed } of this.daysIn(window)) {
-        if (isSummed) sums.merge(this.stored(day, depth));
-        else this.addRuns(sums, this.runsIn(span), depth);
+    return this.store.read(() => {
+      for (const block of this.blocksIn(window)) {
+        if (this.isSummed(block)) sums.merge(this.stored('block_sums', block.span, depth));
+        else this.addDays(sums, block.days, depth);
       }
+      return this.addRuns(sums, this.goingIn(window), depth);
     });
-    return this.addRuns(sums, this.goingIn(window), depth);
   }
 
   /** Hands each piece of the window's spend to the group of the local day that it lies in. */
@@ -67,41 +86,51 @@ export class DaySums {
         groupOf(first).merge(before);
         if (second) groupOf(second).merge(total).merge(before, -1);
       }
+      this.goingIn(window).forEach(book);
     });
-    this.goingIn(window).forEach(book);
   }
 
   sumsOf(runs: LedgerRun[]): Sums {
     return this.addRuns(new Sums(this.tariff), runs, 'details');
   }
 
-  /** Past days that have runs and no sums. */
-  unsummedDays(): number[] {
-    return this.daysIn({ since: 0, until: this.now - (this.now % DAY) })
-      .filter(({ isSummed }) => !isSummed)
-      .map(({ day }) => day);
+  /** Past days and blocks that have runs and no sums, newest first, each block after its days. */
+  unsummed(): Window[] {
+    return this.store.read(() =>
+      this.blocksIn({ since: 0, until: this.now - (this.now % DAY) })
+        .flatMap((block) => [
+          ...(lengthOf(block.span) === BLOCK && !this.isSummed(block) ? [block] : []),
+          ...block.days.filter(({ isSummed }) => !isSummed),
+        ])
+        .map(({ span }) => span)
+        .reverse(),
+    );
   }
 
-  /** Only inside a write. */
-  save(day: number): void {
-    const { store, board, basis } = this;
-    const span = spanOf(day);
-    const runs = endedRunsIn(store, board, span);
-    const retried = retriedCards(
-      store,
-      board,
-      runs.map(({ cardId }) => cardId),
+  /** Sums up one of `unsummed`. Only inside a write. */
+  save(span: Window): void {
+    if (lengthOf(span) === DAY) return this.saveDay(span);
+    const days = this.daysIn(span);
+    if (!days.every(({ isSummed }) => isSummed)) return;
+    const sums = this.addDays(new Sums(this.tariff), days, 'details');
+    this.keep(
+      'block_sums',
+      span,
+      this.basisOf(days),
+      sums,
+      retriedCards(this.store, this.board, [...sums.cards.keys()]),
     );
-    const spansDays = (cardId: string): boolean =>
-      retried.get(cardId)?.some(({ endedAt }) => !contains(span, endedAt ?? -1)) ?? false;
-    const { totals, details } = new Sums(this.tariff).addRuns(runs, retried).pack(spansDays);
+  }
+
+  private saveDay(span: Window): void {
+    const { store, board } = this;
+    const runs = endedRunsIn(store, board, span);
+    const retried = this.retriedAmong(runs);
+    this.keep('day_sums', span, this.basis, new Sums(this.tariff).addRuns(runs, retried), retried);
     store.run(
-      'REPLACE INTO day_sums VALUES (?, ?, ?, ?, ?)',
+      'DELETE FROM block_sums WHERE board_id = ? AND day = ?',
       board.id,
-      day,
-      basis,
-      JSON.stringify(totals),
-      JSON.stringify(details),
+      (span.since - (span.since % BLOCK)) / DAY,
     );
     store.run('DELETE FROM day_cuts WHERE board_id = ? AND at > ? AND at <= ?', board.id, span.since, span.until);
     const soFar = new Group(this.tariff);
@@ -112,22 +141,47 @@ export class DaySums {
     }
   }
 
-  private daysIn({ since, until }: Window): { day: number; span: Window; isSummed: boolean }[] {
-    const rows = this.store.all<{ day: number; isSummed: number }>(DAYS_WITH_RUNS, {
-      board: this.board.id,
-      basis: this.basis,
-      since,
-      until,
-    });
-    return rows.map(({ day, isSummed }) => {
-      const span = { since: Math.max(since, day * DAY), until: Math.min(until, (day + 1) * DAY) };
-      return { day, span, isSummed: isSummed === 1 && span.until - span.since === DAY };
+  private keep(
+    table: 'day_sums' | 'block_sums',
+    span: Window,
+    basis: string,
+    sums: Sums,
+    retried: Map<string, LedgerRun[]>,
+  ): void {
+    const { totals, details } = sums.pack(
+      (cardId) => retried.get(cardId)?.some(({ endedAt }) => !contains(span, endedAt ?? -1)) ?? false,
+    );
+    const cells = [this.board.id, span.since / DAY, basis, JSON.stringify(totals), JSON.stringify(details)];
+    this.store.run(`REPLACE INTO ${table} VALUES (?, ?, ?, ?, ?)`, ...cells);
+  }
+
+  private daysIn(window: Window): Day[] {
+    const values = { board: this.board.id, basis: this.basis, since: window.since, until: window.until };
+    return this.store.all<{ day: number; isSummed: number }>(DAYS_WITH_RUNS, values).map(({ day, isSummed }) => {
+      const span = clipped(day * DAY, DAY, window);
+      return { span, isSummed: isSummed === 1 && lengthOf(span) === DAY };
     });
   }
 
-  private stored(day: number, depth: 'totals' | 'details'): PackedSums {
-    const sql = `SELECT totals, ${depth === 'details' ? 'details' : `'null'`} AS details FROM day_sums WHERE board_id = ? AND day = ?`;
-    const row = this.store.get<{ totals: string; details: string }>(sql, this.board.id, day);
+  private blocksIn(window: Window): Block[] {
+    const blocks = groupBy(this.daysIn(window), ({ span }) => span.since - (span.since % BLOCK));
+    return [...blocks].map(([since, days]) => ({ span: clipped(since, BLOCK, window), days }));
+  }
+
+  /** A block holds while all its days do. Summing a day afresh deletes it, and the count shows a day that has lost its runs. */
+  private isSummed({ span, days }: Block): boolean {
+    if (lengthOf(span) < BLOCK || !days.every(({ isSummed }) => isSummed)) return false;
+    const sql = 'SELECT 1 FROM block_sums WHERE board_id = ? AND day = ? AND basis = ?';
+    return this.store.get(sql, this.board.id, span.since / DAY, this.basisOf(days)) !== undefined;
+  }
+
+  private basisOf(days: Day[]): string {
+    return `${this.basis} ${days.length}`;
+  }
+
+  private stored(table: 'day_sums' | 'block_sums', { since }: Window, depth: Depth): PackedSums {
+    const sql = `SELECT totals, ${depth === 'details' ? 'details' : `'null'`} AS details FROM ${table} WHERE board_id = ? AND day = ?`;
+    const row = this.store.get<{ totals: string; details: string }>(sql, this.board.id, since / DAY);
     if (!row) return new Sums(this.tariff).pack();
     return {
       totals: JSON.parse(row.totals) as PackedSums['totals'],
@@ -153,17 +207,23 @@ export class DaySums {
     return contains(window, this.now) ? readRuns(this.store, this.board, 'ended_at IS NULL') : [];
   }
 
-  private addRuns(sums: Sums, runs: LedgerRun[], depth: 'totals' | 'details'): Sums {
-    const isDetailed = depth === 'details' && runs.length > 0;
-    return sums.addRuns(
-      runs,
-      isDetailed
-        ? retriedCards(
-            this.store,
-            this.board,
-            runs.map(({ cardId }) => cardId),
-          )
-        : new Map(),
+  private retriedAmong(runs: LedgerRun[]): Map<string, LedgerRun[]> {
+    return retriedCards(
+      this.store,
+      this.board,
+      runs.map(({ cardId }) => cardId),
     );
+  }
+
+  private addDays(sums: Sums, days: Day[], depth: Depth): Sums {
+    for (const { span, isSummed } of days) {
+      if (isSummed) sums.merge(this.stored('day_sums', span, depth));
+      else this.addRuns(sums, this.runsIn(span), depth);
+    }
+    return sums;
+  }
+
+  private addRuns(sums: Sums, runs: LedgerRun[], depth: Depth): Sums {
+    return sums.addRuns(runs, depth === 'details' && runs.length > 0 ? this.retriedAmong(runs) : new Map());
   }
 }

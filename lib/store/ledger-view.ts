@@ -9,7 +9,7 @@ import { DaySums } from './day-sums';
 import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
 import { Store } from './store';
 
-const PAGE = 500;
+const PAGE = 200;
 const PRECEDENTS = 200;
 
 /** What can be read of one board's history. */

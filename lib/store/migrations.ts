@@ -110,6 +110,11 @@ export const MIGRATIONS = [
     board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
     PRIMARY KEY (board_id, day)
   );
+  -- The same for several days together, from the day named.
+  CREATE TABLE block_sums (
+    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
+    PRIMARY KEY (board_id, day)
+  );
   -- The day's running total at each quarter of an hour, which is where midnight falls in every other time zone.
   CREATE TABLE day_cuts (
     board_id INTEGER NOT NULL, at INTEGER NOT NULL, totals TEXT NOT NULL, PRIMARY KEY (board_id, at)

@@ -51,7 +51,8 @@ export function mergeBoards(store: Store, from: number, into: number): void {
     store.run(`UPDATE OR IGNORE ${table} SET board_id = ? WHERE board_id = ?`, into, from);
     store.run(`DELETE FROM ${table} WHERE board_id = ?`, from);
   }
-  for (const table of ['day_sums', 'day_cuts']) store.run(`DELETE FROM ${table} WHERE board_id IN (?, ?)`, from, into);
+  for (const table of ['day_sums', 'block_sums', 'day_cuts'])
+    store.run(`DELETE FROM ${table} WHERE board_id IN (?, ?)`, from, into);
   store.run('DELETE FROM boards WHERE id = ?', from);
   store.run(`UPDATE boards SET run_cursor = 0, run_mark = '', event_cursor = 0, event_mark = '' WHERE id = ?`, into);
 }

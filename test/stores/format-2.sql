@@ -37,6 +37,10 @@ INSERT INTO "card_events" VALUES(1,'unblock',1800000000,'t_afb0640d',15,'Stopped
 CREATE TABLE counters (
     board_id INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (board_id, name)
   ) WITHOUT ROWID;
+CREATE TABLE block_sums (
+    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
+    PRIMARY KEY (board_id, day)
+  );
 CREATE TABLE day_cuts (
     board_id INTEGER NOT NULL, at INTEGER NOT NULL, totals TEXT NOT NULL, PRIMARY KEY (board_id, at)
   ) WITHOUT ROWID;

@@ -81,19 +81,19 @@ export class Sums {
   }
 
   /** Of the cards whose runs are all here, only those that could head a list are kept. */
-  pack(spansDays: (cardId: string) => boolean = () => true): Required<PackedSums> {
+  pack(hasRunsElsewhere: (cardId: string) => boolean = () => true): Required<PackedSums> {
     const groupsOf = (dimensions: readonly Dimension[]): PackedGroups =>
       dimensions.flatMap((by) =>
         [...this.by[by]].map(([name, group]): PackedGroups[number] => [by, name, group.pack()]),
       );
     const cards = [...this.cards.values()];
-    const whole = cards.filter(([id]) => !spansDays(id));
+    const whole = cards.filter(([id]) => !hasRunsElsewhere(id));
     const leaders = Object.values(RANKINGS).flatMap((ranking) => whole.toSorted(ranking).slice(0, LISTED));
     return {
       totals: { total: this.total.pack(), groups: groupsOf(DIMENSIONS.slice(0, 1)) },
       details: {
         groups: groupsOf(DIMENSIONS.slice(1)),
-        cards: unique([...leaders, ...cards.filter(([id]) => spansDays(id))]),
+        cards: unique([...leaders, ...cards.filter(([id]) => hasRunsElsewhere(id))]),
         waves: [...this.waves.values()],
         heaviest: [...groupBy(this.heaviest, ([, profile]) => profile).values()].flatMap((own) =>
           own.sort((a, b) => b[2] - a[2]).slice(0, LISTED),

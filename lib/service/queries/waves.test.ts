@@ -183,3 +183,22 @@ it('folds the finished branches of a wave of 500', async () => {
   );
   expect(nodes.map(({ cardIds }) => cardIds.length)).toEqual([1, 1, 1, 495, 1, 1]);
 });
+
+it('groups a board that takes several steps, with a card that is added meanwhile', async () => {
+  const w = world();
+  w.look();
+  const roots = [];
+  w.home.together(() => {
+    for (let pair = 0; pair < 2100; pair += 1) {
+      roots.push(w.board.card('First', AT));
+      w.board.card('Second', AT + 1, { parents: roots.slice(-1) });
+    }
+  });
+  w.pass(11);
+  while (w.monitor.board('default').freshness.isCopying) w.monitor.work(0);
+  w.monitor.work(0);
+  const late = w.board.card('Late', NOW, { parents: [roots[0]] });
+  w.look();
+  expect((await w.service.waves({ board: 'default' })).total).toBe(2100);
+  expect((await w.service.card('default', late, OPERATOR)).wave.root).toBe(roots[0]);
+}, 60_000);

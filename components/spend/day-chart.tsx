@@ -8,7 +8,7 @@ import { eachDayOfInterval, getDaysInMonth } from 'date-fns';
 import type { ReactNode } from 'react';
 
 const SERIES = [
-  { key: 'kept', name: 'Put to use', color: 'var(--bar-good)' },
+  { key: 'kept', name: 'Put to use, or still running', color: 'var(--bar-good)' },
   { key: 'lost', name: 'Bought nothing', color: 'var(--act-fill)' },
 ];
 const MOST_DAYS = 731;

@@ -6,6 +6,7 @@ import { isEndangered } from '@/lib/rules/runs/forecast';
 import { estimateFor } from '@/lib/rules/runs/history';
 import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { headlineFor } from '@/lib/rules/verdict/headline';
+import { withReruns } from '@/lib/rules/verdict/runs';
 import { omit } from '@/lib/util/collections';
 import type { RecentFigures } from './board-figures';
 import type { BoardSource } from './board-source';
@@ -50,7 +51,7 @@ export function buildSnapshot({
     conditionsTotal: conditions.length,
     problems: problems.map(({ code, message }) => ({ code, message })),
     counts: live?.counts ?? {},
-    running,
+    running: withReruns(running, conditions),
     blocked: stopped.slice(0, LISTED_CARDS).map((card) => omit(card, 'evidence', 'warnings')),
     blockedTotal: stopped.length,
     waiting: waiting.slice(0, LISTED_CARDS),

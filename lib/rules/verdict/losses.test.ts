@@ -33,6 +33,7 @@ describe('a card that is rerun', () => {
       headline: expect.stringContaining(`“Goes round” has run ${limit + 1} times`),
     });
     expect(long.glance().conditions[0]).toMatchObject({ kind: 'rerun', card: { id }, cost: { usd: limit } });
+    expect([short, long].map((w) => w.glance().running[0].concern?.kind)).toEqual([undefined, 'rerun']);
   });
 
   it('has its repeats counted as spend that bought nothing, even once it finishes', async () => {

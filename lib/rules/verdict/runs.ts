@@ -1,5 +1,6 @@
-import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { byDanger, type RunningCard } from '@/lib/rules/runs/running-cards';
 import type { TrackedCondition } from './conditions';
+import { bySeverity } from './verdict';
 
 /** The condition that a running card raises. Growing worse makes it a new one, which no acknowledgement covers. */
 export function runCondition({
@@ -22,4 +23,15 @@ export function runCondition({
     ...(spend && { cost: { tokens: spend.tokens, usd: spend.usd, pricing: spend.pricing } }),
     ...(usdPerHour && !isAboutLoss && { usdPerHour }),
   };
+}
+
+/** Each run of a card that is rerun in a loop looks well by itself, so its row takes the card's condition. */
+export function withReruns(running: RunningCard[], conditions: TrackedCondition[]): RunningCard[] {
+  const reruns = new Map(conditions.filter(({ kind }) => kind === 'rerun').map((rerun) => [rerun.card?.id, rerun]));
+  const marked = (card: RunningCard): RunningCard => {
+    const { kind, severity, since, predicate = '' } = reruns.get(card.id) ?? {};
+    const concern = kind && severity && { kind, severity, since, predicate };
+    return concern && (!card.concern || bySeverity(concern, card.concern) < 0) ? { ...card, concern } : card;
+  };
+  return reruns.size > 0 ? running.map(marked).sort(byDanger) : running;
 }

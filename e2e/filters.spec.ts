@@ -143,3 +143,18 @@ test('the command menu reaches a card on any board, and gives the focus back', a
   await page.keyboard.press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Paint the fence');
 });
+
+test('the command menu keeps what is typed before its code has come', async ({ page, site }) => {
+  await page.goto(`${(await site.serve()).url}/audit`);
+  await expect(page.getByText('Nobody has acted')).toBeVisible();
+  let letThrough;
+  const held = new Promise((resolve) => (letThrough = resolve));
+  await page.route('**/_next/static/**', (route) => held.then(() => route.continue()));
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('jk');
+  letThrough();
+  const box = page.getByRole('combobox', { name: 'Go to' });
+  await expect(box).toBeFocused();
+  await page.keyboard.type('l');
+  await expect(box).toHaveValue('jkl');
+});

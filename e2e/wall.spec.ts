@@ -79,10 +79,12 @@ test('crowded: the five worst, counted down by the server’s clock, with titles
   await expect(page.locator('li[data-tone]'), 'only the worst is solid').toHaveCount(1);
   await expectReadable(page, 'crowded');
 
-  await page.goto(`${url}/wall?hide=titles&hide=money`);
-  await expect(page.getByText('Tokens today')).toBeVisible();
-  await expect(page.getByRole('heading')).toContainText('ACT');
-  await expect(page.getByRole('main')).not.toContainText(/Secret|\$/);
+  for (const query of ['hide=titles&hide=money', 'hide=titels']) {
+    await page.goto(`${url}/wall?${query}`);
+    await expect(page.getByText('Tokens today')).toBeVisible();
+    await expect(page.getByRole('heading')).toContainText('ACT');
+    await expect(page.getByRole('main')).not.toContainText(/Secret|\$/);
+  }
   await page.goto(`${url}/wall?board=default`);
   await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
 });

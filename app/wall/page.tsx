@@ -19,9 +19,14 @@ const listOf = (value: Query[string]): string[] =>
 export default async function Page({ searchParams }: { searchParams: Promise<Query> }): Promise<ReactNode> {
   const { board, hide } = await searchParams;
   const hidden = listOf(hide);
+  // A mistyped name must not leave on show what it was meant to hide.
+  const isMistyped = hidden.some((name) => name !== 'titles' && name !== 'money');
   return (
     <WithSession>
-      <Wall boards={listOf(board)} hides={{ titles: hidden.includes('titles'), money: hidden.includes('money') }} />
+      <Wall
+        boards={listOf(board)}
+        hides={{ titles: isMistyped || hidden.includes('titles'), money: isMistyped || hidden.includes('money') }}
+      />
     </WithSession>
   );
 }

@@ -23,7 +23,7 @@ function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean 
     running: snapshot.running.length,
     stopped: snapshot.blockedTotal,
     waiting: snapshot.waitingTotal,
-    'silent reclaims in 24 h': recent?.silentReclaims,
+    [`silent ${recent?.silentReclaims === 1 ? 'reclaim' : 'reclaims'} in 24 h`]: recent?.silentReclaims,
     'rate limited': recent?.rateLimited,
   };
   return (

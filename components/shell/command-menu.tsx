@@ -7,7 +7,7 @@ import { useState, type ReactNode } from 'react';
 import type { Closable } from './dialogs';
 import { SECTIONS } from './sections';
 
-export default function CommandMenu({ onClose }: Closable): ReactNode {
+export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyped?: () => string }): ReactNode {
   const router = useRouter();
   const [text, setText] = useState('');
   const wanted = text.trim().toLowerCase();
@@ -38,6 +38,7 @@ export default function CommandMenu({ onClose }: Closable): ReactNode {
           maxLength={200}
           value={text}
           onValueChange={setText}
+          onFocus={() => setText(text + (takeTyped?.() ?? ''))}
         />
         <Command.List className="mt-2 max-h-[55vh] overflow-y-auto">
           {Object.entries(groups).map(

@@ -12,6 +12,17 @@ function stepThroughRows(step: number): void {
 export function Shortcuts(): ReactNode {
   const show = useDialog();
   useEffect(() => {
+    // What is typed while the menu's code is on its way belongs to the menu.
+    let typedAhead: string | null = null;
+    const takeTyped = (): string => {
+      const typed = typedAhead ?? '';
+      typedAhead = null;
+      return typed;
+    };
+    const openMenu = (): void => {
+      typedAhead = '';
+      show((props) => <dialogs.Command {...props} takeTyped={takeTyped} />);
+    };
     const actions: Record<string, () => void> = {
       '/': () => document.querySelector<HTMLElement>('input[type=search]')?.focus(),
       j: () => stepThroughRows(1),
@@ -22,9 +33,12 @@ export function Shortcuts(): ReactNode {
       const target = event.target as Element;
       const isCommand = event.key === 'k' && (event.ctrlKey || event.metaKey);
       const isTyping = target.closest('input, textarea, select') || event.ctrlKey || event.metaKey || event.altKey;
-      const action = isCommand
-        ? (): void => show((props) => <dialogs.Command {...props} />)
-        : !isTyping && actions[event.key];
+      if (typedAhead !== null && !isCommand && event.key.length === 1) {
+        typedAhead += event.key;
+        return event.preventDefault();
+      }
+      if (event.key === 'Escape') typedAhead = null;
+      const action = isCommand ? openMenu : !isTyping && actions[event.key];
       if (!action || target.closest('[role=dialog]')) return;
       event.preventDefault();
       action();

@@ -91,7 +91,11 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
           {controls.runId !== null && ', in a new run'}. Close this and look again.
         </Callout>
       )}
-      <NoteField label="A message for the worker (optional)" value={note} onChange={setNote} />
+      <NoteField
+        label={runId === null ? 'A message for the worker (optional)' : 'A message for the worker (a nudge needs one)'}
+        value={note}
+        onChange={setNote}
+      />
       <ul className="grid gap-2">
         {offered.map(([action, label, meaning]) => (
           <li key={action} className="flex items-center gap-3">

@@ -3,7 +3,7 @@ import { CardLink } from '@/components/ui/card-link';
 import { Evidence } from '@/components/ui/evidence';
 import { Rows } from '@/components/ui/rows';
 import { dateAndTime } from '@/lib/client/dates';
-import { GUARDRAIL_ACTOR, type AuditAction, type AuditEntry } from '@/lib/contract/audit';
+import { GUARDRAIL_ACTOR, WITHDRAWN, type AuditAction, type AuditEntry } from '@/lib/contract/audit';
 import type { Pulse } from '@/lib/contract/snapshot';
 import type { ReactNode } from 'react';
 
@@ -19,6 +19,7 @@ const VERBS: Record<AuditAction, [asked: string, did: string]> = {
 
 function whatHappened({ action, result, actor, name, detail }: AuditEntry): string {
   const who = actor === GUARDRAIL_ACTOR ? 'A guardrail' : name ? `${name} (${actor})` : actor;
+  if (action === 'acknowledge' && detail === WITHDRAWN) return `${who} withdrew an acknowledgement.`;
   const [asked, did] = VERBS[action];
   const sentences: Record<AuditEntry['result'], string> = {
     unblocked: `${who} ${did}, and it went to ${detail}.`,

@@ -1,10 +1,8 @@
 'use client';
 
-import { lookOf } from '@/components/ui/states';
-import { lazily } from '@/components/ui/lazily';
-
 import { VerdictTab } from '@/components/shell/verdict-tab';
-import { VERDICT_LOOKS } from '@/components/ui/states';
+import { lazily } from '@/components/ui/lazily';
+import { lookOf, VERDICT_LOOKS } from '@/components/ui/states';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';

@@ -49,7 +49,7 @@ describe('a worker that beats and then falls silent', () => {
         .map(({ text }) => text),
     ).toEqual([
       expect.stringContaining('in 28m'),
-      expect.stringMatching(/^It could be taken from 3\dm ago\..* raised 1h ago/),
+      expect.stringMatching(/^It has been due to be taken for 3\dm\..* raised 1h ago/),
     ]);
   });
 

@@ -98,12 +98,14 @@ function draftFor({ snapshot, assessment }: BoardHandle['state'], condition: Tra
     const path = condition.card ? cardPath(slug, condition.card.id) : common.path;
     const pace = condition.usdPerHour ? ` It is spending ${dollars(condition.usdPerHour)} an hour.` : '';
     const line = conditionSentence(condition);
+    const cardIds = condition.card ? [condition.card.id] : condition.members;
+    const which = condition.card || cardIds.length === 0 ? '' : ` Look at ${cardIds.slice(0, NAMED_CARDS).join(', ')}.`;
     return {
       ...common,
       kind,
       path,
-      text: `${line}.${pace}`,
-      facts: { line, usd: condition.cost?.usd, cardIds: condition.card ? [condition.card.id] : condition.members },
+      text: `${line}.${pace}${which}`,
+      facts: { line, usd: condition.cost?.usd, cardIds },
       recovered: `${name}: over: ${condition.text}`,
     };
   }

@@ -13,7 +13,7 @@ const SUBJECTS: Record<Alert['kind'], [one: string, many: string]> = {
   at_risk: ['run is about to be lost', 'runs are about to be lost'],
   lost: ['run was lost', 'runs were lost'],
   credentials: ['profile’s credentials were rejected', 'profiles’ credentials were rejected'],
-  stopped: ['stop needs a person', 'stops need a person'],
+  stopped: ['card needs a person', 'cards need a person'],
   rate_limit: ['rate limit goes on', 'rate limits go on'],
   stalled: ['board has no dispatcher', 'boards have no dispatcher'],
   unreadable: ['board cannot be read', 'boards cannot be read'],
@@ -25,6 +25,9 @@ const SUBJECTS: Record<Alert['kind'], [one: string, many: string]> = {
   test: ['test', 'tests'],
 };
 
+/** One alert of these kinds can be about several cards. */
+const COUNTED_IN_CARDS: Alert['kind'][] = ['stopped', 'stuck'];
+
 /** Anything longer or looser than a name could be an instruction to a model. */
 const isName = (name: string | null | undefined): name is string => /^[\w-]{1,40}$/.test(name ?? '');
 
@@ -35,7 +38,7 @@ function worstFirst({ facts: a }: RaisedAlert, { facts: b }: RaisedAlert): numbe
 function deadlineText(deadline: number, now: number, subject: string): string {
   return deadline > now
     ? `${subject} can be taken in ${duration(deadline - now)}.`
-    : `${subject} could be taken from ${duration(now - deadline)} ago.`;
+    : `${subject} has been due to be taken for ${duration(now - deadline)}.`;
 }
 
 function namesOf({ facts, board, cardId }: RaisedAlert): string {
@@ -44,7 +47,7 @@ function namesOf({ facts, board, cardId }: RaisedAlert): string {
   return [
     cards.slice(0, NAMED).join(', ') + more,
     isName(facts?.profile) && `of ${facts.profile}`,
-    isName(board) && `on board ${board}`,
+    isName(board) && `${cards.length > 0 ? 'on board' : 'Board'} ${board}`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -65,7 +68,10 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const alerts = raised.toSorted(worstFirst);
   const { facts, ...first } = alerts[0] ?? raised[0];
   const isAlone = alerts.length === 1;
-  const subject = plural(alerts.length, ...SUBJECTS[first.kind]);
+  const count = COUNTED_IN_CARDS.includes(first.kind)
+    ? sumOf(alerts, (alert) => alert.facts?.cardIds?.length || 1)
+    : alerts.length;
+  const subject = plural(count, ...SUBJECTS[first.kind]);
   const lineOf = (alert: RaisedAlert): string => (showsCardText ? (alert.facts?.line ?? alert.title) : namesOf(alert));
   const keepsWording = isAlone && (showsCardText || facts?.isOurOwn);
   const at = Math.min(...alerts.map((alert) => alert.at));

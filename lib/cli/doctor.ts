@@ -74,10 +74,10 @@ function gatewayCheck({ config, now }: Monitor): Check {
 
 function measuredCheck(monitor: Monitor): Check {
   const { now } = monitor;
+  // Runs that are still going are left out: one that has just started has no session yet.
   const totals = monitor.ledgers.map(
     (ledger) =>
-      ledger.days(monitor.tariff(), now).sumsIn({ since: now - RECENT_SECONDS, until: now + 1 }, 'totals').total.all
-        .total,
+      ledger.days(monitor.tariff(), now).sumsIn({ since: now - RECENT_SECONDS, until: now }, 'totals').total.all.total,
   );
   const [runs, measuredRuns] = [sumOf(totals, (total) => total.runs), sumOf(totals, (total) => total.measuredRuns)];
   const causes = unique(

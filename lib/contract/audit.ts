@@ -40,3 +40,6 @@ export interface AuditEntry extends Omit<AuditRecord, 'actor' | 'result'> {
   actor: string | null;
   result: AuditResult | 'elsewhere';
 }
+
+/** The `detail` of an acknowledgement that was taken back. */
+export const WITHDRAWN = 'Withdrawn.';

@@ -1,4 +1,6 @@
+import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import * as z from 'zod';
+import { NONE } from './runs';
 import { CARD_ACTIONS } from './actions';
 import { HAD } from './cards';
 import { LIMITS } from './limits';
@@ -69,7 +71,7 @@ export const runsQuery = windowQuery.extend({
   tenant: text.optional(),
   card: text.optional(),
   wave: text.optional(),
-  ending: text.optional(),
+  ending: z.enum([NONE, ...ALL_ENDINGS], `must be one of ${ALL_ENDINGS.join(', ')}`).optional(),
   only: z.enum(['lost', 'kept'], 'must be lost or kept').optional(),
   order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
 });

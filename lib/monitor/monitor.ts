@@ -4,6 +4,7 @@ import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home
 import { toReadError } from '@/lib/hermes/read-error';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
+import { idleGuardrails } from '@/lib/rules/runs/guardrails';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
@@ -208,7 +209,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   problems(): RatedProblem[] {
     return [
       ...(this.isTurning ? [] : [OWN_FAILURE]),
-      ...this.health.problems(strayBudgets(this)),
+      ...this.health.problems(strayBudgets(this), idleGuardrails(this.policy.guardrails, this.config.profiles)),
       ...this.problemSources.flatMap((source) => source()),
     ];
   }

@@ -41,7 +41,7 @@ export class ServerHealth {
     this.clockOffsetMs = offsetMs;
   }
 
-  problems(strayBudgets: string[]): RatedProblem[] {
+  problems(strayBudgets: string[], idleGuardrails: string[]): RatedProblem[] {
     const {
       store: { failure, file },
       clockJump,
@@ -73,6 +73,8 @@ export class ServerHealth {
           'A budget names a board that is not here',
           `Check the slug of ${unique(strayBudgets).join(', ')} under budget.boards.`,
         ),
+      idleGuardrails.length > 0 &&
+        problem('idle_guardrail', null, 'A guardrail can never act', `Check the settings: ${idleGuardrails.join(' ')}`),
       clockJump &&
         this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
         problem(

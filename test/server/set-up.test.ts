@@ -15,6 +15,7 @@ it('doctor passes a healthy home, names what to fix in another, and changes noth
   s.settings({ hermes_command: process.execPath, alerts: { channels: [{ type: 'hermes', to: 'telegram:42' }] } });
   s.home.gateway(unixNow());
   paidRun(s, unixNow() - 600, ending.completed(), 1000);
+  s.board.claim(s.board.card('Has no session yet', unixNow()), unixNow());
   expect(s.run('doctor')).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/Gateway: up[^]*100% of 1 run measured[^]*hermes to telegram\./),

@@ -46,3 +46,23 @@ export function breachesOf(
     predicate ? { guardrail, predicate, holds: holds.includes(guardrail) } : [],
   );
 }
+
+/** A sentence for each setting that can never act, so that a typo does not pass for protection. */
+export function idleGuardrails(guardrails: Guardrails, knownProfiles: string[] | null): string[] {
+  const isKnown = (name: string): boolean => knownProfiles?.includes(name) ?? true;
+  const real = [...guardrails.profiles].filter(([name]) => isKnown(name));
+  const lacking = (path: string, { holds = [] }: Limits, setters: Limits[]): string[] =>
+    holds
+      .filter(
+        (hold) =>
+          hold !== 'loop' && setters.every((limits) => limits[hold === 'run_usd' ? 'runUsd' : 'cardUsd'] === undefined),
+      )
+      .map((hold) => `${path}.hold lists ${hold}, and no such limit is set.`);
+  return [
+    ...[...guardrails.profiles.keys()]
+      .filter((name) => !isKnown(name))
+      .map((name) => `guardrails.profiles names ${name}, which is not a profile here.`),
+    ...lacking('guardrails', guardrails, [guardrails, ...real.map(([, own]) => own)]),
+    ...real.flatMap(([name, own]) => lacking(`guardrails.profiles.${name}`, own, [guardrails, own])),
+  ];
+}

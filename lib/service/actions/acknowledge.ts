@@ -1,3 +1,4 @@
+import { WITHDRAWN } from '@/lib/contract/audit';
 import { ApiError } from '@/lib/contract/errors';
 import type { AcknowledgeBody } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
@@ -39,7 +40,7 @@ export function acknowledge(
     cardId: condition.card?.id ?? '',
     title: condition.card?.title ?? null,
     priorReason: condition.text,
-    detail: body.seconds ? `For ${duration(body.seconds)}.` : 'Withdrawn.',
+    detail: body.seconds ? `For ${duration(body.seconds)}.` : WITHDRAWN,
   } as const;
   // One cause is one incident, however many boards it touches.
   for (const own of spansBoards(condition) ? monitor.boards : [board]) {

@@ -90,3 +90,20 @@ it.each([
   spoil(card, w);
   expect(await statusesAfterEnforcing(card)).toEqual(['running']);
 });
+
+it.each([
+  ['a profile that is not there', { profiles: new Map([['codr', { runUsd: 1 }]]) }, 'names codr'],
+  ['a hold with no limit', { cardUsd: 1, holds: ['run_usd'] }, 'guardrails.hold lists run_usd'],
+  ['a profile’s hold with no limit', { profiles: new Map([['coder', { holds: ['card_usd'] }]]) }, 'coder.hold lists'],
+  ['a hold on loops', { holds: ['loop'] }, null],
+  ['a hold on a profile’s limit', { holds: ['run_usd'], profiles: new Map([['coder', { runUsd: 1 }]]) }, null],
+  [
+    'a profile’s hold on the general limit',
+    { runUsd: 1, profiles: new Map([['coder', { holds: ['run_usd'] }]]) },
+    null,
+  ],
+])('says whether %s can never act', (_, guardrails, words) => {
+  const { problems, verdict } = guarded(guardrails).w.look();
+  expect(problems).toEqual(words ? [{ code: 'idle_guardrail', message: expect.stringContaining(words) }] : []);
+  expect(verdict).toBe('ok');
+});

@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { messageFor } from './message';
+
+const raised = (kind, cardIds) => ({
+  id: cardIds.join(),
+  kind,
+  state: 'firing',
+  board: 'default',
+  url: 'http://localhost/',
+  at: 0,
+  facts: { cardIds },
+});
+
+it.each([
+  [[raised('stuck', ['t_a', 't_b'])], '2 cards are stuck', 't_a, t_b on board default.'],
+  [
+    [raised('stopped', ['t_a', 't_b']), raised('stopped', ['t_c'])],
+    '3 cards need a person',
+    expect.stringContaining('t_c'),
+  ],
+  [[raised('stalled', [])], '1 board has no dispatcher', 'Board default.'],
+])('counts what the title names: %#', (alerts, title, text) => {
+  expect(messageFor(alerts, 0, false)).toMatchObject({ title, text });
+});

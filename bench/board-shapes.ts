@@ -5,6 +5,7 @@ import { DEFAULT_THRESHOLDS } from '@/lib/rules/context';
 import { messageOf, number } from '@/lib/util/format';
 import { installHermes } from '@/scripts/install-hermes.js';
 import type { Launched } from '@/test/support/launch';
+import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { generateHome, type BenchHome } from './boards';
@@ -128,6 +129,8 @@ async function compareWithHermes(bench: BenchHome, refreshMs: number, record: Re
 
 export async function oneBoard(size: keyof typeof SIZES, folder: string, record: Recorder): Promise<void> {
   const bench = generateHome(folder, SIZES[size]);
+  // Otherwise every commit that is measured waits behind the gigabyte that was just written.
+  execFileSync('sync');
   record('Size of `state.db`', statSync(bench.home.state('coder').file).size / 1e6, ' MB');
   const refreshMs = await measureServer(bench, record, size === 'large');
   for (const journal of size === 'large' ? ['WAL', 'DELETE'] : []) {

@@ -27,6 +27,10 @@ export class Attention {
     return this.lull.isAwaited;
   }
 
+  get lullInMs(): number {
+    return this.awaitsLull ? this.lull.msLeft : Infinity;
+  }
+
   get isAlert(): boolean {
     return this.awaitsLull || this.clock.elapsedMs() - this.stirredMs < ALERT_MS;
   }

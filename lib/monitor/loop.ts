@@ -1,11 +1,12 @@
 import { logFailure } from '@/lib/log/log';
 import type { Clock } from './clock';
 
-const REST_MS = { working: 1, inBurst: 5, alert: 50, idle: 250, failed: 250 };
+const REST_MS = { working: 1, woken: 5, alert: 50, idle: 250, failed: 250 };
 /** The loop counts as failed when it has completed no turn for this long. */
 const FAILED_AFTER_MS = 10_000;
 
-export type Urgency = keyof typeof REST_MS;
+/** A number is the milliseconds until a burst of commits may be over. */
+export type Urgency = keyof typeof REST_MS | number;
 
 /** Takes turn after turn, whatever goes wrong in one. */
 export class Loop {
@@ -40,7 +41,7 @@ export class Loop {
 
   /** Cuts a rest short, because a board has been written to. */
   readonly wake = (): void => {
-    if (this.timer && (this.urgency === 'alert' || this.urgency === 'idle')) this.rest('inBurst');
+    if (this.timer && (this.urgency === 'alert' || this.urgency === 'idle')) this.rest('woken');
   };
 
   private run(): void {
@@ -57,6 +58,6 @@ export class Loop {
   private rest(urgency: Urgency): void {
     clearTimeout(this.timer);
     this.urgency = urgency;
-    this.timer = setTimeout(() => this.run(), REST_MS[urgency]);
+    this.timer = setTimeout(() => this.run(), typeof urgency === 'number' ? Math.max(1, urgency) : REST_MS[urgency]);
   }
 }

@@ -25,6 +25,11 @@ export class Lull {
     return this.waitingSince !== null;
   }
 
+  /** How long until the lull, if nothing more is written. */
+  get msLeft(): number {
+    return Math.min(LULL_MS, (this.lastWrite ?? 0) + LULL_MS - Date.now());
+  }
+
   check(nowMs: number): void {
     const write = lastWriteOf(this.file);
     if (write !== this.lastWrite) this.writesSeenAt = [...this.writesSeenAt, nowMs].slice(-FLOOD.writes);

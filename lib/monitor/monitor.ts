@@ -264,7 +264,8 @@ export class Monitor implements World, AlertHost, ActionHost {
   private attendAndTurn(): Urgency {
     for (const { attention, isDormant } of this.watchers) attention.check(this.loop.wake, isDormant);
     if (this.turn()) return 'working';
-    if (this.watchers.some(({ attention }) => attention.awaitsLull)) return 'inBurst';
+    const lullInMs = Math.min(...this.watchers.map(({ attention }) => attention.lullInMs));
+    if (lullInMs < Infinity) return lullInMs;
     return this.watchers.some(({ attention }) => attention.isAlert) ? 'alert' : 'idle';
   }
 }

@@ -152,6 +152,7 @@ test('the command menu keeps what is typed before its code has come', async ({ p
   await page.route('**/_next/static/**', (route) => held.then(() => route.continue()));
   await page.keyboard.press('Control+k');
   await page.keyboard.type('jk');
+  await page.keyboard.press('Control+c');
   letThrough();
   const box = page.getByRole('combobox', { name: 'Go to' });
   await expect(box).toBeFocused();

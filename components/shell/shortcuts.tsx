@@ -32,14 +32,16 @@ export function Shortcuts(): ReactNode {
     const onKey = (event: KeyboardEvent): void => {
       const target = event.target as Element;
       const isCommand = event.key === 'k' && (event.ctrlKey || event.metaKey);
-      const isTyping = target.closest('input, textarea, select') || event.ctrlKey || event.metaKey || event.altKey;
-      if (typedAhead !== null && !isCommand && event.key.length === 1) {
+      const isInDialog = target.closest('[role=dialog]');
+      const isChord = event.ctrlKey || event.metaKey || event.altKey;
+      if (isInDialog || event.key === 'Escape') typedAhead = null;
+      if (typedAhead !== null && !isChord && event.key.length === 1) {
         typedAhead += event.key;
         return event.preventDefault();
       }
-      if (event.key === 'Escape') typedAhead = null;
+      const isTyping = target.closest('input, textarea, select') || isChord;
       const action = isCommand ? openMenu : !isTyping && actions[event.key];
-      if (!action || target.closest('[role=dialog]')) return;
+      if (!action || isInDialog) return;
       event.preventDefault();
       action();
     };

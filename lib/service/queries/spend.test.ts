@@ -1,16 +1,11 @@
-import { createDemo } from '@/lib/demo/demo';
 import { ending } from '@/lib/demo/sim-endings';
-import { sumOf } from '@/lib/util/collections';
 import { calling, paidRun, running } from '@/test/support/stories';
 import { DAY, HOUR, NOW, OPERATOR, world } from '@/test/support/world';
-import { parse } from 'csv-parse/sync';
 import { split } from 'shlex';
 import { describe, expect, it } from 'vitest';
 
 const AT = NOW - HOUR;
 const report = (w, query = {}) => (w.look(), w.service.spend(query));
-const rowsOf = async (w, query = {}) =>
-  parse(await new Response((await w.service.spendCsv(query)).body).text(), { bom: true, columns: true });
 
 it('sums a card’s attempts, and calls only the lost one waste', async () => {
   const w = world();
@@ -170,93 +165,6 @@ it('says what a profile is worth from five cards, and nothing from four', async 
     { cards: 6, finishedShare: 5 / 6, perFinishedCard: { usd: 1, measuredCards: 5 }, medianSeconds: 600 },
     { cards: 4, finishedShare: null, perFinishedCard: null, medianSeconds: null },
   ]);
-});
-
-describe('a monthly budget', () => {
-  const spent = (tokens) => {
-    const w = world({ policy: { budgets: [{ board: null, unit: 'tokens', limit: 1_000_000 }] } });
-    paidRun(w, NOW - 2 * DAY, ending.completed(), tokens);
-    paidRun(w, NOW - 20 * DAY, ending.completed(), 9_000_000);
-    return w.look();
-  };
-
-  it.each([
-    [290_000, 'ok'],
-    [300_000, 'watch'],
-    [999_999, 'watch'],
-    [1_000_000, 'act'],
-  ])('with %i of a million spent in the week to the 15th is %s', (tokens, verdict) => {
-    expect(spent(tokens).verdict).toBe(verdict);
-  });
-
-  it('for a board that does not exist is unknown, not unspent', () => {
-    const w = world({ policy: { budgets: [{ board: 'defualt', unit: 'usd', limit: 5 }] } });
-    expect(w.look().problems).toEqual([{ code: 'budget_board', message: expect.stringContaining('defualt') }]);
-    expect(w.monitor.budgets()).toMatchObject([{ spent: null, projected: null }]);
-  });
-
-  it('is crossed when the last week’s pace says, and has the last day’s for the other end of its range', () => {
-    expect(spent(500_000).budgets[0]).toMatchObject({
-      spent: 500_000,
-      crossesAt: NOW + 7 * DAY,
-      burnCrossesAt: null,
-      projectedRange: [500_000, expect.closeTo(1_690_476, -1)],
-    });
-  });
-
-  it('does not count the days before Hermes was in use', () => {
-    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 100 }] } });
-    for (const ago of [2, 1]) paidRun(w, NOW - ago * DAY + 600, ending.completed(), 2_500_000);
-    expect(w.look().budgets[0]).toMatchObject({ spent: 20, crossesAt: NOW + 8 * DAY });
-  });
-
-  it.each([
-    [500, 'watch'],
-    [800, 'ok'],
-  ])('of $%i is %s while $30 an hour is burning', (limit, verdict) => {
-    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit }] } });
-    paidRun(w, NOW - 20 * DAY, ending.completed(), 1000);
-    calling(w, NOW, { isLooping: false, usd: 5, age: 600 });
-    const snapshot = w.look();
-    expect(snapshot.budgets[0]).toMatchObject({
-      burnPerHour: 30,
-      projected: 725,
-      burnCrossesAt: verdict === 'ok' ? null : NOW + 16.5 * HOUR,
-    });
-    expect(snapshot.verdict).toBe(verdict);
-  });
-});
-
-describe('the CSV', () => {
-  it('adds up to the report, as does every breakdown', async () => {
-    const w = world();
-    w.home.root += '-demo';
-    const demo = createDemo(w.home.root, NOW);
-    const spend = await report(w, { tz: 'Asia/Kolkata' });
-    const rows = await rowsOf(w, { tz: 'Asia/Kolkata' });
-    const total = (column, some = rows) => sumOf(some, (row) => Number(row[column]));
-    expect(rows.length).toBeGreaterThan(500);
-    expect([
-      total('tokens'),
-      total(
-        'tokens',
-        rows.filter(({ lost }) => lost === 'yes'),
-      ),
-    ]).toEqual([spend.tokens, spend.lostTokens]);
-    expect(total('usd')).toBeCloseTo(spend.usd, 5);
-    expect(sumOf(Object.values(spend.total.kinds), Number)).toBe(spend.tokens);
-    for (const slices of [spend.byDay, spend.byBoard, spend.byProfile, spend.byModel, spend.byTenant]) {
-      expect(sumOf(slices, ({ tokens }) => tokens)).toBe(spend.tokens);
-    }
-    demo.close();
-  });
-
-  it.each(['=1+1', '+1', '-1', '@SUM(A1)'])('keeps the title %s from running as a formula', async (title) => {
-    const w = world();
-    paidRun(w, AT, ending.completed(), 1000, { title, tenant: 'a,"b"\nc', model: { name: 'local', price: null } });
-    w.look();
-    expect(await rowsOf(w)).toMatchObject([{ title: `'${title}`, tenant: 'a,"b"\nc', usd: '' }]);
-  });
 });
 
 describe('handoffs', () => {

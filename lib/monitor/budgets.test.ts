@@ -1,0 +1,59 @@
+import { ending } from '@/lib/demo/sim-endings';
+import { calling, paidRun } from '@/test/support/stories';
+import { DAY, HOUR, NOW, world } from '@/test/support/world';
+import { describe, expect, it } from 'vitest';
+
+describe('a monthly budget', () => {
+  const spent = (tokens) => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'tokens', limit: 1_000_000 }] } });
+    paidRun(w, NOW - 2 * DAY, ending.completed(), tokens);
+    paidRun(w, NOW - 20 * DAY, ending.completed(), 9_000_000);
+    return w.look();
+  };
+
+  it.each([
+    [290_000, 'ok'],
+    [300_000, 'watch'],
+    [999_999, 'watch'],
+    [1_000_000, 'act'],
+  ])('with %i of a million spent in the week to the 15th is %s', (tokens, verdict) => {
+    expect(spent(tokens).verdict).toBe(verdict);
+  });
+
+  it('for a board that does not exist is unknown, not unspent', () => {
+    const w = world({ policy: { budgets: [{ board: 'defualt', unit: 'usd', limit: 5 }] } });
+    expect(w.look().problems).toEqual([{ code: 'budget_board', message: expect.stringContaining('defualt') }]);
+    expect(w.monitor.budgets()).toMatchObject([{ spent: null, projected: null }]);
+  });
+
+  it('is crossed when the last week’s pace says, and has the last day’s for the other end of its range', () => {
+    expect(spent(500_000).budgets[0]).toMatchObject({
+      spent: 500_000,
+      crossesAt: NOW + 7 * DAY,
+      burnCrossesAt: null,
+      projectedRange: [500_000, expect.closeTo(1_690_476, -1)],
+    });
+  });
+
+  it('does not count the days before Hermes was in use', () => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 100 }] } });
+    for (const ago of [2, 1]) paidRun(w, NOW - ago * DAY + 600, ending.completed(), 2_500_000);
+    expect(w.look().budgets[0]).toMatchObject({ spent: 20, crossesAt: NOW + 8 * DAY });
+  });
+
+  it.each([
+    [500, 'watch'],
+    [800, 'ok'],
+  ])('of $%i is %s while $30 an hour is burning', (limit, verdict) => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit }] } });
+    paidRun(w, NOW - 20 * DAY, ending.completed(), 1000);
+    calling(w, NOW, { isLooping: false, usd: 5, age: 600 });
+    const snapshot = w.look();
+    expect(snapshot.budgets[0]).toMatchObject({
+      burnPerHour: 30,
+      projected: 725,
+      burnCrossesAt: verdict === 'ok' ? null : NOW + 16.5 * HOUR,
+    });
+    expect(snapshot.verdict).toBe(verdict);
+  });
+});

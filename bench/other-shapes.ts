@@ -145,12 +145,6 @@ function fillLedger(store: Store, runs: number): void {
   });
 }
 
-const FIRST_WINDOWS: [name: string, days: number, timeZone: string][] = [
-  ['Spend for 30 days, the server’s first request', 30, 'UTC'],
-  ['Spend for a year, first request', 365, 'America/New_York'],
-  ['Spend for half a year, in another zone', 182, 'Asia/Kathmandu'],
-];
-
 export async function yearOfRuns(folder: string, record: Recorder): Promise<void> {
   const bench = smallHome(folder);
   await served(bench, backfillOf);
@@ -168,26 +162,17 @@ export async function yearOfRuns(folder: string, record: Recorder): Promise<void
   store.close();
   const ask = async ({ url }: Launched, path: string, days: number, tz: string): Promise<number> =>
     (await timedGet(`${url}${path}?since=${unixNow() - days * DAY}&tz=${tz}`)).ms;
-  const firsts: number[][] = [];
+  const firsts = [
+    { name: 'Spend for 30 days, the server’s first request', days: 30, tz: 'UTC' },
+    { name: 'Spend for a year, first request', days: 365, tz: 'America/New_York' },
+    { name: 'Spend for half a year, in another zone', days: 182, tz: 'Asia/Kathmandu' },
+  ].map((window) => ({ ...window, times: [] as number[] }));
   for (let start = 0; start < 5; start += 1)
     await served(bench, async (server) => {
       await backfillOf(server);
-      firsts.push(
-        await sample(FIRST_WINDOWS.length, 0, (index) => {
-          const [, days = 0, tz = ''] = FIRST_WINDOWS[index] ?? [];
-          return ask(server, '/api/spend', days, tz);
-        }),
-      );
+      for (const { days, tz, times } of firsts) times.push(await ask(server, '/api/spend', days, tz));
     });
-  FIRST_WINDOWS.forEach(([name], index) =>
-    record(
-      name,
-      percentile(
-        firsts.map((times) => times[index] ?? NaN),
-        0.5,
-      ),
-    ),
-  );
+  for (const { name, times } of firsts) record(name, percentile(times, 0.5));
   await served(bench, async (server) => {
     await backfillOf(server);
     const { url } = server;

@@ -88,20 +88,20 @@ export class WaveKeeper {
 
   private group(board: Connection): void {
     const startedMs = performance.now();
-    const pass = this.pass ?? { steps: this.regroup(), tookMs: 0 };
-    const mark = this.pass ? this.marks.grouped : this.marks.seen;
-    // A pass that fails is begun again.
-    [this.pass, this.marks.grouped] = [null, ''];
-    let isDone: boolean | undefined;
-    do isDone = pass.steps.next(board).done;
-    while (!isDone && performance.now() - startedMs < SLICE_MS);
-
-    this.marks.grouped = mark;
+    if (!this.pass) this.marks.grouped = this.marks.seen;
+    const pass = (this.pass ??= { steps: this.regroup(), tookMs: 0 });
+    try {
+      do if (pass.steps.next(board).done) this.pass = null;
+      while (this.pass && performance.now() - startedMs < SLICE_MS);
+    } catch (error) {
+      // A pass that fails is begun again.
+      this.pass = null;
+      this.distrust();
+      throw error;
+    }
     pass.tookMs += performance.now() - startedMs;
-    if (!isDone) this.pass = pass;
-    else
-      this.restsUntilMs =
-        this.clock.elapsedMs() + (pass.tookMs > BRIEF_MS ? Math.min(10_000, pass.tookMs * REST_FACTOR) : 0);
+    const restMs = pass.tookMs > BRIEF_MS ? Math.min(10_000, pass.tookMs * REST_FACTOR) : 0;
+    if (!this.pass) this.restsUntilMs = this.clock.elapsedMs() + restMs;
   }
 
   private *regroup(): Pass<void> {

@@ -46,12 +46,12 @@ export function dayNamer(timeZone: string): (at: number) => Period {
   const days: Period[] = [];
   let latest: Period = { since: 0, until: 0, label: '' };
   const lookUp = (at: number): Period => {
-    const known = days.findLast(({ since, until }) => at >= since && at < until);
+    const known = days.findLast((day) => contains(day, at));
     const day = known ?? dayAround(at, timeZone);
     if (!known) days.push(day);
     return day;
   };
-  const dayOf = (at: number): Period => (at >= latest.since && at < latest.until ? latest : (latest = lookUp(at)));
+  const dayOf = (at: number): Period => (contains(latest, at) ? latest : (latest = lookUp(at)));
   lastNamer = { timeZone, dayOf };
   return dayOf;
 }

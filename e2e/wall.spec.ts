@@ -21,7 +21,7 @@ function faultsOnScreen() {
     if (right > innerWidth || bottom > innerHeight) faults.push(`off screen: ${element.textContent}`);
     if (parseFloat(getComputedStyle(element).fontSize) < smallest - 0.01)
       faults.push(`too small: ${element.textContent}`);
-    if (element.matches('dd, dt') && element.scrollWidth > element.clientWidth)
+    if (!element.closest('li, .wall-calm') && element.scrollWidth > element.clientWidth)
       faults.push(`cut: ${element.textContent}`);
   }
   return faults;
@@ -48,7 +48,7 @@ test('calm: what is running, finished and spent, with nothing fetched from elsew
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
   await page.goto(`${url}/wall`);
   await expect(page.getByRole('heading')).toHaveText('All clear');
-  await expect(page.getByRole('definition')).toHaveText(['2', '0', '0', '0', '$20.40']);
+  await expect(page.getByRole('definition')).toHaveText(['2', '0', '0/24h', '0/24h', '$20.40']);
   await expect(page.locator('.timeline-run')).toHaveCount(3);
   await expectReadable(page, 'calm');
   expect([...origins]).toEqual([url]);
@@ -87,6 +87,13 @@ test('crowded: the five worst, counted down by the server’s clock, with titles
   }
   await page.goto(`${url}/wall?board=default`);
   await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
+});
+
+test('the demo, with the longest footer', async ({ page, site }) => {
+  const { url } = await site.serve(['--demo']);
+  await page.goto(`${url}/wall`);
+  await expect(page.getByText(/more \(\d+ to watch\)/)).toBeVisible();
+  await expectReadable(page, 'demo');
 });
 
 test('empty', async ({ page, site }) => {

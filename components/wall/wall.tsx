@@ -48,12 +48,12 @@ function Footer({ live, more, lesser }: { live: Live; more: number; lesser: numb
     clock,
   ];
   return (
-    <div className="flex justify-between gap-[3vmin] px-[2.5vmin]">
-      <span className="shrink-0 font-bold text-white">
+    <div className="flex flex-wrap justify-between gap-x-[3vmin] px-[2.5vmin]">
+      <span className="font-bold text-white">
         {more > 0 && `+${number(more)} more`}
         {lesser > 0 && ` (${number(lesser)} to watch)`}
       </span>
-      <span className="truncate">{facts.filter(Boolean).join(' · ')}</span>
+      <span>{facts.filter(Boolean).join(' · ')}</span>
     </div>
   );
 }
@@ -73,10 +73,13 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
         {live.isStale ? 'STALE: server not answering' : live.isLoading ? 'Connecting' : verdict}
       </h1>
       <dl className="wall-figures">
-        {figures.map(({ label, value }) => (
+        {figures.map(({ label, value, per }) => (
           <div key={label}>
             <dt>{label}</dt>
-            <dd data-words={value === null || undefined}>{value ?? 'unknown'}</dd>
+            <dd data-words={value === null || undefined}>
+              {value ?? 'unknown'}
+              {per && <small>/{per}</small>}
+            </dd>
           </div>
         ))}
       </dl>

@@ -26,6 +26,8 @@ export interface WallFigure {
   label: string;
   /** Null when it is not known. */
   value: string | null;
+  /** The window of a count that is not of the moment. */
+  per?: string;
 }
 
 export interface WallContent {
@@ -79,8 +81,8 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
   const figures = [
     count('Running', ({ running }) => running.length),
     count('Blocked', ({ blockedTotal }) => blockedTotal),
-    count('Rate limited', ({ recent }) => recent?.rateLimited),
-    count('Silent reclaims', ({ recent }) => recent?.silentReclaims),
+    { ...count('Rate limited', ({ recent }) => recent?.rateLimited), per: '24h' },
+    { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), per: '24h' },
     spentToday(
       snapshots.flatMap(({ today }) => today ?? []),
       hides,

@@ -3,6 +3,7 @@ import { startLog } from '@/lib/log/log';
 import type { BoardControls } from '@/lib/monitor/handle';
 import { Monitor } from '@/lib/monitor/monitor';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
+import type { Sums } from '@/lib/rules/spend/sums';
 import { coverageText } from '@/lib/rules/spend/wording';
 import { sumOf, unique } from '@/lib/util/collections';
 import { duration, plural } from '@/lib/util/format';
@@ -72,13 +73,16 @@ function gatewayCheck({ config, now }: Monitor): Check {
   return { name: 'Gateway', found, ...(gateway.state !== 'up' && { fix: 'Start it again: hermes gateway restart' }) };
 }
 
-function measuredCheck(monitor: Monitor): Check {
+/** Runs that are still going are left out: one that has just started has no session yet. */
+function recentSums(monitor: Monitor): Sums[] {
   const { now } = monitor;
-  // Runs that are still going are left out: one that has just started has no session yet.
-  const totals = monitor.ledgers.map(
-    (ledger) =>
-      ledger.days(monitor.tariff(), now).sumsIn({ since: now - RECENT_SECONDS, until: now }, 'totals').total.all.total,
+  return monitor.ledgers.map((ledger) =>
+    ledger.days(monitor.tariff(), now).sumsIn({ since: now - RECENT_SECONDS, until: now }, 'details'),
   );
+}
+
+function measuredCheck(monitor: Monitor, recent: Sums[]): Check {
+  const totals = recent.map(({ total }) => total.all.total);
   const [runs, measuredRuns] = [sumOf(totals, (total) => total.runs), sumOf(totals, (total) => total.measuredRuns)];
   const causes = unique(
     monitor.boards.flatMap(({ state }) => state.snapshot.usageProblems.map(({ message }) => message)),
@@ -91,6 +95,15 @@ function measuredCheck(monitor: Monitor): Check {
     found: `${coverageText({ runs, measuredRuns })} in the last 30 days`,
     ...(measuredRuns < runs * ENOUGH_MEASURED && { fix }),
   };
+}
+
+/** A price under a mistyped model name would otherwise do nothing, in silence. */
+function priceChecks({ policy }: Monitor, recent: Sums[]): Check[] {
+  const used = unique(recent.flatMap(({ by }) => [...by.model.keys()].filter((model) => model !== null)));
+  const unused = [...policy.prices.keys()].filter((model) => !used.includes(model));
+  if (unused.length === 0 || used.length === 0) return [];
+  const found = `no run of the last 30 days used ${unused.join(', ')}. They used ${used.join(', ')}`;
+  return [{ name: 'Prices', found, isNote: true }];
 }
 
 function dataCheck({ dataDir }: Options): Check {
@@ -143,13 +156,15 @@ async function homeChecks(options: Options): Promise<Check[]> {
     const { monitor } = prepareMonitor({ ...options, dataDir: scratchFolder() }, Boolean(options.demo)).open();
     await readWhole(monitor);
     const { home, boards } = monitor;
+    const recent = recentSums(monitor);
     return [
       { name: 'Home', found: `${home.pinnedFile ?? home.root}, with ${plural(boards.length, 'board')}` },
       ...boards.flatMap(boardChecks),
       ownerCheck(monitor),
       pidCheck(monitor),
       gatewayCheck(monitor),
-      measuredCheck(monitor),
+      measuredCheck(monitor, recent),
+      ...priceChecks(monitor, recent),
     ];
   } catch (error) {
     if (error instanceof UsageError) return [{ name: 'Home', found: 'cannot be used', fix: error.message }];

@@ -31,6 +31,16 @@ it('doctor passes a healthy home, names what to fix in another, and changes noth
   expect([dump(s.board), existsSync(s.dataDir)]).toEqual([before, false]);
 });
 
+it('doctor names a price whose model no run used, and not one that is in use', () => {
+  const s = site();
+  paidRun(s, unixNow() - 600, ending.completed(), 1000, { model: { name: 'local-7b', price: null } });
+  const price = { input: 1, output: 2 };
+  s.settings({ prices: { 'local-7b': price } });
+  expect(s.run('doctor').stdout).not.toContain('Prices');
+  s.settings({ prices: { 'local-7b': price, 'local-7B': price } });
+  expect(s.run('doctor').stdout).toContain('Prices: no run of the last 30 days used local-7B. They used local-7b\n');
+});
+
 it('warns of a second --home, and not of one', () => {
   const s = site();
   expect(s.run('check', '--home', s.folder).stderr).toContain('"Fleets" in docs/alerts.md');

@@ -98,8 +98,10 @@ function measuredCheck(monitor: Monitor, recent: Sums[]): Check {
 }
 
 /** A price under a mistyped model name would otherwise do nothing, in silence. */
-function priceChecks({ policy }: Monitor, recent: Sums[]): Check[] {
-  const used = unique(recent.flatMap(({ by }) => [...by.model.keys()].filter((model) => model !== null)));
+function priceChecks({ policy, ledgers }: Monitor, recent: Sums[]): Check[] {
+  const ofEndedRuns = recent.flatMap(({ by }) => [...by.model.keys()]);
+  const goingParts = ledgers.flatMap((ledger) => ledger.goingRuns()).flatMap(({ parts }) => parts ?? []);
+  const used = unique([...ofEndedRuns, ...goingParts.map(({ model }) => model)]).filter((model) => model !== null);
   const unused = [...policy.prices.keys()].filter((model) => !used.includes(model));
   if (unused.length === 0 || used.length === 0) return [];
   const found = `no run of the last 30 days used ${unused.join(', ')}. They used ${used.join(', ')}`;

@@ -2,7 +2,7 @@ import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/lib/monitor/clock';
 import { BIN, envIn } from '@/test/support/launch';
 import { freePort } from '@/test/support/network';
-import { ended, paidRun } from '@/test/support/stories';
+import { ended, paidRun, running } from '@/test/support/stories';
 import { dump, site } from '@/test/support/world';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -39,6 +39,17 @@ it('doctor names a price whose model no run used, and not one that is in use', (
   expect(s.run('doctor').stdout).not.toContain('Prices');
   s.settings({ prices: { 'local-7b': price, 'local-7B': price } });
   expect(s.run('doctor').stdout).toContain('Prices: no run of the last 30 days used local-7B. They used local-7b\n');
+});
+
+it('doctor takes a price as in use when only a run that is still going has its model', () => {
+  const s = site();
+  const { state } = paidRun(s, unixNow() - 900, ending.completed(), 1000);
+  const session = state.worker(running(s.board, unixNow(), { age: 600 }), unixNow() - 595);
+  state.spend(session, 1000, { name: 'local-7b', price: null });
+  s.settings({ prices: { 'local-7b': { input: 1, output: 2 } } });
+  const { stdout } = s.run('doctor');
+  expect(stdout).toContain('Spend');
+  expect(stdout).not.toContain('Prices');
 });
 
 it('warns of a second --home, and not of one', () => {

@@ -16,6 +16,9 @@ export const ALERT_KINDS = [
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
+/** How many cards a message names before it counts the rest. */
+export const NAMED_CARDS = 3;
+
 /** As a webhook gets it. */
 export interface Alert {
   /** The same on every retry, so that a receiver can drop a repeat. */

@@ -15,7 +15,7 @@ import type { ConditionKind } from '@/lib/rules/verdict/verdict';
 import { groupBy, unique } from '@/lib/util/collections';
 import { cut, dollars, duration, number, percent, plural } from '@/lib/util/format';
 import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
-import type { AlertKind, Facts } from './alert';
+import { NAMED_CARDS, type AlertKind, type Facts } from './alert';
 
 export interface Wording {
   title: string;
@@ -49,7 +49,6 @@ const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
   leftover_claim: 'stuck',
 };
 
-const NAMED_CARDS = 3;
 /** More cards behind one key are the same cause, and so are told of seldom. */
 const CREDENTIALS_AGAIN_SECONDS = 3600;
 

@@ -3,9 +3,8 @@ import { sumOf } from '@/lib/util/collections';
 import { dollars, duration, number, plural } from '@/lib/util/format';
 import { boardPath, withQuery } from '@/lib/util/paths';
 import { createHash } from 'node:crypto';
-import type { Alert, RaisedAlert } from './alert';
+import { NAMED_CARDS, type Alert, type RaisedAlert } from './alert';
 
-const NAMED = 3;
 /** From this age, a message says when it was raised. */
 const LATE_SECONDS = 600;
 
@@ -43,9 +42,9 @@ function deadlineText(deadline: number, now: number, subject: string): string {
 
 function namesOf({ facts, board, cardId }: RaisedAlert): string {
   const cards = (facts?.cardIds ?? [cardId]).filter(isName);
-  const more = cards.length > NAMED ? ` and ${number(cards.length - NAMED)} more` : '';
+  const more = cards.length > NAMED_CARDS ? ` and ${number(cards.length - NAMED_CARDS)} more` : '';
   return [
-    cards.slice(0, NAMED).join(', ') + more,
+    cards.slice(0, NAMED_CARDS).join(', ') + more,
     isName(facts?.profile) && `of ${facts.profile}`,
     isName(board) && `${cards.length > 0 ? 'on board' : 'Board'} ${board}`,
   ]
@@ -56,8 +55,11 @@ function namesOf({ facts, board, cardId }: RaisedAlert): string {
 function summary(alerts: RaisedAlert[], lineOf: (alert: RaisedAlert) => string): string {
   const usd = sumOf(alerts, ({ facts }) => facts?.usd ?? 0);
   const isWhole = alerts.every(({ facts }) => typeof facts?.usd === 'number');
-  const lines = alerts.slice(0, NAMED).map(lineOf).filter(Boolean);
-  const list = [...lines, ...(alerts.length > NAMED ? [`and ${number(alerts.length - NAMED)} more`] : [])].join('; ');
+  const lines = alerts.slice(0, NAMED_CARDS).map(lineOf).filter(Boolean);
+  const list = [
+    ...lines,
+    ...(alerts.length > NAMED_CARDS ? [`and ${number(alerts.length - NAMED_CARDS)} more`] : []),
+  ].join('; ');
   return [usd > 0 && `Cost: ${isWhole ? '' : 'at least '}${dollars(usd)}.`, list && `${list}.`]
     .filter(Boolean)
     .join(' ');

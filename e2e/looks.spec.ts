@@ -14,6 +14,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     test('every page of the demo is labelled, fits, and passes axe', async ({ page, site }, testInfo) => {
       const { url, get } = await site.serve(['--demo']);
       const [{ id }] = (await get('/api/boards/default')).running;
+      const firstWave = async () => (await get('/api/boards/research/waves')).waves[0]?.root;
+      await expect.poll(firstWave).toBeDefined();
       const pages = {
         home: ['/', 'Nightly jobs'],
         board: ['/boards/default', 'Timeline'],
@@ -21,7 +23,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         triage: ['/triage', 'Stopped'],
         spend: ['/spend', 'What changed'],
         waves: ['/waves', 'Size a wave'],
-        wave: [`/boards/research/waves/${(await get('/api/boards/research/waves')).waves[0].root}`, 'Timeline'],
+        wave: [`/boards/research/waves/${await firstWave()}`, 'Timeline'],
         reclaims: ['/boards/default?tab=reclaims', 'How runs ended'],
         estimates: ['/boards/default?tab=estimates', 'Token estimates'],
         audit: ['/audit', 'Audit'],

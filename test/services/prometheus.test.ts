@@ -21,19 +21,19 @@ it('the shipped alert rules pass their promtool tests', () => {
 });
 
 it('every series that the rules name is really exported, in a form that promtool accepts', async () => {
-  const { url } = await site().serve(['--demo']);
-  const metrics = async () => (await fetch(`${url}/metrics`)).text();
-  await expect.poll(metrics).toContain('lapsewatch_runs_total');
-  const text = await metrics();
-
-  expect(promtool(['check', 'metrics'], text)).toEqual({ status: 0, output: '' });
   const expressions = parse(shipped('prometheus-rules.yml')).groups[0].rules.map(({ expr }) => expr);
   const selectors = [...expressions.join().matchAll(/(lapsewatch_\w+)(?:\{(\w+)\W+"(.*?)"\})?/g)];
   expect(selectors).toHaveLength(expressions.length - 1);
-  for (const [, name, label, values = ''] of selectors) {
-    for (const value of values.split('|'))
-      expect(text).toMatch(new RegExp(`^${name}\\{.*${label ? `${label}="${value}"` : ''}`, 'm'));
-  }
+  const wanted = selectors.flatMap(([, name, label, values = '']) =>
+    values.split('|').map((value) => new RegExp(`^${name}\\{.*${label ? `${label}="${value}"` : ''}`, 'm')),
+  );
+
+  const { url } = await site().serve(['--demo']);
+  const metrics = async () => (await fetch(`${url}/metrics`)).text();
+  const missingFrom = (text) => wanted.filter((series) => !series.test(text));
+  // Series appear one by one during the backfill, so none stands for the rest.
+  await expect.poll(async () => missingFrom(await metrics()), { timeout: 60_000 }).toEqual([]);
+  expect(promtool(['check', 'metrics'], await metrics())).toEqual({ status: 0, output: '' });
 });
 
 it('a real Prometheus scrapes two instances with viewer tokens, and notices one being revoked', async () => {

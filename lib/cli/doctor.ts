@@ -1,4 +1,3 @@
-import { channelName } from '@/lib/alerts/channels/send';
 import { startLog } from '@/lib/log/log';
 import type { BoardControls } from '@/lib/monitor/handle';
 import { Monitor } from '@/lib/monitor/monitor';
@@ -7,23 +6,15 @@ import type { Sums } from '@/lib/rules/spend/sums';
 import { coverageText } from '@/lib/rules/spend/wording';
 import { sumOf, unique } from '@/lib/util/collections';
 import { duration, plural } from '@/lib/util/format';
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { statSync } from 'node:fs';
 import { printLine } from './commands';
-import { hermesHostOf, prepareMonitor, readWhole, scratchFolder } from './open-monitor';
-import { usualSettingsFile, type Options } from './options';
+import { prepareMonitor, readWhole, scratchFolder } from './open-monitor';
+import type { Options } from './options';
+import { setUpChecks, type Check } from './set-up-checks';
 import { UsageError } from './usage-error';
 
 const RECENT_SECONDS = 30 * 86400;
 const ENOUGH_MEASURED = 0.9;
-
-/** `fix` is set where something needs doing. A `note` is worth knowing, and no fault. */
-interface Check {
-  name: string;
-  found: string;
-  fix?: string;
-  isNote?: boolean;
-}
 
 function boardChecks({ slug, file, state: { snapshot } }: BoardControls): Check[] {
   const cards = plural(sumOf(Object.values(snapshot.counts), Number), 'card');
@@ -108,50 +99,6 @@ function priceChecks({ policy, ledgers }: Monitor, recent: Sums[]): Check[] {
   return [{ name: 'Prices', found, isNote: true }];
 }
 
-function dataCheck({ dataDir }: Options): Check {
-  let folder = dataDir;
-  while (!existsSync(folder)) folder = dirname(folder);
-  const found = `${dataDir}${folder === dataDir ? '' : ', which the first start makes'}`;
-  try {
-    accessSync(folder, constants.W_OK);
-    return { name: 'Data folder', found };
-  } catch {
-    return { name: 'Data folder', found, fix: 'It cannot be written. Name another with --data-dir.' };
-  }
-}
-
-function setUpChecks(options: Options): Check[] {
-  const {
-    settingsFile,
-    alerts: { channels },
-  } = options;
-  const hermes = hermesHostOf(options).program();
-  return [
-    {
-      name: 'hermes command',
-      ...(hermes
-        ? { found: hermes.join(' ') }
-        : {
-            found: 'not found',
-            fix: 'Stopping a run and the hermes channel need it. Put it on PATH, or set hermes_command.',
-          }),
-    },
-    {
-      name: 'Settings',
-      found: settingsFile ?? `none; they would be read from ${usualSettingsFile()}`,
-      isNote: !settingsFile,
-    },
-    dataCheck(options),
-    channels.length > 0
-      ? { name: 'Channels', found: `${channels.map(channelName).join(', ')}. Try them with: lapsewatch alerts test` }
-      : {
-          name: 'Channels',
-          found: 'none, so no alert is sent. Add alerts.channels to the settings: see docs/alerts.md',
-          isNote: true,
-        },
-  ];
-}
-
 async function homeChecks(options: Options): Promise<Check[]> {
   try {
     // History is read into a store that is thrown away, so that nothing changes.
@@ -177,7 +124,7 @@ async function homeChecks(options: Options): Promise<Check[]> {
 /** Returns the exit code: 1 if anything needs fixing. */
 export async function doctor(options: Options): Promise<number> {
   startLog(options.logLevel ?? 'error');
-  const checks = [...(await homeChecks(options)), ...setUpChecks(options)];
+  const checks = [...(await homeChecks(options)), ...(await setUpChecks(options))];
   for (const { name, found, fix, isNote } of checks) {
     printLine(`${(fix ? 'FIX' : isNote ? 'note' : 'ok').padEnd(5)} ${name}: ${found}`);
     if (fix) printLine(`      ${fix}`);

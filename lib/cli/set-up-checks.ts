@@ -1,0 +1,57 @@
+import { channelName } from '@/lib/alerts/channels/send';
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { hermesHostOf } from './open-monitor';
+import { usualSettingsFile, type Options } from './options';
+
+/** `fix` is set where something needs doing. A `note` is worth knowing, and no fault. */
+export interface Check {
+  name: string;
+  found: string;
+  fix?: string;
+  isNote?: boolean;
+}
+
+function dataCheck({ dataDir }: Options): Check {
+  let folder = dataDir;
+  while (!existsSync(folder)) folder = dirname(folder);
+  const found = `${dataDir}${folder === dataDir ? '' : ', which the first start makes'}`;
+  try {
+    accessSync(folder, constants.W_OK);
+    return { name: 'Data folder', found };
+  } catch {
+    return { name: 'Data folder', found, fix: 'It cannot be written. Name another with --data-dir.' };
+  }
+}
+
+export async function setUpChecks(options: Options): Promise<Check[]> {
+  const {
+    settingsFile,
+    alerts: { channels },
+  } = options;
+  const hermes = await Promise.resolve(hermesHostOf(options).program());
+  return [
+    {
+      name: 'hermes command',
+      ...(hermes
+        ? { found: hermes.join(' ') }
+        : {
+            found: 'not found',
+            fix: 'Stopping a run and the hermes channel need it. Put it on PATH, or set hermes_command.',
+          }),
+    },
+    {
+      name: 'Settings',
+      found: settingsFile ?? `none; they would be read from ${usualSettingsFile()}`,
+      isNote: !settingsFile,
+    },
+    dataCheck(options),
+    channels.length > 0
+      ? { name: 'Channels', found: `${channels.map(channelName).join(', ')}. Try them with: lapsewatch alerts test` }
+      : {
+          name: 'Channels',
+          found: 'none, so no alert is sent. Add alerts.channels to the settings: see docs/alerts.md',
+          isNote: true,
+        },
+  ];
+}

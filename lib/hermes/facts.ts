@@ -1,5 +1,6 @@
 // What the rest of Lapsewatch knows about a board. Times are Unix seconds.
 import type { EndingEvidence } from '@/lib/hermes/pure/endings';
+import type { GatewayRun } from './board/gateway-run';
 import type { Release } from './releases';
 
 export type Ending =
@@ -60,17 +61,6 @@ export interface StopEvent {
   failures: number | null;
   /** Several workers crashed alike in one tick, so one failure was enough. */
   isSystemic: boolean;
-}
-
-/** What the 0.23 gateway recorded about the current run. */
-export interface GatewayRun {
-  stateFile: string | null;
-  sessionId: string | null;
-  requestId: string | null;
-  pid: number | null;
-  bornAt: number | null;
-  agentPid: number | null;
-  exitCode: number | null;
 }
 
 export type ProviderFault = 'key' | 'model' | 'tls' | 'login' | 'balance' | 'rate_limit';
@@ -162,18 +152,6 @@ export interface LiveBoard {
   activity: Activity;
 }
 
-export type Liveness = 'alive' | 'dead' | 'unchecked';
-
-/** What can be learnt about a running card's processes from outside the board. */
-export interface WorkerProbe {
-  worker: Liveness;
-  agent: Liveness;
-  /** How a dead worker exited, where its log says. */
-  exitCode: number | null;
-  /** `unverified`: a gateway ran it, and its admission record cannot be read. */
-  hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
-}
-
 export type Pricing = 'billed' | 'estimated' | 'floor' | 'included' | 'unpriced';
 
 export interface TokenKinds {
@@ -199,35 +177,4 @@ export interface Usage {
   mainCalls: number;
   /** Reasoning exceeds output, so this provider counts it apart and the total is too low. */
   hasUncountedReasoning: boolean;
-}
-
-/** A tool call, without its arguments. */
-export interface ToolCall {
-  id: string | null;
-  tool: string;
-  /** Equal for calls with the same name and arguments. */
-  signature: string;
-  /** `poll` asks after a background job, and `sleep` only passes time. */
-  kind: 'delegate' | 'poll' | 'sleep' | 'work';
-}
-
-export interface Reply {
-  id: number;
-  at: number;
-  calls: ToolCall[];
-}
-
-/** The newest rows of a session. */
-export interface SessionTail {
-  /** Those that call tools, newest first. */
-  replies: Reply[];
-  hasReplied: boolean;
-  /** Null while the session has no row. */
-  newestAt: number | null;
-  /** Calls of the newest reply that have no result yet. */
-  pending: ToolCall[];
-  /** When a comment last reached the model. */
-  steeredAt: number | null;
-  /** Subagents that have not ended. */
-  children: SessionTail[];
 }

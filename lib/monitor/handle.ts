@@ -1,7 +1,8 @@
 // All that the service and the alerts may touch of the monitor.
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { Connection } from '@/lib/hermes/connection';
-import type { SessionTail, UsagePart } from '@/lib/hermes/facts';
+import type { UsagePart } from '@/lib/hermes/facts';
+import type { SessionTail } from '@/lib/hermes/sessions/facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Home } from '@/lib/hermes/host/home';
 import type { Assessment } from '@/lib/rules/assess';

@@ -1,7 +1,7 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { HistoryRun } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
-import type { GatewayRun } from '@/lib/hermes/facts';
+import type { GatewayRun } from '@/lib/hermes/board/gateway-run';
 import { knownStateFile, stateFile, type Home } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
 import { assertHasSessions, sessionsBefore, withStateFile } from '@/lib/hermes/sessions/state-file';

@@ -1,11 +1,12 @@
 import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
-import type { CardDetails, CardRow, GatewayRun, Run, StopEvent } from '@/lib/hermes/facts';
+import type { CardDetails, CardRow, Run, StopEvent } from '@/lib/hermes/facts';
 import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/pure/constants';
 import { PULL_REQUEST_URL } from '@/lib/hermes/pure/guards';
 import type { Release } from '@/lib/hermes/releases';
 import { createHash } from 'node:crypto';
-import { readRuns, runEvent } from './runs';
+import { readGatewayRun } from './gateway-run';
+import { readRuns } from './runs';
 
 const RUNS_KEPT = 50;
 export const BEATS_KEPT = 240;
@@ -24,21 +25,6 @@ const NO_DETAILS: CardDetails = {
   pullRequestAt: null,
   unliftedSuccessAt: null,
 };
-
-export function readGatewayRun(board: Connection, runId: number): GatewayRun | null {
-  const admitted = runEvent(board, runId, 'owner_admitted');
-  return (
-    admitted && {
-      stateFile: word(admitted.db),
-      sessionId: word(admitted.session_id),
-      requestId: word(admitted.request_id),
-      pid: integer(admitted.pid),
-      bornAt: time(admitted.birth),
-      agentPid: integer(runEvent(board, runId, 'worker_bound')?.pid),
-      exitCode: integer(runEvent(board, runId, 'worker_result')?.exit_code),
-    }
-  );
-}
 
 export function readBeats(board: Connection, runId: number, limit: number): number[] {
   const sql = `SELECT created_at FROM {task_events} WHERE run_id = ? AND kind = 'heartbeat' ORDER BY id DESC LIMIT ?`;

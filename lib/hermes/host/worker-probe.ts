@@ -1,10 +1,23 @@
-import type { CardRow, GatewayRun, LiveCard, Liveness, WorkerProbe } from '@/lib/hermes/facts';
+import type { GatewayRun } from '@/lib/hermes/board/gateway-run';
+import type { CardRow, LiveCard } from '@/lib/hermes/facts';
 import { ReadError } from '@/lib/hermes/read-error';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
 import { hostname } from 'node:os';
 import { knownStateFile, stateFile, type Home } from './home';
 import { isAlive, sharesPids } from './processes';
 import { loggedExitOf } from './worker-log';
+
+export type Liveness = 'alive' | 'dead' | 'unchecked';
+
+/** What can be learnt about a running card's processes from outside the board. */
+export interface WorkerProbe {
+  worker: Liveness;
+  agent: Liveness;
+  /** How a dead worker exited, where its log says. */
+  exitCode: number | null;
+  /** `unverified`: a gateway ran it, and its admission record cannot be read. */
+  hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
+}
 
 function readHold(file: string | null, gateway: GatewayRun, isGatewayGone: boolean): WorkerProbe['hold'] {
   if (!file) return 'unverified';
@@ -40,7 +53,7 @@ export function probeWorker(home: Home, logFolder: string, card: LiveCard, arePi
   if (!gateway) return { worker, exitCode, agent: 'unchecked', hold: 'none' };
 
   const file = knownStateFile(home, gateway.stateFile) ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
-  const isGatewayGone = check(gateway.pid, { bornAt: gateway.bornAt }) === 'dead';
+  const isGatewayGone = check(gateway.pid, { bornAt: gateway.birth }) === 'dead';
   return {
     worker,
     exitCode: gateway.exitCode ?? exitCode,

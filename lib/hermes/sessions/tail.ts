@@ -1,6 +1,6 @@
 import { text, time, type Row } from '@/lib/hermes/cells';
 import { Connection } from '@/lib/hermes/connection';
-import type { SessionTail, ToolCall } from '@/lib/hermes/facts';
+import type { SessionTail, ToolCall } from '@/lib/hermes/sessions/facts';
 import { decodeCalls, previewCalls } from './tool-calls';
 import { kinship } from './usage';
 

@@ -1,5 +1,5 @@
 import { record, text, word } from '@/lib/hermes/cells';
-import type { ToolCall } from '@/lib/hermes/facts';
+import type { ToolCall } from '@/lib/hermes/sessions/facts';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
 import { createHash } from 'node:crypto';

@@ -1,4 +1,4 @@
-import type { Reply } from '@/lib/hermes/facts';
+import type { Reply } from '@/lib/hermes/sessions/facts';
 
 export const LONGEST_CYCLE = 4;
 

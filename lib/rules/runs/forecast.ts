@@ -1,4 +1,5 @@
-import type { LiveCard, WorkerProbe } from '@/lib/hermes/facts';
+import type { LiveCard } from '@/lib/hermes/facts';
+import type { WorkerProbe } from '@/lib/hermes/host/worker-probe';
 import { HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
 import type { RuleContext } from '@/lib/rules/context';
 

@@ -1,4 +1,4 @@
-import type { SessionTail } from '@/lib/hermes/facts';
+import type { SessionTail } from '@/lib/hermes/sessions/facts';
 import type { RuleContext, Thresholds } from '@/lib/rules/context';
 import { sumOf } from '@/lib/util/collections';
 import { findCycle } from './cycles';

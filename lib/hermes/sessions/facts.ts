@@ -1,0 +1,32 @@
+// What the rest of Lapsewatch knows about a session. Times are Unix seconds.
+
+/** A tool call, without its arguments. */
+export interface ToolCall {
+  id: string | null;
+  tool: string;
+  /** Equal for calls with the same name and arguments. */
+  signature: string;
+  /** `poll` asks after a background job, and `sleep` only passes time. */
+  kind: 'delegate' | 'poll' | 'sleep' | 'work';
+}
+
+export interface Reply {
+  id: number;
+  at: number;
+  calls: ToolCall[];
+}
+
+/** The newest rows of a session. */
+export interface SessionTail {
+  /** Those that call tools, newest first. */
+  replies: Reply[];
+  hasReplied: boolean;
+  /** Null while the session has no row. */
+  newestAt: number | null;
+  /** Calls of the newest reply that have no result yet. */
+  pending: ToolCall[];
+  /** When a comment last reached the model. */
+  steeredAt: number | null;
+  /** Subagents that have not ended. */
+  children: SessionTail[];
+}

@@ -1,6 +1,5 @@
 import { expandPath, resolveHome } from '@/lib/hermes/host/home';
 import { unique } from '@/lib/util/collections';
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { join as shellJoin } from 'shlex';
@@ -8,6 +7,7 @@ import { assertUsable } from './open-monitor';
 import type { Flags, Options } from './options';
 import { addressOf } from './serve';
 import { serviceFileFor, type Launch } from './service-files';
+import { startService, stopService } from './service-manager';
 import { UsageError } from './usage-error';
 
 const CARRIED =
@@ -49,39 +49,38 @@ function launchOf(flags: Flags, options: Options, packageRoot: string): Launch {
   };
 }
 
-const succeeds = ([program = '', ...args]: string[]): boolean =>
-  spawnSync(program, args, { stdio: 'ignore', timeout: 30_000 }).status === 0;
-
-export function installService(flags: Flags, options: Options, packageRoot: string, onlyPrints: boolean): void {
+export async function installService(
+  flags: Flags,
+  options: Options,
+  packageRoot: string,
+  onlyPrints: boolean,
+): Promise<void> {
   if (flags.demo || flags.now !== undefined)
     throw new UsageError('A service watches real boards, so --demo and --now do not apply.');
-  const { path, text, start, stop, afterwards } = serviceFileFor(
-    process.platform,
-    launchOf(flags, options, packageRoot),
-    process.env,
-  );
+  const service = serviceFileFor(process.platform, launchOf(flags, options, packageRoot), process.env);
+  const { path, text, start, afterwards } = service;
   if (onlyPrints) return void process.stdout.write(text);
 
   assertUsable(resolveHome(options, process.env), options);
-  if (existsSync(path)) stop.every(succeeds);
+  if (existsSync(path)) await stopService(service);
   mkdirSync(dirname(path), { recursive: true });
   // A proxy's address can hold a password.
   writeFileSync(path, text, { mode: 0o600 });
   console.log(`Wrote ${path}`);
-  if (start.every(succeeds))
-    console.log(`Started it, at ${addressOf(options.access.host, options.port)}. ${afterwards}`);
-  else
-    console.log(
-      `It could not be started from here. In a login session, run:\n  ${start.map((words) => shellJoin(words)).join('\n  ')}`,
-    );
+  const failure = startService(service);
+  if (failure) {
+    const commands = start.map((words) => shellJoin(words)).join('\n  ');
+    throw new UsageError(`It could not be started (${failure}). In a login session, run:\n  ${commands}`);
+  }
+  console.log(`Started it, at ${addressOf(options.access.host, options.port)}. ${afterwards}`);
 }
 
-export function uninstallService(): void {
-  const { path, stop } = serviceFileFor(process.platform, { command: [], env: {} }, process.env);
+export async function uninstallService(): Promise<void> {
+  const service = serviceFileFor(process.platform, { command: [], env: {} }, process.env);
+  const { path } = service;
   if (!existsSync(path)) return console.log(`No service is installed at ${path}.`);
-  const isStopped = stop.every(succeeds);
+  const failure = await stopService(service);
   rmSync(path);
-  console.log(
-    `Removed ${path}${isStopped ? '' : ', but could not stop the service'}. The data folder and the settings are kept.`,
-  );
+  console.log(`Removed ${path}. The data folder and the settings are kept.`);
+  if (failure) throw new UsageError(`The service could not be stopped (${failure}).`);
 }

@@ -17,6 +17,8 @@ export interface ServiceFile {
   text: string;
   start: string[][];
   stop: string[][];
+  /** Succeeds while the manager holds the service, where stopping returns before it has let go. */
+  isHeld?: string[];
   afterwards: string;
 }
 
@@ -53,6 +55,8 @@ function systemdUnit({ command: [program = '', ...args], env }: Launch, configHo
 function launchdAgent({ command, env }: Launch, userHome: string): ServiceFile {
   const path = join(userHome, 'Library/LaunchAgents', `${LABEL}.plist`);
   const logFile = join(userHome, 'Library/Logs', `${LABEL}.log`);
+  const domain = `gui/${process.getuid?.()}`;
+  const target = `${domain}/${LABEL}`;
   const agent = {
     Label: LABEL,
     ProgramArguments: command,
@@ -65,8 +69,13 @@ function launchdAgent({ command, env }: Launch, userHome: string): ServiceFile {
   return {
     path,
     text: `${plist.build(agent)}\n`,
-    start: [['launchctl', 'load', '-w', path]],
-    stop: [['launchctl', 'unload', path]],
+    // Unlike `load` and `unload`, these exit with an error when they fail. A disabled agent cannot be bootstrapped.
+    start: [
+      ['launchctl', 'enable', target],
+      ['launchctl', 'bootstrap', domain, path],
+    ],
+    stop: [['launchctl', 'bootout', target]],
+    isHeld: ['launchctl', 'print', target],
     afterwards: `Its log: ${logFile}`,
   };
 }

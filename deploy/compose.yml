@@ -1,29 +1,29 @@
-# Lapsewatch beside Hermes in Docker. Merge it into Hermes's own compose file; see docs/running.md.
+# Lapsewatch beside Hermes in Docker. Give it after Hermes's own docker-compose.yml; see docs/running.md.
 services:
-  hermes:
-    image: nousresearch/hermes-agent
-    command: gateway run
-    # Claims carry the host name, and a container's own changes whenever it is made anew.
-    hostname: hermes
-    volumes:
-      - ~/.hermes:/opt/data
-    restart: unless-stopped
+  # Hermes's service. It has no image here, so if yours has another name Compose refuses, and starts no second gateway.
+  gateway:
+    environment:
+      HERMES_UID: ${HERMES_UID:-10000}
+      HERMES_GID: ${HERMES_GID:-10000}
 
+  # It shares only files with the gateway, so it goes on, and alerts, when that container dies.
   lapsewatch:
-    # Hermes's image has Node, and the hermes command that stopping a run needs.
-    image: nousresearch/hermes-agent
+    # The gateway's own image has Node, and a hermes command that will not migrate the board to another release.
+    image: ${HERMES_IMAGE:-hermes-agent}
+    pull_policy: never
     # The image's own entrypoint would start a second gateway.
     entrypoint: [node, /opt/lapsewatch/lib/node_modules/lapsewatch/bin/lapsewatch.js, --data-dir, /opt/data/lapsewatch]
     command: [--home, /opt/data, --host, 0.0.0.0]
-    # Hermes's user, its pids and its host name: without all three, workers cannot be checked or stopped.
+    init: true
     user: '${HERMES_UID:-10000}:${HERMES_GID:-10000}'
-    pid: service:hermes
-    hostname: hermes
+    # Not the gateway's name, or its workers' pids would be looked for among ours.
+    hostname: lapsewatch
+    environment:
+      HOME: /opt/data
     volumes:
       # Writable, and at the same path, since Hermes stores absolute ones.
       - ~/.hermes:/opt/data
       - ./lapsewatch:/opt/lapsewatch:ro
     ports:
       - 127.0.0.1:9120:9120
-    depends_on: [hermes]
     restart: unless-stopped

@@ -1,4 +1,4 @@
-// What deploy/compose.yml rests on, in Linux namespaces and under Hermes's uid. Docker itself is not run.
+// What the compose files rest on, in Linux namespaces and under Hermes's uid. Docker itself is not run.
 import { ownPidSpace, startTicksOf } from '@/lib/hermes/host/processes';
 import { unixNow } from '@/lib/monitor/clock';
 import { ROOT } from '@/test/support/launch';
@@ -17,8 +17,9 @@ const asRoot = (...words) =>
 const hasNamespaces = asRoot('unshare', '--pid', '--fork', '--mount-proc', '--uts', 'true').status === 0;
 
 /** A home with one live worker, which is this process. The product is mounted where any uid can read it. */
-function doctorIn({ namespaces = [], uid = HERMES_UID, host = undefined }) {
+function doctorIn({ namespaces = [], uid = HERMES_UID, host = undefined, beatAt = unixNow() }) {
   const s = site();
+  s.home.gateway(beatAt, { start_time: Number(startTicksOf(process.pid)) });
   const id = running(s.board, unixNow());
   s.board.set(id, { worker_started_at: `${ownPidSpace()}|${startTicksOf(process.pid)}` });
   s.home.close();
@@ -56,6 +57,12 @@ describe.runIf(hasNamespaces)('a sidecar', () => {
     expect(doctorIn(options).output).toMatch(/ok +Board default: 1 card[^]*FIX +Worker pids: 1 of 1 cannot be checked/);
   });
 
+  it('that shares only files tells a beating gateway from one whose container has died', () => {
+    const apart = { namespaces: ['--pid', '--fork', '--mount-proc', '--uts'], host: 'lapsewatch' };
+    expect(doctorIn(apart).output).toMatch(/ok +Gateway: up/);
+    expect(doctorIn({ ...apart, beatAt: unixNow() - 200 }).output).toMatch(/FIX +Gateway: dead/);
+  });
+
   it('under another uid is told so, and leaves no file that would lock Hermes out', () => {
     const { output, files } = doctorIn({ uid: HERMES_UID + 1 });
     expect(output).toMatch(/wrong_user[^]*FIX +File owners/);
@@ -63,13 +70,21 @@ describe.runIf(hasNamespaces)('a sidecar', () => {
   });
 });
 
-it('the compose file shares all three with Hermes', () => {
-  const { hermes, lapsewatch } = parse(shipped('compose.yml')).services;
-  expect(lapsewatch).toMatchObject({
-    pid: 'service:hermes',
-    hostname: hermes.hostname,
-    image: hermes.image,
-    user: expect.stringContaining(String(HERMES_UID)),
+describe('the compose file', () => {
+  const { gateway, lapsewatch, ...others } = parse(shipped('compose.yml')).services;
+
+  it('can start no gateway of its own, and gives Hermes’s the same user as Lapsewatch', () => {
+    expect([Object.keys(gateway), others]).toEqual([['environment'], {}]);
+    expect(lapsewatch.user).toBe(`${gateway.environment.HERMES_UID}:${gateway.environment.HERMES_GID}`);
   });
-  expect(lapsewatch.volumes).toContain(hermes.volumes[0]);
+
+  it('ties Lapsewatch to nothing that ends with Hermes’s container', () => {
+    expect(['pid', 'network_mode', 'ipc', 'depends_on'].filter((key) => key in lapsewatch)).toEqual([]);
+  });
+
+  it('shares pids and the host name only together', () => {
+    const shared = parse(shipped('compose.shared-pids.yml')).services;
+    expect(shared.lapsewatch).toMatchObject({ pid: 'service:gateway', hostname: shared.gateway.hostname });
+    expect(lapsewatch.hostname).not.toBe(shared.gateway.hostname);
+  });
 });

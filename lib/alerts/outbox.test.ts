@@ -4,6 +4,7 @@ import { Monitor } from '@/lib/monitor/monitor';
 import { Store } from '@/lib/store/store';
 import { sumOf } from '@/lib/util/collections';
 import { alerting } from '@/test/support/alerting';
+import { waitsForSave } from '@/test/support/chats';
 import { asking, paidRun, rejectedKey } from '@/test/support/stories';
 import { MINUTE, NOW } from '@/test/support/world';
 import { expect, it, onTestFinished } from 'vitest';
@@ -73,6 +74,10 @@ it.each([
   ['slack', 410, 2],
   ['ntfy', 401, 2],
   ['discord', 404, 1],
+  ['webhook', 301, 2],
+  ['slack', 302, 2],
+  ['discord', 307, 2],
+  ['ntfy', 308, 2],
 ])('does not retry when %s answers %i', async (type, status, requests) => {
   const { w, hook, run } = await alerting({ answers: () => [status], channels: [{ type }] });
   for (const assignee of ['coder', 'writer']) {
@@ -83,6 +88,20 @@ it.each([
   expect(w.look().problems).toMatchObject([
     { code: 'alert_delivery', message: expect.stringContaining(`HTTP ${status}`) },
   ]);
+});
+
+it('hears from Discord that a message was not saved, and sends it again to the same thread', async () => {
+  const saves = [false, true];
+  const answers = ({ url }) => [waitsForSave(url) ? (saves.shift() ? 200 : 500) : 204];
+  const { w, hook, run, settings } = await alerting({ answers, channels: [{ type: 'discord' }] });
+  settings.channels[0].url += '?thread_id=7&wait=false';
+  rejectedKey(w.board, w.now);
+  await run(3 * MINUTE);
+  expect(hook.requests.map(({ url, status }) => [url, status])).toEqual([
+    ['/hook?thread_id=7&wait=true', 500],
+    ['/hook?thread_id=7&wait=true', 200],
+  ]);
+  expect(w.look().problems).toEqual([]);
 });
 
 it('sends once to an address that is listed twice, from two servers on one store', async () => {

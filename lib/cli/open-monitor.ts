@@ -2,14 +2,16 @@ import type { HermesHost } from '@/lib/alerts/channels/send';
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
 import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
 import { readDispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
+import { HermesFinder } from '@/lib/hermes/host/finder';
+import type { GatewayRecord } from '@/lib/hermes/host/gateway';
 import { isFolder, isHomeNamedIn, looksLikeHome, resolveHome, type Home } from '@/lib/hermes/host/home';
-import { findHermes } from '@/lib/hermes/host/program';
 import { toReadError } from '@/lib/hermes/read-error';
 import { realHands, type Hands } from '@/lib/hermes/write/hands';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';
 import { soon } from '@/lib/monitor/patience';
 import { Store } from '@/lib/store/store';
+import { memoised } from '@/lib/util/collections';
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -48,11 +50,13 @@ export function assertUsable(home: Home, options: Options): void {
   }
 }
 
-export function hermesHostOf(options: Options): HermesHost {
+/** One for each set of options, so that alerts and actions share what the finder has learnt. */
+export const hermesHostOf = memoised((options: Options): HermesHost => {
   const { env } = process;
   const home = resolveHome(options, env);
-  return { home, env, program: () => findHermes(options.hermesCommand, readDispatcherConfig(home, env).gateways, env) };
-}
+  const gateways = (): GatewayRecord[] => readDispatcherConfig(home, env).gateways;
+  return { home, env, finder: new HermesFinder({ setting: options.hermesCommand, gateways, home, env }) };
+});
 
 /** Does all the work that a server would do in the background. */
 export async function readWhole(monitor: Monitor): Promise<void> {
@@ -92,7 +96,7 @@ export function prepareMonitor(options: Options, isDemo: boolean): { store: Stor
     const store = new Store(options.dataDir);
     const openHome = (): Opened => {
       const monitor = new Monitor(home, store, clock, options.policy, process.env);
-      return { monitor, hands: realHands(home, hermesHostOf(options).program, process.env) };
+      return { monitor, hands: realHands(home, hermesHostOf(options).finder.program, process.env) };
     };
     return { store, open: openHome };
   }

@@ -24,22 +24,26 @@ function dataCheck({ dataDir }: Options): Check {
   }
 }
 
+async function hermesCheck(options: Options): Promise<Check> {
+  const { program, failures, isNamedBroken } = await hermesHostOf(options).finder.find();
+  const name = 'hermes command';
+  if (!program) {
+    const fix = 'Stopping a run and the hermes channel need one that works. Put it on PATH, or set hermes_command.';
+    return { name, found: failures.join('; ') || 'not found', fix };
+  }
+  const found = program.join(' ');
+  return isNamedBroken
+    ? { name, found: `${found}, since ${failures.join('; ')}`, fix: 'Correct or remove hermes_command or HERMES_BIN.' }
+    : { name, found };
+}
+
 export async function setUpChecks(options: Options): Promise<Check[]> {
   const {
     settingsFile,
     alerts: { channels },
   } = options;
-  const hermes = await Promise.resolve(hermesHostOf(options).program());
   return [
-    {
-      name: 'hermes command',
-      ...(hermes
-        ? { found: hermes.join(' ') }
-        : {
-            found: 'not found',
-            fix: 'Stopping a run and the hermes channel need it. Put it on PATH, or set hermes_command.',
-          }),
-    },
+    await hermesCheck(options),
     {
       name: 'Settings',
       found: settingsFile ?? `none; they would be read from ${usualSettingsFile()}`,

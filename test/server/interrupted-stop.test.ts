@@ -14,7 +14,7 @@ it.runIf(process.platform === 'linux')(
     const [hermes, called] = [join(s.folder, 'hermes'), join(s.folder, 'called')];
     writeFileSync(
       hermes,
-      `#!/bin/sh\necho "$HERMES_KANBAN_TASK $HERMES_KANBAN_RUN_ID $*" > ${called}\nkill -9 $PPID\n`,
+      `#!/bin/sh\n[ "$2" = --help ] && exit\necho "$HERMES_KANBAN_TASK $HERMES_KANBAN_RUN_ID $*" > ${called}\nkill -9 $PPID\n`,
       { mode: 0o700 },
     );
     s.settings({ hermes_command: './hermes' });

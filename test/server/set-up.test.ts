@@ -1,18 +1,20 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/lib/monitor/clock';
 import { BIN, envIn } from '@/test/support/launch';
+import { managedInstall } from '@/test/support/managed-install';
 import { freePort } from '@/test/support/network';
 import { ended, paidRun, running } from '@/test/support/stories';
 import { dump, site } from '@/test/support/world';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { dirname } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 
 it('doctor passes a healthy home, names what to fix in another, and changes nothing', () => {
   const s = site();
-  s.settings({ hermes_command: process.execPath, alerts: { channels: [{ type: 'hermes', to: 'telegram:42' }] } });
+  s.settings({ hermes_command: 'true', alerts: { channels: [{ type: 'hermes', to: 'telegram:42' }] } });
   s.home.gateway(unixNow());
   paidRun(s, unixNow() - 600, ending.completed(), 1000);
   s.board.claim(s.board.card('Has no session yet', unixNow()), unixNow());
@@ -50,6 +52,22 @@ it('doctor takes a price as in use when only a run that is still going has its m
   const { stdout } = s.run('doctor');
   expect(stdout).toContain('Spend');
   expect(stdout).not.toContain('Prices');
+});
+
+it('on a managed install, doctor names the command that works, and alerts test sends through it', async () => {
+  const s = site();
+  const { script, calls } = await managedInstall(s);
+  s.settings({ alerts: { channels: [{ type: 'hermes', to: 'telegram' }] } });
+  const env = { ...envIn(s.folder), PATH: dirname(script) };
+  const run = (...args) => spawnSync(process.execPath, [BIN, ...args, ...s.flags], { env, encoding: 'utf8' }).stdout;
+  expect(run('doctor')).toContain(`ok    hermes command: ${script}\n`);
+  expect(run('alerts', 'test')).toBe('hermes to telegram: delivered\n');
+  expect(calls().at(-1)).toMatch(/^send --to telegram/);
+
+  s.settings({ hermes_command: './mistyped' });
+  expect(run('doctor')).toMatch(/FIX +hermes command: .*hermes, since .*mistyped/);
+  rmSync(script);
+  expect(run('doctor')).toMatch(/FIX +hermes command: .*ModuleNotFoundError/);
 });
 
 it('warns of a second --home, and not of one', () => {

@@ -11,9 +11,12 @@ function slack(now) {
   };
 }
 
+/** Only then does Discord say whether it saved a message. */
+export const waitsForSave = (url) => /[?&]wait=true(&|$)/.test(url);
+
 function discord(now) {
   let bucket = { left: 0, resetAt: -Infinity };
-  return ({ body }) => {
+  return ({ url, body }) => {
     const { content } = JSON.parse(body);
     if (!content || content.length > 2000) return [400, {}, '{"code": 50035}'];
     if (now() >= bucket.resetAt) bucket = { left: 5, resetAt: now() + 2.5 };
@@ -21,7 +24,8 @@ function discord(now) {
     if (bucket.left === 0)
       return [429, { 'Retry-After': String(Math.ceil(wait)) }, JSON.stringify({ retry_after: wait })];
     bucket.left -= 1;
-    return [204, { 'X-RateLimit-Remaining': String(bucket.left), 'X-RateLimit-Reset-After': String(wait) }];
+    const headers = { 'X-RateLimit-Remaining': String(bucket.left), 'X-RateLimit-Reset-After': String(wait) };
+    return waitsForSave(url) ? [200, headers, JSON.stringify({ id: '1', content })] : [204, headers];
   };
 }
 

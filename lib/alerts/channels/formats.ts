@@ -22,6 +22,12 @@ const asJson = (url: string, body: unknown): Delivery => ({
   body: JSON.stringify(body),
 });
 
+function withQuery(address: string, query: Record<string, string>): string {
+  const url = new URL(address);
+  for (const [key, value] of Object.entries(query)) url.searchParams.set(key, value);
+  return url.href;
+}
+
 /** The longest start of the text that still fits once it is escaped. */
 function fitted(
   text: string,
@@ -56,16 +62,17 @@ export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
     case 'discord': {
       const [head, foot] = [`**${discordEscaped(title)}**\n`, `\n<${link}>`];
       const body = fitted(text, LIMITS.discordContent - head.length - foot.length, discordEscaped);
-      return asJson(channel.url, { content: `${head}${body}${foot}`, allowed_mentions: { parse: [] } });
+      // Otherwise Discord answers before it has saved the message, and says nothing if it then cannot.
+      const url = withQuery(channel.url, { wait: 'true' });
+      return asJson(url, { content: `${head}${body}${foot}`, allowed_mentions: { parse: [] } });
     }
     case 'ntfy': {
-      // In the query, not in headers, which cannot carry all of Unicode.
-      const url = new URL(channel.url);
       const priority = alert.state === 'firing' ? 'high' : 'default';
-      for (const [key, value] of Object.entries({ title, click: link, priority })) url.searchParams.set(key, value);
+      // In the query, not in headers, which cannot carry all of Unicode.
+      const url = withQuery(channel.url, { title, click: link, priority });
       // At 4,096 bytes ntfy turns a message into an attachment.
       return {
-        url: url.href,
+        url,
         contentType: 'text/plain; charset=utf-8',
         body: fitted(text, LIMITS.ntfyBytes - 1, String, Buffer.byteLength),
       };

@@ -25,13 +25,13 @@ export function hermesText({ title, text, url }: Alert): string {
 }
 
 export async function sendThroughHermes(
-  { home, program, env }: HermesHost,
+  { home, finder, env }: HermesHost,
   { to, profile }: HermesChannel,
   alert: Alert,
 ): Promise<SendResult> {
   const failure = (error: string): SendResult => ({ ok: false, error, fate: 'retry', waitSeconds: 30 });
-  const hermes = program();
-  if (!hermes) return failure('the hermes command was not found; name it with hermes_command');
+  const { program: hermes, failures } = await finder.find();
+  if (!hermes) return failure(failures[0] ?? 'the hermes command was not found; name it with hermes_command');
   const args = [...(profile ? ['-p', profile] : []), 'send', '--to', to, '--file', '-', '--json'];
   const { isOk, stdout, complaint } = await runHermes(hermes, args, env, { HERMES_HOME: home.root }, hermesText(alert));
   const error = text(json(stdout).error);

@@ -34,3 +34,7 @@ export async function request(
 }
 
 export const isSuccess = ({ status }: Reply): boolean => status >= 200 && status < 300;
+
+/** Where a redirect points is not shown, since it may repeat the secret part of the address. */
+export const refusalIn = ({ status }: Reply): string =>
+  status < 400 ? `HTTP ${status}: this address redirects, so give the one that it leads to` : `HTTP ${status}`;

@@ -1,10 +1,11 @@
 import type { Alert, Channel, WebChannel } from '@/lib/alerts/alert';
 import { json, real } from '@/lib/hermes/cells';
+import type { HermesFinder } from '@/lib/hermes/host/finder';
 import type { Environment, Home } from '@/lib/hermes/host/home';
 import { HERMES_TIMEOUT_MS } from '@/lib/hermes/host/program';
 import { formatAlert } from './formats';
 import { sendThroughHermes } from './hermes';
-import { HTTP_SECONDS, isSuccess, request, type Reply } from './http';
+import { HTTP_SECONDS, isSuccess, refusalIn, request, type Reply } from './http';
 
 const NTFY = { quotaCode: 42908, quotaWaitSeconds: 3600, refillSeconds: 5 };
 const SLACK_GAP_SECONDS = 1;
@@ -29,9 +30,9 @@ export const channelName = (channel: Channel): string =>
     ? `hermes to ${channel.to.split(':')[0]}`
     : `${channel.type} at ${new URL(channel.url).host}`;
 
-/** The longest that one send can take. */
+/** How long one send is given. Hermes may have to be tried first. */
 export const sendSecondsOf = ({ type }: Channel): number =>
-  2 + (type === 'hermes' ? HERMES_TIMEOUT_MS / 1000 : HTTP_SECONDS);
+  2 + (type === 'hermes' ? (2 * HERMES_TIMEOUT_MS) / 1000 : HTTP_SECONDS);
 
 function secondsIn(header: string | null): number {
   const seconds = Number(header ?? 0);
@@ -61,13 +62,13 @@ async function post(channel: WebChannel, alert: Alert): Promise<SendResult> {
   const waitSeconds = waitAfter(channel.type, reply);
   if (isSuccess(reply)) return { ok: true, waitSeconds };
   if (channel.type === 'discord' && status === 404) return GONE;
-  const isFinal = status >= 400 && status < 500 && status !== 408 && status !== 429;
-  return { ok: false, error: `HTTP ${status}`, fate: isFinal ? 'drop' : 'retry', waitSeconds };
+  const isFinal = status < 500 && status !== 408 && status !== 429;
+  return { ok: false, error: refusalIn(reply), fate: isFinal ? 'drop' : 'retry', waitSeconds };
 }
 
 export interface HermesHost {
   home: Home;
-  program: () => string[] | null;
+  finder: HermesFinder;
   env: Environment;
 }
 

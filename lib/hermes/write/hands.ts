@@ -10,6 +10,7 @@ export interface BoardTarget {
 
 /** All that reaches beyond a board's file: workers' processes, and the `hermes` command. The demo has hands of its own. */
 export interface Hands {
+  /** True too while a command is still being tried, since the three that need it wait for that. */
   hasHermes: () => boolean;
   prove: (board: BoardTarget, claim: WorkerClaim) => Proof;
   end: (worker: ProvenWorker) => Promise<boolean>;
@@ -19,15 +20,19 @@ export interface Hands {
   setModel: (board: BoardTarget, cardId: string, model: string) => Promise<string>;
 }
 
-export function realHands(home: Home, program: () => string[] | null, env: Environment): Hands {
+export function realHands(
+  home: Home,
+  program: () => Promise<string[] | null> | string[] | null,
+  env: Environment,
+): Hands {
   const kanban = async (
     { slug, file }: BoardTarget,
     verb: string,
     args: string[],
     pins: Environment = {},
   ): Promise<string> => {
-    const hermes = program();
-    if (!hermes) return 'the hermes command was not found';
+    const hermes = await program();
+    if (!hermes) return 'no hermes command that works was found';
     const own = { HERMES_HOME: home.root, HERMES_KANBAN_HOME: home.kanbanRoot, HERMES_KANBAN_DB: file, ...pins };
     return (await runHermes(hermes, ['kanban', `--board=${slug}`, verb, '--', ...args], env, own)).complaint;
   };

@@ -34,7 +34,7 @@ export function Deadline({ card: { risk, concern }, sight }: { card: RunningCard
   const isPressing = concern?.deadline !== undefined;
   return (
     <span className={clsx(isPressing && ['font-semibold', TONE_TEXT[concern.severity]])}>
-      <Countdown to={risk.earliestAt} />
+      <Countdown to={Math.min(risk.earliestAt, concern?.deadline ?? Infinity)} />
     </span>
   );
 }

@@ -2,6 +2,7 @@
 
 import { sightOf, type Sight } from '@/components/board/running-row';
 import { LivePage } from '@/components/shell/live-page';
+import { LeftoverButton } from '@/components/steer/steer-button';
 import { AuditList } from '@/components/triage/audit-list';
 import { Tag } from '@/components/ui/badge';
 import { Loaded } from '@/components/ui/loaded';
@@ -13,6 +14,7 @@ import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
 import { useSession } from '@/lib/client/session';
 import type { CardView } from '@/lib/contract/cards';
+import { costText } from '@/lib/rules/spend/wording';
 import { boardPath } from '@/lib/util/paths';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
@@ -93,6 +95,18 @@ export function CardPage({ board, id }: { board: string; id: string }): ReactNod
   return (
     <LivePage live={live} title={query.data?.title ?? id} above={back}>
       {snapshot?.verdict === 'unknown' && <Callout tone="unknown">{snapshot.headline}</Callout>}
+      {snapshot?.conditions.map(
+        ({ key, kind, card, predicate, cost }) =>
+          kind === 'leftover_worker' &&
+          card?.id === id && (
+            <Callout key={key} tone="act">
+              <span className="flex flex-wrap items-center justify-between gap-2">
+                This card {predicate}.{cost && ` Since then it has spent ${costText(cost)}.`}
+                <LeftoverButton board={board} card={card} />
+              </span>
+            </Callout>
+          ),
+      )}
       <Loaded query={query}>
         {(card) => <CardBody card={card} sight={snapshot ? sightOf(snapshot, live.isStale) : 'blind'} />}
       </Loaded>

@@ -1,5 +1,5 @@
 import { dialogs, useDialog } from '@/components/shell/dialogs';
-import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
+import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/steer-button';
 import { GroupActions, Trial } from '@/components/triage/group-actions';
 import { CardLink } from '@/components/ui/card-link';
 import { lookOf, TONE_TEXT } from '@/components/ui/states';
@@ -117,7 +117,7 @@ export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: R
   const { kind, card, text, key } = incident;
   const { slug } = incident.boards[0];
   const { icon: Icon, word, tone } = lookOf(incident);
-  const run = snapshot?.running.find(({ id }) => id === card?.id);
+  const run = kind === 'leftover_worker' ? undefined : snapshot?.running.find(({ id }) => id === card?.id);
   const advice =
     kind === 'stalled'
       ? snapshot?.dispatcher?.sentence
@@ -150,6 +150,7 @@ export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: R
           <SteerButton board={slug} card={card} run={run} className={clsx(tone === 'act' && 'button-primary')} />
         )}
         {card && kind === 'guardrail_hold' && <ReleaseButton board={slug} card={card} />}
+        {card && kind === 'leftover_worker' && <LeftoverButton board={slug} card={card} />}
         {group && <GroupActions group={group} isBrief />}
         {place && (
           <Link

@@ -5,6 +5,7 @@ import type { ToasterProps } from 'sonner';
 // Each comes with its libraries only when it is first opened.
 export const dialogs = {
   Steer: lazily(() => import('@/components/steer/steer-dialog')),
+  Leftover: lazily(() => import('@/components/steer/leftover-dialog')),
   Unblock: lazily(() => import('@/components/triage/unblock-dialog')),
   Acknowledge: lazily(() => import('@/components/incidents/acknowledge-dialog')),
   Runs: lazily(() => import('@/components/runs/runs-dialog')),

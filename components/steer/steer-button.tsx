@@ -44,3 +44,18 @@ export function ReleaseButton({ board, card }: Pick<SteerProps, 'board' | 'card'
     )
   );
 }
+
+export function LeftoverButton({ board, card }: Pick<SteerProps, 'board' | 'card'>): ReactNode {
+  const show = useDialog();
+  return (
+    useActionBar() === null && (
+      <button
+        className="button button-primary"
+        aria-label={`End it… the stray worker of ${card.title}`}
+        onClick={() => show((props) => <dialogs.Leftover board={board} card={card} {...props} />)}
+      >
+        End it…
+      </button>
+    )
+  );
+}

@@ -14,6 +14,7 @@ import { stakeText } from '@/lib/rules/spend/wording';
 import { groupBy } from '@/lib/util/collections';
 import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
+import { Commands } from './commands';
 
 interface SteerDialogProps extends Closable {
   board: string;
@@ -85,6 +86,7 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
   return (
     <div className="grid gap-3">
       {run && <Loss run={run} />}
+      {!isLate && <Commands commands={controls.commands} />}
       {isLate && (
         <Callout tone="watch">
           The card has moved on since you opened this: it is {controls.status}

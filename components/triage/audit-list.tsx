@@ -15,6 +15,7 @@ const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   hold: ['hold it', 'held it'],
   release: ['release it', 'released it'],
   reassign: ['reassign it', 'reassigned it'],
+  end_worker: ['end its stray worker', 'ended its stray worker'],
 };
 
 function whatHappened({ action, result, actor, name, detail }: AuditEntry): string {

@@ -1,6 +1,6 @@
 import type { AuditEntry } from './audit';
 
-export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign'] as const;
+export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker'] as const;
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
 /** An action that is still `pending` goes on; its audit entry tells how it ends. */
@@ -18,12 +18,22 @@ export interface Bar {
   command: string | null;
 }
 
+export interface RunCommand {
+  pid: number;
+  /** Short and redacted. Null where previews are turned off. */
+  command: string | null;
+}
+
 /** What can be done to a card from here, and what has lately been done. */
 export interface Controls {
   status: string;
   runId: number | null;
   profile: string | null;
   bars: Record<CardAction, Bar | null>;
+  /** What a stop of the current run would end besides its worker. */
+  commands: RunCommand[];
+  /** A worker that has outlived its run, and its commands. */
+  leftover: { runId: number; commands: RunCommand[] } | null;
   profiles: string[];
   canSetModel: boolean;
   /** Newest first. */

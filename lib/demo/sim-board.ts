@@ -51,14 +51,16 @@ export class SimBoard extends SimFile {
   }
 
   /** Returns the new run's id. */
-  claim(id: string, at: number, { pid = process.pid, host = hostname() }: Claimer = {}): number {
+  claim(id: string, at: number, { pid = process.pid, host = hostname(), fingerprint }: Claimer = {}): number {
     const card = this.row(id);
     const claim = { claim_lock: `${host}:1`, claim_expires: at + leaseSeconds, worker_pid: pid };
     const run = { task_id: id, profile: card.assignee, status: 'running', started_at: at };
     const runId = this.insert('task_runs', { ...run, ...claim });
     this.set(id, { ...claim, status: 'running', started_at: card.started_at ?? at, current_run_id: runId });
+    if (fingerprint) this.set(id, { worker_started_at: fingerprint });
     this.event(id, 'claimed', at, { lock: claim.claim_lock, expires: claim.claim_expires }, runId);
-    if (pid !== null) this.event(id, 'spawned', at, { pid, ...(this.hasFingerprints && { started_at: null }) }, runId);
+    if (pid !== null)
+      this.event(id, 'spawned', at, { pid, ...(this.hasFingerprints && { started_at: fingerprint ?? null }) }, runId);
     return runId;
   }
 
@@ -126,4 +128,5 @@ export interface Claimer {
   /** Null for a claim made by hand. */
   pid?: number | null;
   host?: string;
+  fingerprint?: string;
 }

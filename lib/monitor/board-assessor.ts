@@ -73,6 +73,7 @@ export class BoardAssessor {
       budgets,
       acknowledgements,
       losses: recent?.losses ?? null,
+      leftovers: watcher.leftovers.found,
     }).map((condition) => withStakes(condition, watcher.waves.index, dependencies));
     const snapshot = buildSnapshot({
       ...this.basics(now),

@@ -14,6 +14,7 @@ import { Counters } from './counters';
 import { DayKeeper } from './day-keeper';
 import type { BoardControls, BoardState } from './handle';
 import { HistoryCopier } from './history-copier';
+import { LeftoverWatcher } from './leftover-watcher';
 import { SessionWatcher } from './session-watcher';
 import { UsageMeter } from './usage-meter';
 import { WatchedBoard } from './watched-board';
@@ -21,6 +22,7 @@ import { WaveKeeper } from './wave-keeper';
 import type { World } from './world';
 
 const MEASURE_LIVE_MS = 2000;
+const LEFTOVERS_MS = 10_000;
 const UNSETTLED_MS = 500;
 const SURVEY_SLICE_MS = 3;
 /** After a failure of our own, the board is left alone for a moment, and is unknown until we have managed for a while. */
@@ -36,6 +38,7 @@ export class BoardWatcher {
   readonly figures: BoardFigures;
   readonly meter: UsageMeter;
   readonly sessions: SessionWatcher;
+  readonly leftovers: LeftoverWatcher;
   readonly waves: WaveKeeper;
   readonly counters: Counters;
   readonly handle: BoardControls;
@@ -48,6 +51,7 @@ export class BoardWatcher {
   private readonly isUpkeepDue: () => boolean;
   private readonly isMeasureDue: () => boolean;
   private readonly areSessionsDue: () => boolean;
+  private readonly areLeftoversDue: () => boolean;
   private needsMeasuring = true;
   private failedMs = -Infinity;
   private current: BoardState | null = null;
@@ -73,6 +77,8 @@ export class BoardWatcher {
       return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
     });
     this.sessions = new SessionWatcher(world);
+    this.leftovers = new LeftoverWatcher(this.ledger, this.meter.workingOn);
+    this.areLeftoversDue = pace(clock, LEFTOVERS_MS);
     this.days = new DayKeeper(this.ledger, world);
     this.counters = new Counters(this.ledger, world);
     this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
@@ -109,7 +115,11 @@ export class BoardWatcher {
 
   /** It has no open card and nothing to report, so only a commit or a change around it can alter its verdict. */
   get isDormant(): boolean {
-    return this.source.live?.cards.length === 0 && this.current?.snapshot.verdict === 'ok';
+    return (
+      this.source.live?.cards.length === 0 &&
+      this.leftovers.found.length === 0 &&
+      this.current?.snapshot.verdict === 'ok'
+    );
   }
 
   get hasFailed(): boolean {
@@ -166,12 +176,19 @@ export class BoardWatcher {
       this.copier.hasWork ||= this.copier.isForAnotherStore;
       this.counters.save();
       if (!this.isCopying && this.isMeasureDue()) this.measure();
+      if (!this.isBackfilling && this.areLeftoversDue()) this.lookForLeftovers();
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
     }, false);
   }
 
   followMoves(): void {
     this.supervised(() => this.canSync && this.attempt((board) => this.copier.followMoves(board)), false);
+  }
+
+  lookForLeftovers(): void {
+    const now = nowOf(this.world.clock);
+    if (this.leftovers.gather(now)) this.attempt(this.leftovers.readClaims);
+    this.leftovers.look(now);
   }
 
   rebuild(): BoardState {
@@ -200,13 +217,17 @@ export class BoardWatcher {
 
   private measure(): void {
     this.meter.measureLive();
-    if (this.needsMeasuring) this.waves.distrust();
+    if (!this.needsMeasuring) return;
     this.needsMeasuring = false;
+    this.waves.distrust();
+    this.lookForLeftovers();
   }
 
   private measureBacklog(): void {
     this.meter.measureBacklog();
-    if (this.meter.progress.runsLeft === 0) this.waves.distrust();
+    if (this.meter.progress.runsLeft > 0) return;
+    this.waves.distrust();
+    this.lookForLeftovers();
   }
 
   /** Returns whether the board let the job be done. If not, it is tried again later. */

@@ -1,7 +1,7 @@
 // Reads what one run has used, and decides when it need not be read again.
 import { Connection } from '@/lib/hermes/connection';
 import { findSession, type SessionLink } from '@/lib/hermes/sessions/link';
-import { activityAfter, readUsage } from '@/lib/hermes/sessions/usage';
+import { activityAfter, readUsage, worksOnAfter } from '@/lib/hermes/sessions/usage';
 import { isExact, usageTokens, type Measurement, type UnsettledRun } from '@/lib/store/usage-records';
 
 /** By this long after a run's end its session has been found, if it has one. */
@@ -53,6 +53,7 @@ export function measureRun(run: UnsettledRun, reading: Reading): Measurement | n
   return {
     ...measurement,
     activeAt: wasWatched && growth > 0 ? now : Math.max(run.endedAt, Math.min(now, lastAt), run.activeAt ?? 0),
+    worksOn: lateShare > 0 && worksOnAfter(state, link.sessionId, run.endedAt, run.endedAt + CLOSING_SECONDS),
     // Hermes keeps no time for a call, so an end that we did not see is placed by the count of replies.
     lateTokens: wasWatched ? run.lateTokens + growth : Math.round(usageTokens(usage) * lateShare),
   };

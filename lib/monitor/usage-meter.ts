@@ -47,6 +47,8 @@ const NEVER_MEASURED = {
 export class UsageMeter {
   /** The backlog of ended runs, by profile. */
   private readonly runsLeftBy = new Map<string, number>();
+  /** When each ended run whose session goes on working was last written to, by its key. */
+  readonly workingOn = new Map<number, number>();
   private readonly failures = new Map<string, ReadError>();
   private readonly goodReadAt = new Map<string, number>();
   private readonly samples = new Map<number, Sample[]>();
@@ -245,6 +247,8 @@ export class UsageMeter {
         this.sample(run.key, { at: now, tokens: usageTokens(measurement.usage) });
 
       const activeAt = lingersFrom(measurement?.activeAt ?? null, now);
+      if (measurement?.worksOn && activeAt !== null) this.workingOn.set(run.key, activeAt);
+      else this.workingOn.delete(run.key);
       const settles = isSettledAt(run, now) && (run.activeAt === null || run.activeAt !== activeAt);
       return [
         ...(measurement && isNews(run, measurement)

@@ -132,6 +132,7 @@ export class WatchedBoard implements BoardControls {
 
   refresh(): void {
     this.watcher.poll();
+    if (this.watcher.leftovers.found.length > 0) this.watcher.lookForLeftovers();
     this.world.publish(this.watcher);
   }
 

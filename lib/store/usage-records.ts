@@ -35,6 +35,8 @@ export interface Measurement {
   /** When the session was last written to, for a run that has ended. */
   activeAt: number | null;
   lateTokens: number;
+  /** The run has ended, and its worker had not stopped by `activeAt`. */
+  worksOn?: boolean;
 }
 
 const SELECT_RUNS = `SELECT id AS key, card_id AS cardId, run_id AS runId, title, profile, started_at AS startedAt,

@@ -1,4 +1,4 @@
-import { integer, real, text, word } from '@/lib/hermes/cells';
+import { integer, json, real, text, time, word } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import { runEvent } from './runs';
 
@@ -13,21 +13,28 @@ export interface GatewayRun {
   birth: number | null;
   agentPid: number | null;
   agentFingerprint: string | null;
+  /** When the agent reported itself. */
+  boundAt: number | null;
   exitCode: number | null;
 }
 
 export function readGatewayRun(board: Connection, runId: number): GatewayRun | null {
   const admitted = runEvent(board, runId, 'owner_admitted');
   if (!admitted) return null;
-  const bound = runEvent(board, runId, 'worker_bound');
+  const binding = board.get(
+    `SELECT payload, created_at FROM {task_events} WHERE run_id = ? AND kind = 'worker_bound' ORDER BY id DESC LIMIT 1`,
+    runId,
+  );
+  const bound = json(binding?.payload);
   return {
     stateFile: word(admitted.db),
     sessionId: word(admitted.session_id),
     requestId: word(admitted.request_id),
     pid: integer(admitted.pid),
     birth: real(admitted.birth),
-    agentPid: integer(bound?.pid),
-    agentFingerprint: text(bound?.started_at),
+    agentPid: integer(bound.pid),
+    agentFingerprint: text(bound.started_at),
+    boundAt: time(binding?.created_at),
     exitCode: integer(runEvent(board, runId, 'worker_result')?.exit_code),
   };
 }

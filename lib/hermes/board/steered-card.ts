@@ -3,6 +3,7 @@ import { Connection } from '@/lib/hermes/connection';
 import type { CardRow } from '@/lib/hermes/facts';
 import { lastScheduling } from './card-details';
 import { decodeCard, SELECT_CARDS } from './card-rows';
+import { readGatewayRun, type GatewayRun } from './gateway-run';
 import { runEvent } from './runs';
 
 /** What an action needs to know of a card, read afresh. */
@@ -17,11 +18,11 @@ export interface SteeredCard extends CardRow {
 export interface WorkerClaim extends Pick<CardRow, 'claimLock' | 'workerPid' | 'workerFingerprint'> {
   cardId: string;
   runId: number;
+  gateway: GatewayRun | null;
 }
 
 /** Closing a run erases its claim, but not its events. */
-function lastWorker(board: Connection, cardId: string): WorkerClaim | null {
-  const runId = integer(board.value('SELECT max(id) FROM {task_runs} WHERE task_id = ?', cardId));
+export function readWorkerClaim(board: Connection, cardId: string, runId: number | null): WorkerClaim | null {
   const spawned = runId === null ? null : runEvent(board, runId, 'spawned');
   if (runId === null || !spawned) return null;
   return {
@@ -30,6 +31,7 @@ function lastWorker(board: Connection, cardId: string): WorkerClaim | null {
     claimLock: word(runEvent(board, runId, 'claimed')?.lock),
     workerPid: integer(spawned.pid),
     workerFingerprint: text(spawned.started_at),
+    gateway: readGatewayRun(board, runId),
   };
 }
 
@@ -44,8 +46,19 @@ export function readSteeredCard(board: Connection, cardId: string): SteeredCard 
     scheduling: lastScheduling(board, cardId),
     worker:
       card.status === 'running'
-        ? run && { cardId, runId: run.id, claimLock, workerPid, workerFingerprint }
-        : lastWorker(board, cardId),
+        ? run && {
+            cardId,
+            runId: run.id,
+            claimLock,
+            workerPid,
+            workerFingerprint,
+            gateway: readGatewayRun(board, run.id),
+          }
+        : readWorkerClaim(
+            board,
+            cardId,
+            integer(board.value('SELECT max(id) FROM {task_runs} WHERE task_id = ?', cardId)),
+          ),
   };
 }
 

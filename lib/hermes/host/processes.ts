@@ -2,16 +2,17 @@ import { readOptionalTextFile } from '@/lib/util/files';
 
 const CLOCK_TICKS_PER_SECOND = 100;
 /** The boot time that /proc reports drifts when the clock is adjusted. */
-const BIRTH_TOLERANCE_SECONDS = 30;
+const DRIFT_SECONDS = 30;
+/** No host stays up for this long, and no gateway began this soon after 1970. */
+const LONGEST_UPTIME_SECONDS = 1e9;
 
 interface Identity {
   /** Hermes's `<boot id>:<pid 1's start ticks>|<start ticks>`, or the last part alone. */
   fingerprint?: string | null;
-  bornAt?: number | null;
 }
 
 /** The fields of /proc/PID/stat from the state on; null where there is no such process, or no /proc. */
-function statOf(pid: number): string[] | null {
+export function statOf(pid: number): string[] | null {
   const stat = readOptionalTextFile(`/proc/${pid}/stat`);
   return stat === null ? null : stat.slice(stat.lastIndexOf(')') + 2).split(' ');
 }
@@ -30,18 +31,30 @@ export function sharesPids(fingerprint: string | null): boolean | null {
 }
 
 /** Whether the pid names a live process here and, where Linux can tell, still the same process. */
-export function isAlive(pid: number, { fingerprint, bornAt }: Identity = {}): boolean {
+export function isAlive(pid: number, { fingerprint }: Identity = {}): boolean {
   if (pid <= 0) return false;
   const fields = statOf(pid);
   if (fields === null) return exists(pid);
-  const startTicks = fields[19];
   if (fields[0] === 'Z') return false;
   const recordedTicks = /^(?:.*\|)?(\d+)$/.exec(fingerprint ?? '')?.[1];
-  if (recordedTicks) return recordedTicks === startTicks;
+  return recordedTicks === undefined || recordedTicks === fields[19];
+}
 
-  const bootedAt = bornAt ? /^btime (\d+)/m.exec(readOptionalTextFile('/proc/stat') ?? '')?.[1] : undefined;
-  if (!bornAt || !bootedAt) return true;
-  return Math.abs(Number(bootedAt) + Number(startTicks) / CLOCK_TICKS_PER_SECOND - bornAt) <= BIRTH_TOLERANCE_SECONDS;
+/** The Unix time of a start that /proc gives in ticks. */
+export function timeOfTicks(ticks: string): number {
+  const bootedAt = /^btime (\d+)/m.exec(readOptionalTextFile('/proc/stat') ?? '')?.[1];
+  return Number(bootedAt) + Number(ticks) / CLOCK_TICKS_PER_SECOND;
+}
+
+/**
+ * Whether the process with this pid is the one born at `birth`, which is a Unix time or seconds since boot. Null where that
+ * cannot be told: a Unix time that differs may only mean that the clock was set since.
+ */
+export function isBornAt(pid: number, birth: number | null): boolean | null {
+  const ticks = startTicksOf(pid);
+  if (birth === null || ticks === null) return true;
+  if (birth < LONGEST_UPTIME_SECONDS) return Math.abs(Number(ticks) / CLOCK_TICKS_PER_SECOND - birth) < 1;
+  return Math.abs(timeOfTicks(ticks) - birth) <= DRIFT_SECONDS || null;
 }
 
 function exists(pid: number): boolean {

@@ -4,7 +4,7 @@ import { ReadError } from '@/lib/hermes/read-error';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
 import { hostname } from 'node:os';
 import { knownStateFile, stateFile, type Home } from './home';
-import { isAlive, sharesPids } from './processes';
+import { isAlive, isBornAt, sharesPids } from './processes';
 import { loggedExitOf } from './worker-log';
 
 export type Liveness = 'alive' | 'dead' | 'unchecked';
@@ -15,24 +15,36 @@ export interface WorkerProbe {
   agent: Liveness;
   /** How a dead worker exited, where its log says. */
   exitCode: number | null;
-  /** `unverified`: a gateway ran it, and its admission record cannot be read. */
+  /** `unverified`: a gateway ran it, and whether that holds it cannot be proved. */
   hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
 }
 
-function readHold(file: string | null, gateway: GatewayRun, isGatewayGone: boolean): WorkerProbe['hold'] {
-  if (!file) return 'unverified';
+/** A hold takes the countdown away, so it needs proof. `isNamedFile`: this is the very file that the dispatcher reads. */
+function readHold(
+  file: string,
+  isNamedFile: boolean,
+  gateway: GatewayRun,
+  isGone: boolean | null,
+): WorkerProbe['hold'] {
   const hold = withStateFile(file, (state): WorkerProbe['hold'] => {
-    if (!state.has('session_admissions', 'status')) return 'unverified';
+    if (!state.has('session_admissions', 'status') || !gateway.sessionId || !gateway.requestId) return 'unverified';
     const admission = state.get(
       'SELECT status, outcome FROM {session_admissions} WHERE target_session_id = ? AND request_id = ?',
       gateway.sessionId,
       gateway.requestId,
     );
     if (admission?.status === 'terminal') return admission.outcome === 'interrupted' ? 'held_settled' : 'none';
-    if (isGatewayGone) return 'held_ownerless';
-    return admission?.status === 'started' ? 'none' : 'held';
+    if (admission?.status === 'started') return isGone === null ? 'unverified' : isGone ? 'held_ownerless' : 'none';
+    const isHeld = admission ? admission.status === 'queued' || admission.status === 'unknown' : isNamedFile;
+    return !isHeld ? 'unverified' : isGone ? 'held_ownerless' : 'held';
   });
   return hold instanceof ReadError ? 'unverified' : hold;
+}
+
+/** Null where it seems so and is not proved. */
+function isGatewayGone({ pid, birth }: GatewayRun, arePidsProvedOurs: boolean): boolean | null {
+  const isThere = pid === null || (isAlive(pid) && isBornAt(pid, birth));
+  return isThere ? false : isThere === false && arePidsProvedOurs ? true : null;
 }
 
 export const isClaimedHere = ({ claimLock }: Pick<CardRow, 'claimLock'>): boolean =>
@@ -52,12 +64,13 @@ export function probeWorker(home: Home, logFolder: string, card: LiveCard, arePi
   const { gateway } = card.details;
   if (!gateway) return { worker, exitCode, agent: 'unchecked', hold: 'none' };
 
-  const file = knownStateFile(home, gateway.stateFile) ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
-  const isGatewayGone = check(gateway.pid, { bornAt: gateway.birth }) === 'dead';
+  const named = knownStateFile(home, gateway.stateFile);
+  const file = named ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
+  const isGone = isHere && isGatewayGone(gateway, sharesPids(card.workerFingerprint) ?? liveness === 'alive');
   return {
     worker,
     exitCode: gateway.exitCode ?? exitCode,
-    agent: check(gateway.agentPid),
-    hold: readHold(file, gateway, isGatewayGone),
+    agent: check(gateway.agentPid, { fingerprint: gateway.agentFingerprint }),
+    hold: file ? readHold(file, named !== null, gateway, isGone) : 'unverified',
   };
 }

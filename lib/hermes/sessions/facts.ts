@@ -27,6 +27,8 @@ export interface SessionTail {
   pending: ToolCall[];
   /** When a comment last reached the model. */
   steeredAt: number | null;
+  /** The model calls of its present turn, and how many Hermes allows one. Null where either is unknown. */
+  turns: { used: number; limit: number } | null;
   /** Subagents that have not ended. */
   children: SessionTail[];
 }

@@ -1,4 +1,4 @@
-import { text, time, type Row } from '@/lib/hermes/cells';
+import { integer, json, text, time, type Row } from '@/lib/hermes/cells';
 import { Connection } from '@/lib/hermes/connection';
 import type { SessionTail, ToolCall } from '@/lib/hermes/sessions/facts';
 import { decodeCalls, previewCalls } from './tool-calls';
@@ -18,7 +18,7 @@ interface Message {
   isSteer: boolean;
 }
 
-const SELECT_SESSION = 'SELECT id, model_config, end_reason, ended_at FROM {sessions}';
+const SELECT_SESSION = 'SELECT id, model_config, end_reason, ended_at, api_call_count FROM {sessions}';
 /** A cell that is cut no longer parses, and so counts as a reply with no calls. */
 const CALLS_CELL = 'substr(tool_calls, 1, 1000000)';
 
@@ -33,7 +33,7 @@ function latestOf(state: Connection, session: Row): Row {
   for (let hops = 0; latest.end_reason === 'compression' && hops < MAX_CONTINUATIONS; hops += 1) {
     const [next] = childrenOf(state, latest, 'continuation');
     if (!next) break;
-    latest = next;
+    latest = { ...next, api_call_count: (integer(latest.api_call_count) ?? 0) + (integer(next.api_call_count) ?? 0) };
   }
   return latest;
 }
@@ -85,12 +85,21 @@ export class TailReader {
       pending:
         messages[lastReply]?.calls.filter(({ id }) => (id === null ? since.length === 0 : !answered.has(id))) ?? [],
       steeredAt: messages.find(({ isSteer }) => isSteer)?.at ?? null,
+      turns: turnsOf(session, messages),
       children: children
         .filter((child) => child.ended_at === null)
         .slice(0, MAX_CHILDREN)
         .map((child) => this.tailOf(state, child, TAIL_ROWS.usual, seen, depth + 1)),
     };
   }
+}
+
+/** The allowance starts anew with each turn, and a goal-mode worker takes several. A reply with no call ends one. */
+function turnsOf(session: Row, messages: Message[]): SessionTail['turns'] {
+  const limit = integer(json(session.model_config).max_iterations);
+  const sinceTurn = messages.filter(({ role }) => role === 'assistant').findIndex(({ calls }) => calls.length === 0);
+  const used = sinceTurn >= 0 ? sinceTurn : integer(session.api_call_count);
+  return limit && used !== null && used <= limit ? { used, limit } : null;
 }
 
 function readMessage(state: Connection, id: number, at: number): Message {

@@ -1,4 +1,4 @@
-import { record, text, word } from '@/lib/hermes/cells';
+import { record, text, word, type Row } from '@/lib/hermes/cells';
 import type { ToolCall } from '@/lib/hermes/sessions/facts';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
@@ -23,18 +23,22 @@ function parsed(value: unknown): unknown {
   }
 }
 
+/** From 0.22 some tools are wrapped in one of Hermes's own. `calls` is a list, one call or JSON of either, or is left out. */
+function unwrapped(input: Row): Row[] {
+  return [parsed(input.calls) ?? input]
+    .flat()
+    .map(record)
+    .filter(({ name }) => word(name));
+}
+
 function rawCalls(cell: unknown): RawCall[] {
   const calls = parsed(text(cell));
   return (Array.isArray(calls) ? calls : []).flatMap((call: unknown) => {
     const id = word(record(call).id);
     const { name, arguments: given } = record(record(call).function);
     const input = parsed(given);
-    // 0.22 wraps some tools in one of its own.
-    const { calls: inner } = record(input);
-    const real =
-      name === 'tool_call' && Array.isArray(inner) && inner.length > 0
-        ? inner.map(record)
-        : [{ name, arguments: input }];
+    const inner = name === 'tool_call' ? unwrapped(record(input)) : [];
+    const real = inner.length > 0 ? inner : [{ name, arguments: input }];
     return real.map((own) => ({ id, name: word(own.name) ?? '', input: parsed(own.arguments) }));
   });
 }

@@ -107,3 +107,21 @@ export function activityAfter(state: Connection, sessionId: string, at: number):
   const sql = `SELECT avg(timestamp > ?) FROM {messages} WHERE session_id = ? AND role = 'assistant'`;
   return { lastAt, lateShare: lastAt > at ? (real(state.value(sql, at, sessionId)) ?? 0) : 0 };
 }
+
+/**
+ * Whether a session has gone on working after its run ended. A worker that finishes gives a reply with no call, so what
+ * follows one is a person's doing; and a single late call may only have been in flight.
+ */
+export function worksOnAfter(state: Connection, sessionId: string, endedAt: number, closedAt: number): boolean {
+  const replies = state.get(
+    `SELECT sum(tool_calls IS NULL) AS final, sum(timestamp > @closedAt) AS late FROM {messages}
+     WHERE session_id = @sessionId AND role = 'assistant' AND timestamp >= @endedAt`,
+    { sessionId, endedAt, closedAt },
+  );
+  const isOpen = state.value(
+    'SELECT ended_at IS NULL OR end_reason = ? FROM {sessions} WHERE id = ?',
+    'compression',
+    sessionId,
+  );
+  return Boolean(isOpen) && replies?.final === 0 && Number(replies.late) >= 2;
+}

@@ -1,83 +1,70 @@
 import type { WorkerClaim } from '@/lib/hermes/board/steered-card';
-import { isAlive, ownPidSpace, sharesPids, startTicksOf } from '@/lib/hermes/host/processes';
-import { isClaimedHere } from '@/lib/hermes/host/worker-probe';
-import { readOptionalTextFile } from '@/lib/util/files';
-import { statSync } from 'node:fs';
+import { HOST_TABLE, type HostProcess, type ProcessTable } from '@/lib/hermes/host/process-table';
+import { commandsOf, identifyWorkers } from '@/lib/hermes/host/run-processes';
+import { cut } from '@/lib/util/format';
+import { redact } from '@/lib/util/redact';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const GRACE_MS = 5000;
 const LOOK_MS = 50;
+const COMMAND_LENGTH = { redacted: 2000, shown: 120 };
 
-/** A process that has been proved to be a run's worker. A pid can be reused; this cannot. */
-export interface ProvenWorker {
+/** A process that has been proved to be a run's. A pid can be reused; its fingerprint cannot. */
+export interface ProvenProcess {
   pid: number;
   fingerprint: string;
+  /** Short and redacted. Null for the worker itself. */
+  command: string | null;
+}
+
+/** All that a stop must end. The claim's own process comes first. */
+export interface ProvenWorker {
+  claim: WorkerClaim;
+  boardFile: string;
+  processes: ProvenProcess[];
 }
 
 export type Proof = { worker: ProvenWorker | null } | { refusal: string };
 
-/** Only these two variables are kept. The rest of a worker's environment holds its keys. */
-function pinsOf(pid: number): { runId?: string; boardFile?: string } {
-  const variables = readOptionalTextFile(`/proc/${pid}/environ`)?.split('\0') ?? [];
-  const valueOf = (name: string): string | undefined =>
-    variables.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
-  return { runId: valueOf('HERMES_KANBAN_RUN_ID'), boardFile: valueOf('HERMES_KANBAN_DB') };
+const proven = ({ pid, fingerprint }: HostProcess): ProvenProcess => ({ pid, fingerprint, command: null });
+const provenCommand = (found: HostProcess): ProvenProcess => ({
+  ...proven(found),
+  command: cut(redact(cut(found.command(), COMMAND_LENGTH.redacted)).replace(/\s+/g, ' '), COMMAND_LENGTH.shown),
+});
+
+/** Finds this run's processes among our own pids. The worker is null if all are proved to have ended. */
+export function proveWorker(claim: WorkerClaim, boardFile: string, table: ProcessTable | null = HOST_TABLE): Proof {
+  const found = identifyWorkers(claim, boardFile, table);
+  if ('refusal' in found) return found;
+  const commands = table ? commandsOf(found.workers, claim, boardFile, table) : [];
+  const processes = [...found.workers.map(proven), ...commands.map(provenCommand)];
+  return { worker: processes.length > 0 ? { claim, boardFile, processes } : null };
 }
 
-function isSameFile(first: string, second: string): boolean {
-  const [a, b] = [first, second].map((file) => statSync(file, { throwIfNoEntry: false }));
-  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
-}
-
-function namesCard(pid: number, cardId: string): boolean {
-  const words =
-    readOptionalTextFile(`/proc/${pid}/cmdline`)
-      ?.split(/[\0\s]+/)
-      .join(' ') ?? '';
-  return `${words} `.includes(`work kanban task ${cardId} `);
-}
-
-function maySignal(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-/** Finds this run's worker among our own pids. The worker is null if it is proved to have ended. */
-export function proveWorker(claim: WorkerClaim, boardFile: string): Proof {
-  const { workerPid: pid, workerFingerprint: fingerprint } = claim;
-  if (pid === null || pid <= 1) return { refusal: 'Its claim names no worker process.' };
-  if (!isClaimedHere(claim)) return { refusal: 'Its worker runs on another host.' };
-  if (startTicksOf(process.pid) === null)
-    return { refusal: 'Lapsewatch can identify a worker’s process only on Linux.' };
-  const isShared = sharesPids(fingerprint);
-  if (isShared === false) return { refusal: 'Its worker runs in another container, or began before a restart.' };
-
-  const ticks = startTicksOf(pid);
-  if (isShared && !isAlive(pid, { fingerprint })) return { worker: null };
-  const { runId = String(claim.runId), boardFile: ownFile = boardFile } = pinsOf(pid);
-  const isWorker = ticks !== null && isAlive(pid, { fingerprint }) && (isShared || namesCard(pid, claim.cardId));
-  if (!isWorker || runId !== String(claim.runId))
-    return { refusal: `Process ${pid} cannot be shown to be its worker from here.` };
-  if (!isSameFile(ownFile, boardFile)) return { refusal: 'Its worker belongs to another copy of this board.' };
-  if (!maySignal(pid)) return { refusal: 'Its worker belongs to another user.' };
-  return { worker: { pid, fingerprint: `${ownPidSpace()}|${ticks}` } };
-}
-
-/** Ends it as Hermes would, checking before each signal that it is still that process. Returns whether it has gone. */
-export async function endWorker({ pid, fingerprint }: ProvenWorker): Promise<boolean> {
-  const isThere = (): boolean => sharesPids(fingerprint) === true && isAlive(pid, { fingerprint });
+/** Ends them as Hermes would, checking before each signal that each is still that process. Returns whether all have gone. */
+export async function endWorker(
+  { claim, boardFile, processes }: ProvenWorker,
+  table: ProcessTable | null = HOST_TABLE,
+): Promise<boolean> {
+  if (!table) return false;
+  const stillThere = (known: Pick<ProvenProcess, 'pid' | 'fingerprint'>[]): HostProcess[] =>
+    known.flatMap(({ pid, fingerprint }) => {
+      const found = table.find(pid);
+      return found?.fingerprint === fingerprint ? found : [];
+    });
+  let left = stillThere(processes);
   for (const signal of ['SIGTERM', 'SIGKILL']) {
-    if (!isThere()) return true;
-    try {
-      process.kill(pid, signal);
-    } catch {
-      // It has just gone, or is not ours to signal. The next look tells which.
+    // Children are listed before any signal, since they get another parent as theirs ends.
+    left = [...left, ...commandsOf(left, claim, boardFile, table)];
+    for (const { pid } of stillThere(left)) {
+      try {
+        process.kill(pid, signal);
+      } catch {
+        // It has just gone, or is not ours to signal. The next look tells which.
+      }
     }
     const deadline = performance.now() + GRACE_MS;
-    while (isThere() && performance.now() < deadline) await sleep(LOOK_MS);
+    while ((left = stillThere(left)).length > 0 && performance.now() < deadline) await sleep(LOOK_MS);
   }
-  return !isThere();
+  return left.length === 0;
 }

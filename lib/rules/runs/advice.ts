@@ -27,9 +27,12 @@ export const NOTE_TEXTS: Record<RunNote, string> = {
   no_pid: 'The claim has no worker pid, so Hermes will not extend its lease.',
   dead_pid: 'Its worker process is gone.',
   pid_unchecked: 'The worker’s pid could not be checked from this host, so it is taken to be alive.',
-  hold_unverified: 'The gateway’s record could not be read. If it holds this run, the loss will come later than shown.',
+  hold_unverified:
+    'Its gateway may be holding it, which cannot be proved from here. If so, the loss will come later than shown.',
   never_ends: 'Hermes cannot take it, so it will stay running until a person ends it.',
   near_cap: 'It is near its runtime cap.',
+  near_turn_cap:
+    'If it has not finished by its last model call, Hermes counts a failure. Tell it to wrap up, or raise agent.max_turns for the next run.',
   no_claim: 'It has no claim and no worker.',
   unverified_pid: 'Hermes could not identify its process, and so will never signal it.',
   blocks_card: 'That failure would block the card.',

@@ -1,6 +1,7 @@
 import type { RuleContext } from '@/lib/rules/context';
 import { bySeverity, type Condition } from '@/lib/rules/verdict/verdict';
 import { isPresent } from '@/lib/util/collections';
+import { number } from '@/lib/util/format';
 import { CAUSE_NAMES } from './advice';
 import { isEndangered } from './forecast';
 import type { RunningCard } from './running-cards';
@@ -75,10 +76,23 @@ function fromSpend({ breaches: [breach], timesNorm, progress }: Judged): Concern
     : { kind: 'runaway', severity: 'watch', predicate: `has used ${timesNorm}× its profile’s usual tokens` };
 }
 
+function fromTurns({ turns, notes }: Judged, { now }: RuleContext): Concern | null {
+  if (!turns) return null;
+  const stake = notes.includes('blocks_card') ? ', and running out would block the card' : '';
+  return {
+    kind: 'near_cap',
+    severity: 'watch',
+    predicate: `has used ${number(turns.used)} of its ${number(turns.limit)} model calls${stake}`,
+    // Once it has slowed down, the pace no longer says when.
+    deadline: turns.spentAt !== null && turns.spentAt > now ? turns.spentAt : undefined,
+  };
+}
+
 /** One run is one incident, named for the worst that is wrong with it. */
 export function concernOf(card: Judged, context: RuleContext): Concern | null {
   return (
-    [fromRisk(card, context), fromProgress(card, context), fromSpend(card)].filter(isPresent).sort(bySeverity)[0] ??
-    null
+    [fromRisk(card, context), fromProgress(card, context), fromSpend(card), fromTurns(card, context)]
+      .filter(isPresent)
+      .sort(bySeverity)[0] ?? null
   );
 }

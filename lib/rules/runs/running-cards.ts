@@ -16,6 +16,7 @@ import {
 } from './forecast';
 import { breachesOf, type Breach } from './guardrails';
 import { judgeProgress, type Progress, type SessionView } from './progress';
+import { nearTurnCap, type Turns } from './turns';
 
 export const STRIP_MINUTES = 60;
 /** Long enough for a worker to start and beat once. */
@@ -35,7 +36,8 @@ export type RunNote =
   | 'no_claim'
   | 'unverified_pid'
   | 'never_ends'
-  | 'near_cap';
+  | 'near_cap'
+  | 'near_turn_cap';
 
 export interface RunningCard {
   id: string;
@@ -50,6 +52,8 @@ export interface RunningCard {
   pid: number | null;
   /** When it reaches its runtime cap. */
   capAt: number | null;
+  /** Set in the last fifth of its model calls. */
+  turns: Turns | null;
   notes: RunNote[];
   /** One character a minute, oldest first, `1` where the worker beat. The last is the minute of `lastHeartbeatAt`. */
   beats: string;
@@ -78,7 +82,8 @@ function beatStrip(card: LiveCard, lastBeatAt: number | null): string {
   return strip.subarray(strip.indexOf(1)).join('');
 }
 
-function wouldBlock(card: LiveCard, risk: Risk, context: RuleContext): boolean {
+function wouldBlock(card: LiveCard, risk: Risk, turns: Turns | null, context: RuleContext): boolean {
+  if (turns) return card.failures + 1 >= (card.maxRetries ?? BUILT_IN_FAILURE_LIMIT);
   const isExpiry = risk.cause === 'wedged' || risk.cause === 'claim_expired';
   const limit = card.maxRetries ?? Math.max(context.settings.failureLimit, isExpiry ? 1 : BUILT_IN_FAILURE_LIMIT);
   return risk.countsAsFailure && risk.cause !== 'dead_worker' && card.failures + 1 >= limit;
@@ -99,6 +104,7 @@ export function describeRunning(
     card.maxRuntime === null || startedAt === null || card.workerPid === null ? null : startedAt + card.maxRuntime;
   const cap = card.maxRuntime ?? 0;
   const capWarning = Math.max(cap - cap * CAP_WARNING_SHARE, Math.min(LAST_MINUTES_SECONDS, cap / 2));
+  const turns = nearTurnCap(session);
   const isUnclaimed = card.claimLock === null && card.workerPid === null;
   const isPastEveryLimit =
     context.now - (lastHeartbeatAt ?? startedAt ?? context.now) > HEARTBEAT_LIMIT_SECONDS ||
@@ -106,6 +112,7 @@ export function describeRunning(
   const notes: [RunNote, boolean][] = [
     ['never_ends', risk.cause === null && risk.level !== 'held' && (isUnclaimed || isPastEveryLimit)],
     ['near_cap', capAt !== null && risk.cause !== null && capAt - context.now <= capWarning],
+    ['near_turn_cap', turns !== null],
     ['no_claim', isUnclaimed],
     ['unverified_pid', isUnverified(card) && seen.worker !== 'dead'],
     ['inherited_heartbeat', inheritedHeartbeatAt !== null],
@@ -114,7 +121,7 @@ export function describeRunning(
     ['dead_pid', seen.worker === 'dead'],
     ['pid_unchecked', card.workerPid !== null && seen.worker === 'unchecked'],
     ['hold_unverified', seen.hold === 'unverified'],
-    ['blocks_card', wouldBlock(card, risk, context)],
+    ['blocks_card', wouldBlock(card, risk, turns, context)],
   ];
   const described = {
     id: card.id,
@@ -127,6 +134,7 @@ export function describeRunning(
     risk,
     pid: card.workerPid,
     capAt,
+    turns,
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
     ...cost,

@@ -1,10 +1,11 @@
 import type { Assessment } from '@/lib/rules/assess';
+import type { Leftover } from '@/lib/rules/runs/leftovers';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
 import { lossConditions, type Losses } from './losses';
-import { runCondition } from './runs';
+import { leftoverCondition, runCondition } from './runs';
 import { bySeverity, type Acknowledgement, type Condition } from './verdict';
 
 export interface Problem {
@@ -31,6 +32,7 @@ export interface ConditionInputs {
   assessment: Assessment | null;
   problems: RatedProblem[];
   losses: Losses | null;
+  leftovers?: Leftover[];
   budgets: BudgetStatus[];
   acknowledgements: StoredAcknowledgement[];
 }
@@ -61,10 +63,11 @@ function withAcknowledgement(
 
 /** Everything that keeps a board from being all clear, worst first. */
 export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
-  const { assessment, losses, problems, budgets, now } = inputs;
+  const { assessment, losses, leftovers = [], problems, budgets, now } = inputs;
   const conditions: (TrackedCondition | null | false)[] = [
     ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
+    ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
     ...budgets.map(budgetCondition),
     ...problems.map(
       ({ code, severity, brief }): TrackedCondition | null =>

@@ -1,3 +1,7 @@
+import type { Leftover } from '@/lib/rules/runs/leftovers';
+import { measuredTokens } from '@/lib/rules/spend/baseline';
+import type { Tariff } from '@/lib/rules/spend/run-cost';
+import { spendOf } from '@/lib/rules/spend/tally';
 import { byDanger, type RunningCard } from '@/lib/rules/runs/running-cards';
 import type { TrackedCondition } from './conditions';
 import { bySeverity } from './verdict';
@@ -22,6 +26,27 @@ export function runCondition({
     members: isAboutLoss ? [String(lastHeartbeatAt)] : [],
     ...(spend && { cost: { tokens: spend.tokens, usd: spend.usd, pricing: spend.pricing } }),
     ...(usdPerHour && !isAboutLoss && { usdPerHour }),
+  };
+}
+
+/** Its cost is what it has spent since its run ended. */
+export function leftoverCondition({ run }: Leftover, running: RunningCard[], tariff: Tariff): TrackedCondition {
+  const { tokens, usd, pricing } = spendOf(run, tariff);
+  const late = Math.min(run.lateTokens, measuredTokens(run));
+  const predicate = running.some(({ id }) => id === run.cardId)
+    ? 'has two workers in one workspace: that of an earlier run is still going'
+    : 'has a worker that is still going after its run ended';
+  return {
+    key: `leftover:${run.cardId}:${run.runId}`,
+    kind: 'leftover_worker',
+    severity: 'act',
+    text: `A card ${predicate}`,
+    predicate,
+    card: { id: run.cardId, title: run.title },
+    runId: run.runId,
+    since: run.endedAt ?? undefined,
+    members: [],
+    ...(tokens && late > 0 && { cost: { tokens: late, usd: usd === null ? null : (usd * late) / tokens, pricing } }),
   };
 }
 

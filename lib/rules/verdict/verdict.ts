@@ -19,6 +19,7 @@ const KINDS = [
   'stalled',
   'looping',
   'over_limit',
+  'leftover_worker',
   'at_risk',
   'near_cap',
   'rerun',
@@ -56,6 +57,8 @@ export interface Condition {
   severity: Exclude<Verdict, 'ok'>;
   text: string;
   card?: { id: string; title: string };
+  /** For a worker that has outlived its run, that run. */
+  runId?: number;
   /** Finishes a sentence that starts with the card's title. */
   predicate?: string;
   /** What it has cost, or has at stake. */

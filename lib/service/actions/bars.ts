@@ -1,35 +1,88 @@
 import type { Bar, Controls } from '@/lib/contract/actions';
-import type { SteeredCard } from '@/lib/hermes/board/steered-card';
+import { readWorkerClaim, type SteeredCard, type WorkerClaim } from '@/lib/hermes/board/steered-card';
 import { assignCommand, holdCommand, reclaimCommand } from '@/lib/hermes/pure/commands';
 import type { Hands } from '@/lib/hermes/write/hands';
 import { canParkIdle } from '@/lib/hermes/write/steer';
+import type { Proof } from '@/lib/hermes/write/worker';
 import type { BoardControls } from '@/lib/monitor/handle';
+import { requireCard } from '@/lib/service/lookup';
+
+/** A card as an action finds it, with what can be proved of its workers. */
+export interface Inspection {
+  card: SteeredCard;
+  /** Of the open run's worker, or else the last run's. */
+  proof: Proof;
+  leftover: { runId: number; claim: WorkerClaim | null; proof: Proof } | null;
+}
+
+/** `leftoverRunId` chooses among several workers that have outlived their runs. */
+export async function inspect(
+  board: BoardControls,
+  cardId: string,
+  hands: Hands,
+  leftoverRunId?: number | null,
+): Promise<Inspection> {
+  const card = await requireCard(board, cardId);
+  const prove = (claim: WorkerClaim | null): Proof =>
+    claim ? hands.prove(board, claim) : { refusal: 'The board does not name its worker.' };
+  const strays = board.state.conditions.filter(
+    ({ kind, card: own }) => kind === 'leftover_worker' && own?.id === cardId,
+  );
+  const { runId } = strays.find((stray) => stray.runId === leftoverRunId) ?? strays[0] ?? {};
+  const claim = runId === undefined ? null : await board.read((file) => readWorkerClaim(file, cardId, runId));
+  return {
+    card,
+    proof: prove(card.worker),
+    leftover: runId === undefined ? null : { runId, claim, proof: prove(claim) },
+  };
+}
 
 const bar = (reason: string, command: string | null = null): Bar => ({ reason, command });
 
 const NO_HERMES = 'The hermes command was not found. Name it with the hermes_command setting, or run this on the host.';
 
-function stopBar(board: BoardControls, { id, worker }: SteeredCard, hands: Hands): Bar | null {
+/** On 0.23 the claim's process is only a client, and a frozen agent outlasts it. */
+const pidsOf = ({ workerPid, gateway }: WorkerClaim): number[] =>
+  [workerPid, gateway?.agentPid].flatMap((pid) => (pid && pid > 1 && pid !== gateway?.pid ? pid : []));
+
+function stopBar(board: BoardControls, { card: { id, worker }, proof }: Inspection, hands: Hands): Bar | null {
   const command = worker?.workerPid
-    ? holdCommand(board.slug, id, worker.runId, worker.workerPid)
+    ? [holdCommand(board.slug, id, worker.runId, worker.workerPid), ...pidsOf(worker).slice(1)].join(' ')
     : reclaimCommand(board.slug, id);
-  const proof = worker ? hands.prove(board, worker) : { refusal: 'It has no run.' };
   if ('refusal' in proof)
     return bar(`It cannot be stopped from here. ${proof.refusal} Run this where Hermes runs.`, command);
   return hands.hasHermes() ? null : bar(NO_HERMES, command);
 }
 
+function nudgeBar(board: BoardControls, { id, run, worker }: SteeredCard): Bar | null {
+  if (!board.state.context?.release.passesCommentsOn)
+    return bar('This Hermes release does not pass a comment on to a running worker. Retry with a note instead.');
+  if (!worker?.gateway) return null;
+  if (worker.gateway.exitCode !== null) return bar('Its agent has finished, so a nudge would never reach it.');
+  const hasBegun = run?.heartbeatAt !== null || board.sessionOf(id)?.tail.hasReplied;
+  return hasBegun ? null : bar('Its agent has not begun to work, and Hermes drops a nudge that is sent before then.');
+}
+
+function leftoverBar({ leftover }: Inspection): Bar | null {
+  if (!leftover) return bar('No worker of this card has outlived its run.');
+  if (!('refusal' in leftover.proof)) return null;
+  const pids = leftover.claim ? pidsOf(leftover.claim) : [];
+  const advice = pids.length > 0 ? ' Where Hermes runs, check that this is still its process, and end it.' : '';
+  return bar(
+    `It cannot be ended from here. ${leftover.proof.refusal}${advice}`,
+    advice ? `kill ${pids.join(' ')}` : null,
+  );
+}
+
 /** For each action, why this card cannot take it now. */
-export function barsOn(board: BoardControls, card: SteeredCard, hands: Hands): Controls['bars'] {
+export function barsOn(board: BoardControls, inspection: Inspection, hands: Hands): Controls['bars'] {
+  const { card } = inspection;
   const { status } = card;
   const inapplicable = bar(`The card is ${status}.`);
+  const end_worker = leftoverBar(inspection);
   if (status === 'running') {
-    const stop = stopBar(board, card, hands);
-    const canNudge = board.state.context?.release.passesCommentsOn;
-    const nudge = canNudge
-      ? null
-      : bar('This Hermes release does not pass a comment on to a running worker. Retry with a note instead.');
-    return { nudge, retry: stop, hold: stop, reassign: stop, release: inapplicable };
+    const stop = stopBar(board, inspection, hands);
+    return { nudge: nudgeBar(board, card), retry: stop, hold: stop, reassign: stop, release: inapplicable, end_worker };
   }
   const reassign = hands.hasHermes() ? null : bar(NO_HERMES, assignCommand(board.slug, card.id, 'PROFILE'));
   return {
@@ -38,5 +91,6 @@ export function barsOn(board: BoardControls, card: SteeredCard, hands: Hands): C
     hold: canParkIdle(card) ? null : inapplicable,
     release: status === 'scheduled' ? null : inapplicable,
     reassign: status === 'done' || status === 'archived' ? inapplicable : reassign,
+    end_worker,
   };
 }

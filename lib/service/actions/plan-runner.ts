@@ -30,6 +30,7 @@ export class PlanRunner {
   async run(): Promise<string> {
     const { action, runId, comment } = this.plan;
     if (action === 'nudge') return this.awaitDelivery();
+    if (action === 'end_worker') return this.endWorker().then(() => 'The worker that had outlived its run has ended.');
     if (action === 'release') {
       await this.endWorker();
       return this.release(this.plan.holdEventId);
@@ -106,7 +107,7 @@ export class PlanRunner {
   private async endWorker(): Promise<void> {
     const { worker } = this.plan;
     if (worker && !(await this.hands.end(worker)))
-      throw failure(`Its worker, process ${worker.pid}, would not end. The card stays held.`);
+      throw failure('Its worker, or a command of it, would not end, so nothing more was done.');
   }
 
   private async parkIdle(): Promise<number> {

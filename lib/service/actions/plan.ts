@@ -1,7 +1,6 @@
 import type { CardAction } from '@/lib/contract/actions';
 import { ApiError } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
-import type { SteeredCard } from '@/lib/hermes/board/steered-card';
 import { startTicksOf } from '@/lib/hermes/host/processes';
 import type { Hands } from '@/lib/hermes/write/hands';
 import type { NewComment } from '@/lib/hermes/write/steer';
@@ -10,7 +9,7 @@ import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { Guardrail } from '@/lib/rules/runs/guardrails';
 import { allowsBulk } from '@/lib/rules/stops/groups';
 import { isPresent } from '@/lib/util/collections';
-import { barsOn } from './bars';
+import { barsOn, type Inspection } from './bars';
 
 /** All that an action means to do. It is saved first, so that the next start can finish what a crash interrupts. */
 export interface Plan {
@@ -30,7 +29,7 @@ export interface Plan {
   blockId: string | null;
   guardrail: Guardrail | null;
   /** The Lapsewatch that is carrying it out. */
-  owner: ProvenWorker;
+  owner: { pid: number; fingerprint: string };
 }
 
 export interface Order extends ActionBody {
@@ -61,27 +60,35 @@ export function usableProfiles({ config }: Boards, { state }: BoardHandle): stri
 }
 
 /** Throws unless the order can be carried out on the card as it is now. */
-export function planFor(monitor: Boards, board: BoardControls, card: SteeredCard, order: Order, hands: Hands): Plan {
+export function planFor(
+  monitor: Boards,
+  board: BoardControls,
+  inspection: Inspection,
+  order: Order,
+  hands: Hands,
+): Plan {
   const { action } = order;
-  const runId = card.status === 'running' ? (card.run?.id ?? null) : null;
+  const { card, leftover } = inspection;
+  const currentRunId = card.status === 'running' ? (card.run?.id ?? null) : null;
+  const runId = action === 'end_worker' ? (leftover?.runId ?? null) : currentRunId;
   if (isPresent(order.runId) && order.runId !== runId) throw new ApiError(409, 'stale_run', LATE_CLICK);
   const note = order.note?.trim().toWellFormed();
   if (action === 'nudge' && !note) throw new ApiError(400, 'invalid_request', 'A nudge needs a note.');
   if (action === 'reassign') checkReassignment(monitor, board, order);
-  const bar = barsOn(board, card, hands)[action];
+  const bar = barsOn(board, inspection, hands)[action];
   if (bar) throw new ApiError(409, 'not_possible', [bar.reason, bar.command].filter(Boolean).join(' '));
 
-  // Scheduling a card in Hermes leaves its worker running.
-  const mustBeGone = action !== 'nudge' && (runId !== null || action === 'release') ? card.worker : null;
-  const proof = mustBeGone && hands.prove(board, mustBeGone);
-  if (proof && 'refusal' in proof && runId !== null) throw new ApiError(409, 'not_possible', proof.refusal);
+  const { proof } = (action === 'end_worker' && leftover) || inspection;
+  const worker = 'worker' in proof ? proof.worker : null;
+  // Scheduling a card in Hermes leaves its worker running. A job that a finished worker left behind may be wanted.
+  const isEnded = action === 'release' ? worker?.processes[0]?.command === null : action !== 'nudge' && runId !== null;
   const stop = board.state.assessment?.stopped.find(({ id }) => id === card.id);
   return {
     action,
     runId,
     cardId: card.id,
     at: monitor.now,
-    worker: proof && 'worker' in proof ? proof.worker : null,
+    worker: isEnded ? worker : null,
     holdEventId: card.scheduling?.eventId ?? null,
     // A worker skips comments that bear its own profile's name.
     comment: note ? { author: `${order.name?.toWellFormed() || order.actor} via Lapsewatch`, body: note } : null,

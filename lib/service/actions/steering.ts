@@ -1,4 +1,4 @@
-import type { ActionAnswer, Controls } from '@/lib/contract/actions';
+import type { ActionAnswer, Controls, RunCommand } from '@/lib/contract/actions';
 import type { AuditResult } from '@/lib/contract/audit';
 import { ApiError, isApiError } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
@@ -6,15 +6,16 @@ import type { Viewer } from '@/lib/contract/session';
 import type { SteeredCard } from '@/lib/hermes/board/steered-card';
 import { isAlive } from '@/lib/hermes/host/processes';
 import type { Hands } from '@/lib/hermes/write/hands';
+import type { Proof } from '@/lib/hermes/write/worker';
 import { log, logFailure } from '@/lib/log/log';
 import type { ActionHost, BoardControls, BoardHandle } from '@/lib/monitor/handle';
-import { requireBoard, requireCard } from '@/lib/service/lookup';
+import { requireBoard } from '@/lib/service/lookup';
 import { requireOperator, requireWriter } from '@/lib/service/permission';
 import { addAudit, resolveAudit } from '@/lib/store/audit';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { cut, messageOf } from '@/lib/util/format';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { barsOn } from './bars';
+import { barsOn, inspect } from './bars';
 import { planFor, usableProfiles, type Order, type Plan } from './plan';
 import { PlanRunner } from './plan-runner';
 
@@ -34,12 +35,19 @@ export class Steering {
   async controls(slug: string, cardId: string, viewer: Viewer): Promise<Controls> {
     requireOperator(viewer);
     const board = requireBoard(this.monitor, slug);
-    const card = await requireCard(board, cardId);
+    const inspection = await inspect(board, cardId, this.hands);
+    const { card, proof, leftover } = inspection;
+    const commandsIn = (own: Proof): RunCommand[] =>
+      (('worker' in own && own.worker?.processes) || []).flatMap(({ pid, command }) =>
+        command === null ? [] : { pid, command: this.monitor.policy.showsPreviews ? command : null },
+      );
     return {
       status: card.status,
       runId: card.status === 'running' ? (card.run?.id ?? null) : null,
       profile: card.assignee,
-      bars: barsOn(board, card, this.hands),
+      bars: barsOn(board, inspection, this.hands),
+      commands: card.status === 'running' ? commandsIn(proof) : [],
+      leftover: leftover && { runId: leftover.runId, commands: commandsIn(leftover.proof) },
       profiles: usableProfiles(this.monitor, board),
       canSetModel: board.state.context?.release.setsModel ?? false,
       recent: board.ledger.audit({ cardId, limit: RECENT_ACTIONS }),
@@ -75,10 +83,11 @@ export class Steering {
     let plan: Plan;
     try {
       authorise();
-      card = await requireCard(board, cardId);
+      const inspection = await inspect(board, cardId, this.hands, order.runId);
+      card = inspection.card;
       if (this.isBusy(board, cardId))
         throw new ApiError(409, 'busy', 'Another action on this card is still under way.');
-      plan = planFor(this.monitor, board, card, order, this.hands);
+      plan = planFor(this.monitor, board, inspection, order, this.hands);
     } catch (error) {
       const refusal = { ...entry, title: card?.title ?? null, result: 'refused', detail: messageOf(error) } as const;
       if (isApiError(error))

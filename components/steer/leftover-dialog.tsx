@@ -1,0 +1,60 @@
+import type { Closable } from '@/components/shell/dialogs';
+import { CopyCommand } from '@/components/ui/copy-command';
+import { Dialog, NameField } from '@/components/ui/dialog';
+import { Loaded } from '@/components/ui/loaded';
+import { useAction } from '@/lib/client/actions';
+import { useControls } from '@/lib/client/queries';
+import type { Controls } from '@/lib/contract/actions';
+import type { ReactNode } from 'react';
+import { Commands } from './commands';
+
+interface LeftoverProps extends Closable {
+  board: string;
+  card: { id: string; title: string };
+}
+
+function Ending({ board, card, controls, onClose }: LeftoverProps & { controls: Controls }): ReactNode {
+  const { mutate, isPending, error } = useAction(board, card.id);
+  const { leftover, runId, bars } = controls;
+  if (!leftover) return <p role="status">That worker has ended.</p>;
+  return (
+    <div className="grid gap-3">
+      <p>
+        Hermes has closed run {leftover.runId}, but its worker goes on. It can no longer finish the card, and can still
+        spend and edit files. Ending it leaves the card{runId !== null && ' and its present run'} as{' '}
+        {runId === null ? 'it is' : 'they are'}.
+      </p>
+      <Commands commands={leftover.commands} />
+      {bars.end_worker ? (
+        <>
+          <p className="text-muted">{bars.end_worker.reason}</p>
+          {bars.end_worker.command && <CopyCommand command={bars.end_worker.command} />}
+        </>
+      ) : (
+        <>
+          <NameField />
+          <button
+            className="button button-danger justify-self-start"
+            disabled={isPending}
+            onClick={() => mutate({ action: 'end_worker', runId: leftover.runId }, { onSuccess: onClose })}
+          >
+            {isPending ? 'Ending…' : 'End the stray worker'}
+          </button>
+        </>
+      )}
+      <p role="status" className="text-act font-medium empty:hidden">
+        {error?.message}
+      </p>
+    </div>
+  );
+}
+
+export default function LeftoverDialog(props: LeftoverProps): ReactNode {
+  const query = useControls(props.board, props.card.id);
+  const current = { data: query.isFetchedAfterMount ? query.data : undefined, error: query.error };
+  return (
+    <Dialog title={props.card.title} onClose={props.onClose}>
+      <Loaded query={current}>{(controls) => <Ending {...props} controls={controls} />}</Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,36 @@
+import { running } from '@/test/support/stories';
+import { NOW, world } from '@/test/support/world';
+import { expect, it } from 'vitest';
+
+/** A healthy worker that has made this many of its 50 model calls, one every 20 s. */
+function after(calls, cells = {}, turnEndsAt = null) {
+  const w = world();
+  const state = w.home.state('coder');
+  const session = state.worker(running(w.board, NOW, { age: 2000, ...cells }), NOW - 1990, {
+    model_config: JSON.stringify({ max_iterations: 50 }),
+  });
+  for (let call = 1; call <= calls; call += 1) {
+    const at = NOW - 20 * (calls - call);
+    if (call === turnEndsAt) state.insert('messages', { session_id: session, role: 'assistant', timestamp: at });
+    else state.call(session, at, 'patch', { path: `part-${'x'.repeat(call)}` });
+    state.spend(session, 1000);
+  }
+  return w.look();
+}
+
+it('forecasts the loss from the last fifth of a run’s model calls, at its own pace', () => {
+  expect(after(39).verdict).toBe('ok');
+  expect(after(40).conditions).toMatchObject([
+    { severity: 'watch', predicate: 'has used 40 of its 50 model calls', deadline: NOW + 200 },
+  ]);
+});
+
+it('says when running out would block the card', () => {
+  expect(after(48, { consecutive_failures: 1 }).headline).toMatch('would block the card');
+  expect(after(48, { consecutive_failures: 1, max_retries: 3 }).headline).not.toMatch('would block');
+});
+
+it('counts only the present turn of a worker that takes several', () => {
+  expect(after(45, {}, 30).verdict).toBe('ok');
+  expect(after(75, {}, 30).running[0].turns).toMatchObject({ used: 45 });
+});

@@ -99,7 +99,7 @@ function AttemptLines({ run, position, longest, now }: Numbered & { longest: num
         <span className="ml-auto tabular-nums">{run.hadWorker ? stakeText(run.spend) : 'no worker ran'}</span>
       </div>
       {run.hadWorker && <Timeline run={run} longest={longest} now={now} />}
-      {run.hadWorker && <p className="note -mt-1">{spendNotes(run)}</p>}
+      {run.spend.estimatedTokens > 0 && <p className="note -mt-1">{spendNotes(run)}</p>}
       {run.summary && <p className="wrap-anywhere whitespace-pre-line">{run.summary}</p>}
       <Evidence lines={run.errorLines} />
     </div>

@@ -15,6 +15,7 @@ import {
   liveRuns,
   retryUnlinked,
   saveMeasurement,
+  saveNoCalls,
   saveSessionCount,
   sessionCounts,
   sessionOwner,
@@ -41,6 +42,7 @@ const NEVER_MEASURED = {
   isAmbiguous: 0,
   lateTokens: 0,
   activeAt: null,
+  diedAtStart: 0,
 } as const;
 
 /** Links one board's runs to their sessions, and keeps their usage in the ledger. */
@@ -253,6 +255,9 @@ export class UsageMeter {
       return [
         ...(measurement && isNews(run, measurement)
           ? [(): void => saveMeasurement(store, ref.home, run.key, measurement)]
+          : []),
+        ...(measurement === null && run.diedAtStart && run.tokens === null
+          ? [(): void => saveNoCalls(store, run.key)]
           : []),
         ...(settles ? [(): void => settle(store, run.key, activeAt)] : []),
       ];

@@ -1,7 +1,7 @@
 import type { CardEvent, Cursor, HistoryRun, RunKey } from '@/lib/hermes/board/history';
 import type { Lineage } from '@/lib/hermes/board/lineage';
 import type { Run } from '@/lib/hermes/facts';
-import { classifyEnding } from '@/lib/hermes/pure/endings';
+import { classifyEnding, type EndingEvidence } from '@/lib/hermes/pure/endings';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
 import { wasStoppedHere } from './audit';
@@ -145,7 +145,11 @@ export class Ledger {
   private saveRun(board: number, run: HistoryRun): void {
     const files = run.handoff?.changedFiles ?? [];
     const isStopped = run.ending === 'scheduled' && wasStoppedHere(this.store, board, run);
-    const evidence = run.evidence && isStopped ? { ...run.evidence, wasStopped: true as const } : run.evidence;
+    const evidence: EndingEvidence | null = run.evidence && {
+      ...run.evidence,
+      wasStopped: isStopped || undefined,
+      neverBeat: run.heartbeatAt === null || undefined,
+    };
     this.store.run(UPSERT_RUN, {
       ...run,
       ending: evidence && isStopped ? classifyEnding(evidence).ending : run.ending,

@@ -24,6 +24,8 @@ export interface UnsettledRun {
   mainCalls: number;
   isAmbiguous: 0 | 1;
   lateTokens: number;
+  /** Its worker died by itself without one heartbeat. */
+  diedAtStart: 0 | 1;
   /** Set while a settled run's worker may still be going. */
   activeAt: number | null;
 }
@@ -43,6 +45,7 @@ const SELECT_RUNS = `SELECT id AS key, card_id AS cardId, run_id AS runId, title
     ended_at AS endedAt, admitted_session AS admittedSessionId, admitted_file AS admittedStateFile,
     reported_session AS reportedSessionId, session_id AS sessionId, link_method AS method, tokens,
     main_calls AS mainCalls, is_ambiguous AS isAmbiguous, late_tokens AS lateTokens, active_at AS activeAt,
+    coalesce(ending IN ('crashed', 'credentials', 'vanished', 'gateway_fault') AND evidence ->> 'neverBeat', 0) AS diedAtStart,
     (SELECT min(started_at) FROM runs n WHERE n.board_id = r.board_id AND n.card_id = r.card_id AND n.run_id > r.run_id
        AND n.started_at >= r.started_at AND n.had_worker) AS nextStartedAt
   FROM runs r WHERE board_id = @board`;
@@ -134,6 +137,11 @@ export function saveMeasurement(
     lateTokens,
     key,
   );
+}
+
+/** Only inside a write. For a run that has no session because it never got as far as one. */
+export function saveNoCalls(store: Store, key: number): void {
+  store.run(`UPDATE runs SET parts = '[]', tokens = 0 WHERE id = ?`, key);
 }
 
 /** Only inside a write. */

@@ -50,6 +50,8 @@ export interface EndingEvidence {
   isExpiryCounted?: true;
   /** Lapsewatch stopped it, which the board records only as a scheduling. */
   wasStopped?: true;
+  /** A worker beats before its first model call. */
+  neverBeat?: true;
 }
 
 export type Classification = Pick<Run, 'exitCode' | 'counted' | 'hadWorker'> & { ending: Ending };

@@ -2,6 +2,7 @@ import type { Ending } from '@/lib/hermes/facts';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { Group } from '@/lib/rules/spend/group';
 import {
+  madeNoCall,
   MULTIPLIERS,
   secondsRun,
   type Baseline,
@@ -12,7 +13,7 @@ import {
 } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
 import { sumOf } from '@/lib/util/collections';
-import { ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
+import { boughtNothing, ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
 
 const BUCKET_SIZES = [300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
 const MAX_BUCKETS = 48;
@@ -100,6 +101,7 @@ export class HistorySum {
   private readonly endings = new Map<string, History['endings'][number]>();
   private readonly chart: Pick<History, 'buckets' | 'bucketSeconds'>;
   private reclaims: LedgerRun[] = [];
+  private readonly withNoCall = { window: 0, lost: 0 };
 
   constructor(
     private readonly window: Window,
@@ -114,6 +116,10 @@ export class HistorySum {
     for (const run of runs) {
       const { ending, exitCode, endedAt } = run;
       this.group.addRun(run);
+      if (run.hadWorker && madeNoCall(run)) {
+        this.withNoCall.window += 1;
+        this.withNoCall.lost += Number(boughtNothing(run));
+      }
       if (ending === null || ending === 'swarm_root') continue;
       const key = `${ending} ${exitCode}`;
       this.endings.set(key, { ending, exitCode, runs: (this.endings.get(key)?.runs ?? 0) + 1 });
@@ -145,8 +151,8 @@ export class HistorySum {
       reclaims: this.reclaims.map((run) => toReclaim(run, tariff)),
       estimates: {
         ...tariff.baseline,
-        window: estimateFor(measured.window.runs, tariff.baseline),
-        lost: estimateFor(measured.lost.runs, tariff.baseline),
+        window: estimateFor(measured.window.runs - this.withNoCall.window, tariff.baseline),
+        lost: estimateFor(measured.lost.runs - this.withNoCall.lost, tariff.baseline),
       },
       measured,
       endings,

@@ -42,7 +42,10 @@ export interface LedgerRun {
 }
 
 /** As much of a run as its cost depends on. */
-export type CostedRun = Pick<LedgerRun, 'hadWorker' | 'wave' | 'subagents' | 'parts'>;
+export type CostedRun = Pick<LedgerRun, 'hadWorker' | 'wave' | 'subagents' | 'parts' | 'endedAt'>;
+
+/** It has ended, and is known to have made no model call. There is nothing to estimate. */
+export const madeNoCall = ({ parts, endedAt }: CostedRun): boolean => endedAt !== null && parts?.length === 0;
 
 export interface LinkDetails {
   method: LinkMethod | null;
@@ -107,6 +110,6 @@ export const multiplierOf = (run: CostedRun): number =>
 
 /** A wave is one job, so its runs share one estimate. */
 export const estimatedChats = (run: CostedRun): number =>
-  run.hadWorker ? multiplierOf(run) / Math.max(1, run.wave?.runs ?? 1) : 0;
+  run.hadWorker && !madeNoCall(run) ? multiplierOf(run) / Math.max(1, run.wave?.runs ?? 1) : 0;
 
 export const secondsRun = (run: LedgerRun): number => Math.max(0, (run.endedAt ?? run.startedAt) - run.startedAt);

@@ -16,6 +16,7 @@ export function costText(spend: Priced & Pick<Spend, 'tokens'>): string {
 }
 
 export function stakeText(spend: Priced & Pick<Spend, 'tokens'> & { estimatedTokens: number }): string {
+  if (spend.estimatedTokens === 0 && !spend.tokens) return 'no model call';
   return spend.tokens === null ? `about ${tokens(spend.estimatedTokens)} tokens (estimate)` : costText(spend);
 }
 

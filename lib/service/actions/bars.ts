@@ -39,7 +39,8 @@ export async function inspect(
 
 const bar = (reason: string, command: string | null = null): Bar => ({ reason, command });
 
-const NO_HERMES = 'The hermes command was not found. Name it with the hermes_command setting, or run this on the host.';
+const NO_HERMES =
+  'No hermes command that works was found. Name it with the hermes_command setting, or run this on the host.';
 
 /** On 0.23 the claim's process is only a client, and a frozen agent outlasts it. */
 const pidsOf = ({ workerPid, gateway }: WorkerClaim): number[] =>

@@ -87,7 +87,7 @@ describe.runIf(process.platform === 'linux')('stopping a run', () => {
     ['the worker of another run', { env: { HERMES_KANBAN_RUN_ID: '99' } }, {}, 409, 'cannot be shown'],
     ['a copy of the board', { env: { HERMES_KANBAN_DB: process.execPath } }, {}, 409, 'another copy'],
     ['another container', { fingerprint: (own) => `x${own}` }, {}, 409, 'another container'],
-    ['no hermes command', { hands: { hasHermes: () => false } }, {}, 409, 'not found'],
+    ['no hermes command', { hands: { hasHermes: () => false } }, {}, 409, 'No hermes command'],
     [
       'a hermes that refuses and exits 0',
       { hands: { scheduleRun: async () => 'cannot schedule' } },

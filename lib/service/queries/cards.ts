@@ -102,7 +102,9 @@ function toAttempt(
         ? unique([bookedError(error), ...(findBookedFault(error, run.ending === 'credentials')?.lines ?? [])])
         : [],
     spend: {
-      ...spendOf({ hadWorker, wave, subagents, parts }, tariff),
+      ...spendOf({ hadWorker, wave, subagents, parts, endedAt }, tariff),
+      // Only a session is a measurement.
+      ...(hadWorker && !method && { tokens: null, usd: null }),
       wave,
       subagents,
       method,

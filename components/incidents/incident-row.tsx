@@ -1,6 +1,7 @@
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/steer-button';
 import { GroupActions, Trial } from '@/components/triage/group-actions';
+import { LimitReset } from '@/components/triage/limit-reset';
 import { CardLink } from '@/components/ui/card-link';
 import { lookOf, TONE_TEXT } from '@/components/ui/states';
 import { Countdown, Elapsed } from '@/components/ui/time';
@@ -54,6 +55,7 @@ function Facts({
         for <Elapsed since={since} />
       </>
     ),
+    incident.resetsAt !== undefined && <LimitReset at={incident.resetsAt} />,
     cost && cost.tokens !== null && (
       <b className="text-ink">
         {cost.usd === null ? costText(cost) : usdText(cost)}

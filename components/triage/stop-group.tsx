@@ -3,12 +3,14 @@ import { Evidence } from '@/components/ui/evidence';
 import { Rows } from '@/components/ui/rows';
 import { useKept } from '@/lib/client/kept';
 import type { Recovery, TriageGroup } from '@/lib/contract/triage';
+import { lastReset } from '@/lib/rules/stops/groups';
 import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { Ban, KeyRound, MessageCircleQuestion } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { GroupActions, Trial } from './group-actions';
+import { LimitReset } from './limit-reset';
 import { StoppedRow } from './stopped-row';
 
 interface GroupProps {
@@ -22,6 +24,7 @@ interface GroupProps {
 export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps): ReactNode {
   const { cause, profile, sentence, fix, inferred, evidence, behind, elsewhere, cards, trial } = group;
   const Icon = cause === 'credentials' ? KeyRound : cause === 'question' ? MessageCircleQuestion : Ban;
+  const resetsAt = lastReset(cards);
   const rows = useKept(isGone ? [] : cards, ({ board, id }) => `${board} ${id}`);
   return (
     <div role="group" aria-label={sentence} className="border-t">
@@ -38,7 +41,8 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
               {inferred && <Tag>inferred</Tag>}
             </div>
             <p className="text-muted text-[13px]">
-              {fix} {behind > 0 && `${plural(behind, 'other card waits', 'other cards wait')} behind.`}{' '}
+              {fix} {resetsAt !== undefined && <LimitReset at={resetsAt} />}{' '}
+              {behind > 0 && `${plural(behind, 'other card waits', 'other cards wait')} behind.`}{' '}
               {elsewhere > 0 && (
                 <Link className="link" href="/triage" prefetch={false}>
                   {number(elsewhere)} more on other boards

@@ -4,20 +4,27 @@ import { dateAndTime } from '@/lib/client/dates';
 import { useKept } from '@/lib/client/kept';
 import { useActionBar } from '@/lib/client/session';
 import type { Triage } from '@/lib/contract/triage';
-import type { RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
+import { limitName, type RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
 import { sumOf } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import type { ReactNode } from 'react';
+import { LimitReset } from './limit-reset';
 import { Recoveries } from './recoveries';
 import { StopGroup } from './stop-group';
 
+function adviceFor({ givenUp, isLong }: RateLimitIncident): string {
+  if (givenUp > 0)
+    return `Hermes gave up on ${plural(givenUp, 'card')}, which you can free below once the limit has passed.`;
+  return isLong ? 'Check the provider’s quota and status.' : 'There is nothing to do yet.';
+}
+
 function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
-  const { since, attempts, cards, profiles, nextRetryAt, inferred, isLong } = incident;
+  const { since, attempts, cards, profiles, nextRetryAt, inferred, isPlanSpent, resetsAt } = incident;
   return (
     <Callout tone="watch">
       <p className="font-semibold">
-        Rate limited for <Elapsed since={since} />, since {dateAndTime(since)}{' '}
-        {inferred && '(inferred from worker logs)'}
+        {isPlanSpent ? `${limitName(incident)} has lasted` : 'Rate limited for'} <Elapsed since={since} />, since{' '}
+        {dateAndTime(since)} {inferred && '(inferred from worker logs)'}
       </p>
       <p>
         {plural(cards, 'card')} of {profiles.join(', ')} made {plural(attempts, 'attempt')}.{' '}
@@ -26,7 +33,7 @@ function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
             Next retry <Countdown to={nextRetryAt} prefix="in " />.{' '}
           </>
         )}
-        {isLong ? 'Check the provider’s quota and status.' : 'There is nothing to do yet.'}
+        {adviceFor(incident)} {resetsAt !== undefined && <LimitReset at={resetsAt} />}
       </p>
     </Callout>
   );

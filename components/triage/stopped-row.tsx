@@ -2,12 +2,14 @@ import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { SteerButton } from '@/components/steer/steer-button';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
+import { CopyCommand } from '@/components/ui/copy-command';
 import { NoteField } from '@/components/ui/note-field';
 import { Callout } from '@/components/ui/panel';
 import { Ago, Reason } from '@/components/ui/time';
 import { useUnblock } from '@/lib/client/actions';
 import { useActionBar } from '@/lib/client/session';
 import type { Recovery, TriageCard } from '@/lib/contract/triage';
+import { untangleCommand } from '@/lib/hermes/pure/commands';
 import { plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { MessageSquarePlus } from 'lucide-react';
@@ -62,6 +64,7 @@ export function StoppedRow({ card, showsBoard, freed = null }: RowProps): ReactN
         <p className={clsx('wrap-anywhere', cause === 'question' ? 'whitespace-pre-line' : 'text-muted text-[13px]')}>
           {reason} {inferred && '(inferred)'}
         </p>
+        {card.waitsFor && !freed && <CopyCommand command={untangleCommand(board, id, card.waitsFor, canUnblock)} />}
         {warnings.map((warning) => (
           <p key={warning.text} className="text-watch text-[13px]">
             <Reason {...warning} />

@@ -1,13 +1,13 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { BoardHandle } from '@/lib/monitor/handle';
-import { mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
+import { limitName, mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
 import { adviceFor } from '@/lib/rules/runs/advice';
 import { endingText } from '@/lib/rules/runs/endings';
 import { isEndangered } from '@/lib/rules/runs/forecast';
 import type { Reclaim } from '@/lib/rules/runs/history';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount, costText, stakeText, usdText } from '@/lib/rules/spend/wording';
-import { stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
+import { lastReset, stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { conditionSentence } from '@/lib/rules/verdict/headline';
@@ -55,6 +55,14 @@ const CREDENTIALS_AGAIN_SECONDS = 3600;
 const memberOf = ({ id, blockId }: StoppedCard): string => `${id} ${blockId}`;
 const named = ({ title, id }: { id: string; title: string }): string => `“${cut(title, 80)}” (${id})`;
 
+/** A time of day and not a span, since a message can be read hours later. */
+function resetNote(limited: { resetsAt?: number }[]): string {
+  const at = lastReset(limited);
+  return at
+    ? ` The limit’s reset time is ${new Date(at * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC.`
+    : '';
+}
+
 function listOf(cards: StoppedCard[], describe: (card: StoppedCard) => string): string {
   return `${cards.slice(0, NAMED_CARDS).map(describe).join(' ')}${cards.length > NAMED_CARDS ? ` And ${number(cards.length - NAMED_CARDS)} more.` : ''}`;
 }
@@ -65,7 +73,7 @@ function stopWording({ slug, name }: Snapshot, cards: StoppedCard[], total: numb
     total > cards.length ? ` ${plural(total - cards.length, 'other is', 'others are')} still stopped.` : '';
   return {
     title: `${name}: ${first ? stopSentence([first, ...cards.slice(1)]) : ''}`,
-    text: listOf(cards, (card) => `${named(card)}: ${cut(card.reason, 300)}`) + others,
+    text: listOf(cards, (card) => `${named(card)}: ${cut(card.reason, 300)}`) + resetNote(cards) + others,
     path: first && cards.length === 1 ? cardPath(slug, first.id) : withQuery('/triage', { board: slug }),
     facts: { cardIds: cards.map(({ id }) => id), line: first && `${named(first)}: ${cut(first.reason, 100)}` },
   };
@@ -154,7 +162,7 @@ function credentialDrafts(boards: BoardHandle[]): Keyed[] {
       const stopped = own.filter((card) => fresh.has(memberOf(card)));
       return {
         title: stopSentence(own),
-        text: `On ${states.map(({ snapshot }) => snapshot.name).join(', ')}. ${whatToFix(own.find((card) => card.fault) ?? own[0])} ${listOf(stopped, (card) => `${named(card)}.`)}`,
+        text: `On ${states.map(({ snapshot }) => snapshot.name).join(', ')}. ${whatToFix(own.find((card) => card.fault) ?? own[0])}${resetNote(own)} ${listOf(stopped, (card) => `${named(card)}.`)}`,
         path: '/triage',
         facts: { cardIds: stopped.map(({ id }) => id), profile: own[0].profile },
       };
@@ -180,8 +188,8 @@ function rateLimitDrafts(snapshots: Snapshot[]): Keyed[] {
   if (!incident || !limited[0]) return [];
   const draft: Draft = {
     kind: 'rate_limit',
-    title: `A rate limit has lasted ${duration(limited[0].now - incident.since)}`,
-    text: `${plural(incident.cards, 'card')} of ${incident.profiles.join(', ')} made ${plural(incident.attempts, 'attempt')}. Hermes retries without limit; check the provider’s quota and status.`,
+    title: `${limitName(incident)} has lasted ${duration(limited[0].now - incident.since)}`,
+    text: `${plural(incident.cards, 'card')} of ${incident.profiles.join(', ')} made ${plural(incident.attempts, 'attempt')}. Hermes retries without limit; check the provider’s quota and status.${resetNote([incident])}`,
     path: '/triage',
     recovered: 'The rate limit has ended',
     boards: limited.map(({ slug }) => slug),

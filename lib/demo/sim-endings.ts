@@ -16,6 +16,7 @@ export interface SimEnding {
 }
 
 const PID = 4242;
+const GOAL_TURNS_SPENT = 'Goal-mode worker exhausted its turn budget (5/5).';
 
 function exit(code: number): SimEnding {
   const payload = { pid: PID, exit_code: code };
@@ -62,6 +63,21 @@ export const ending = {
     summary: reason,
     payload: { reason, kind },
   }),
+  /** From 0.21.4, a wait for a dependency with no open parent becomes a question. */
+  waitWithNoParent: (reason: string): SimEnding => ({
+    outcome: 'blocked',
+    event: 'blocked',
+    status: 'blocked',
+    summary: reason,
+    payload: { reason, kind: 'needs_input', requested_kind: 'dependency' },
+  }),
+  goalTurnsSpent: {
+    outcome: 'blocked',
+    event: 'blocked',
+    status: 'blocked',
+    summary: GOAL_TURNS_SPENT,
+    payload: { reason: GOAL_TURNS_SPENT, kind: null },
+  },
   /** With no open parent, the next tick promotes the card again. */
   dependency: (reason: string): SimEnding => ({
     outcome: 'blocked',

@@ -54,7 +54,10 @@ export interface Run {
 export interface StopEvent {
   at: number | null;
   by: 'request' | 'breaker' | 'block_loop';
+  /** The kind that was asked for, which Hermes may have changed. */
   blockKind: string | null;
+  /** Hermes's goal loop blocked it, so the text is nobody's question. */
+  isByGoalLoop: boolean;
   /** The reason given, or the breaker's unredacted error. */
   text: string | null;
   isProviderWall: boolean;
@@ -63,12 +66,14 @@ export interface StopEvent {
   isSystemic: boolean;
 }
 
-export type ProviderFault = 'key' | 'model' | 'tls' | 'login' | 'balance' | 'rate_limit';
+export type ProviderFault = 'key' | 'model' | 'tls' | 'login' | 'balance' | 'cap' | 'plan' | 'rate_limit';
 
 export interface Finding {
   fault: ProviderFault;
   /** The matching lines, redacted. */
   lines: string[];
+  /** When the provider said that its limit resets. */
+  resetsAt?: number;
 }
 
 /** The part of a card that takes extra queries, and is kept until the card changes. */
@@ -85,6 +90,10 @@ export interface CardDetails {
   scheduledEventId: number | null;
   pullRequestAt: number | null;
   unliftedSuccessAt: number | null;
+  /** The host refused its latest launch, and Hermes has not held it on that error since. */
+  isRefusalExcused: boolean;
+  /** For a card that stopped to wait for a dependency: the children that its own workers made. */
+  ownChildren: string[];
 }
 
 export interface CardRow {
@@ -117,6 +126,15 @@ export interface LiveCard extends CardRow {
   details: CardDetails;
   /** From the part of the worker log that the latest run wrote, if that run was lost. */
   log: LogReading | null;
+}
+
+/** What a closed run's own rows say of whose words its logs hold. */
+export interface RunRecord {
+  /** Its release exits 0 only if the model answered. */
+  hasTrueExitCode: boolean;
+  endedInGoalLoop: boolean;
+  /** The agent process that a gateway ran it in. `lastOutput` is unredacted. */
+  agent: { pid: number | null; exitCode: number | null; lastOutput: string; hasThrown: boolean } | null;
 }
 
 export interface LogReading {

@@ -5,7 +5,7 @@ import { schemaGaps, type SchemaGap } from '@/lib/hermes/board/schema';
 import { ChangeDetector } from '@/lib/hermes/change';
 import { Connection } from '@/lib/hermes/connection';
 import type { LiveBoard } from '@/lib/hermes/facts';
-import type { BoardLocation } from '@/lib/hermes/host/home';
+import { profileFolder, type BoardLocation, type Home } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
 import { nowOf, pace, type Clock } from './clock';
 
@@ -37,11 +37,12 @@ export class BoardSource {
 
   constructor(
     location: BoardLocation,
+    home: Home,
     private readonly clock: Clock,
   ) {
     this.file = location.file;
     this.detector = new ChangeDetector(location.file);
-    this.reader = new LiveBoardReader(location.logFolder);
+    this.reader = new LiveBoardReader({ cards: location.logFolder, ofProfile: (name) => profileFolder(home, name) });
     this.mayRetry = pace(clock, RETRY_MS);
     this.isTouchDue = pace(clock, TOUCH_MS);
   }

@@ -62,7 +62,7 @@ export class BoardWatcher {
     private readonly world: World,
   ) {
     const { home, clock } = world;
-    this.source = new BoardSource(location, clock);
+    this.source = new BoardSource(location, home, clock);
     this.attention = new Attention(location.file, clock);
     this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: world.ledgerHome });
     this.copier = new HistoryCopier(this.ledger);

@@ -12,6 +12,8 @@ const RUNS_KEPT = 50;
 export const BEATS_KEPT = 240;
 /** A guard that has just ended still explains why its card has not started. */
 const LAPSED_GUARD_SECONDS = 86400;
+/** How Hermes's goal loop words the blocks that it makes. */
+const GOAL_LOOP_REASON = /^Goal-mode worker(?: exhausted its turn budget|'s output looked complete)/;
 
 const NO_DETAILS: CardDetails = {
   runs: [],
@@ -24,6 +26,8 @@ const NO_DETAILS: CardDetails = {
   scheduledEventId: null,
   pullRequestAt: null,
   unliftedSuccessAt: null,
+  isRefusalExcused: false,
+  ownChildren: [],
 };
 
 export function readBeats(board: Connection, runId: number, limit: number): number[] {
@@ -39,7 +43,8 @@ function decodeStop(event: Row | undefined): StopEvent | null {
   return {
     at: time(event.created_at),
     by: isBreaker ? 'breaker' : event.kind === 'blocked' ? 'request' : 'block_loop',
-    blockKind: word(payload.kind),
+    blockKind: word(payload.requested_kind) ?? word(payload.kind),
+    isByGoalLoop: !isBreaker && GOAL_LOOP_REASON.test(reason ?? ''),
     text: reason === 'initial_status' ? null : reason,
     isProviderWall: payload.terminal_provider === true,
     failures: integer(payload.failures),
@@ -105,6 +110,25 @@ function readUnliftedSuccessAt(board: Connection, cardId: string, runs: Run[], n
   return requeued ? null : completedAt;
 }
 
+/** 0.22 holds a card on the error of a launch that the host refused, and 0.23 does not. Only the guard's event tells which. */
+function isRefusalExcused(board: Connection, latest: Run | undefined): boolean {
+  if (!latest?.hostRefusedLaunch) return false;
+  const guarded = board.get(
+    `SELECT payload FROM {task_events} WHERE task_id = ? AND created_at >= ? AND kind = 'respawn_guarded'
+     ORDER BY created_at DESC LIMIT 1`,
+    latest.cardId,
+    latest.endedAt,
+  );
+  return json(guarded?.payload).reason !== 'blocker_auth';
+}
+
+function readOwnChildren(board: Connection, cardId: string): string[] {
+  const sql = `SELECT c.id FROM {task_links} l CROSS JOIN {tasks} c ON c.id = l.child_id WHERE l.parent_id = ? AND EXISTS (
+    SELECT 1 FROM {task_runs} r WHERE r.task_id = l.parent_id AND r.profile = c.created_by
+    AND c.created_at BETWEEN r.started_at AND r.ended_at) ORDER BY c.id`;
+  return board.all(sql, cardId).flatMap((row) => text(row.id) ?? []);
+}
+
 export function readCardDetails(board: Connection, release: Release, card: CardRow, now: number): CardDetails {
   const lastMovedAt = time(board.value('SELECT max(created_at) FROM {task_events} WHERE task_id = ?', card.id));
   if (card.status === 'todo') return { ...NO_DETAILS, lastMovedAt };
@@ -121,13 +145,16 @@ export function readCardDetails(board: Connection, release: Release, card: CardR
   // A held card gains an event at every tick, so only stopped cards have their events searched.
   const isStopped = card.status === 'blocked' || card.status === 'triage';
   const event = isStopped ? readStopOrRelease(board, card.id) : undefined;
+  const stop = decodeStop(event);
   const lastCommentSql = 'SELECT substr(body, 1, 2000) FROM {task_comments} WHERE task_id = ? ORDER BY id DESC LIMIT 1';
   const marked = [card.id, card.status, event?.id, event?.created_at, runs[0]?.id, card.lastError];
   return {
     ...NO_DETAILS,
     runs,
     lastMovedAt,
-    stop: decodeStop(event),
+    stop,
+    ownChildren: stop?.blockKind === 'dependency' ? readOwnChildren(board, card.id) : [],
+    isRefusalExcused: isRefusalExcused(board, runs[0]),
     scheduledEventId: card.status === 'scheduled' ? (lastScheduling(board, card.id)?.eventId ?? null) : null,
     stopMark: createHash('sha256').update(JSON.stringify(marked)).digest('base64url').slice(0, 12),
     lastComment: isStopped ? text(board.value(lastCommentSql, card.id)) : null,

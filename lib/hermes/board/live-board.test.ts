@@ -25,11 +25,12 @@ it('sees the same cards by catching up as by reading afresh', () => {
     const { board, folder } = site();
     const ids = [0, 1, 2].map(() => running(board, NOW));
     const read = (reader) => withBoard(board.file, (connection) => reader.read(connection, now).cards);
-    const reader = new LiveBoardReader(folder);
+    const logs = { cards: folder, ofProfile: () => folder };
+    const reader = new LiveBoardReader(logs);
     let now = NOW;
     for (const moves of [[], ...turns]) {
       for (const [name, card] of moves) MOVES[name](board, ids[card], ++now);
-      expect(read(reader)).toEqual(read(new LiveBoardReader(folder)));
+      expect(read(reader)).toEqual(read(new LiveBoardReader(logs)));
     }
   };
   const turns = fc.array(fc.array(move, { maxLength: 4 }), { minLength: 15, maxLength: 25 });

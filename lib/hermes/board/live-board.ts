@@ -1,14 +1,15 @@
-import { readRunLog } from '@/lib/hermes/host/worker-log';
-import { releaseOf } from '@/lib/hermes/releases';
+import { readRunLog, wasLost, type LogFolders } from '@/lib/hermes/host/worker-log';
+import { releaseOf, type Release } from '@/lib/hermes/releases';
 import { sumOf } from '@/lib/util/collections';
 import { cursorAt, START, verifyCursor, type Cursor } from './history';
 
 import { integer, text, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
-import type { Activity, CardRow, LiveBoard, LiveCard, OpenLink } from '@/lib/hermes/facts';
+import type { Activity, CardDetails, CardRow, LiveBoard, LiveCard, LogReading, OpenLink } from '@/lib/hermes/facts';
 import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
 import { BEATS_KEPT, readBeats, readCardDetails } from './card-details';
 import { decodeCard, SELECT_CARDS, statusOf, titleColumn, titleOf } from './card-rows';
+import { readRunRecord } from './runs';
 
 const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage', 'scheduled')`;
 
@@ -73,7 +74,7 @@ export class LiveBoardReader {
   private newest: Head['newest'] | null = null;
   private lastEvent: Cursor = START;
 
-  constructor(private readonly logFolder: string) {}
+  constructor(private readonly logFolders: LogFolders) {}
 
   /** Call when the file may hold a different board. */
   forget(): void {
@@ -94,7 +95,7 @@ export class LiveBoardReader {
         const known = this.cards.get(row.id);
         if (known && keepsDetails(known, row)) return Object.assign(row, { details: known.details, log: known.log });
         const details = readCardDetails(board, release, row, now);
-        const log = row.status === 'running' ? null : readRunLog(this.logFolder, details.runs[0], release);
+        const log = row.status === 'running' ? null : this.readLog(board, release, details);
         const card = Object.assign(row, { details, log });
         this.cards.set(row.id, card);
         return card;
@@ -107,6 +108,12 @@ export class LiveBoardReader {
       links: links().map((row) => decodeLink(row, this.cards)),
       activity: this.activity,
     };
+  }
+
+  private readLog(board: Connection, release: Release, { runs: [run], stop }: CardDetails): LogReading | null {
+    const endedInGoalLoop = Boolean(stop?.isByGoalLoop);
+    if (!run || !(wasLost(run) || endedInGoalLoop)) return null;
+    return readRunLog(this.logFolders, run, { ...readRunRecord(board, release, run.id), endedInGoalLoop });
   }
 
   private catchUp(board: Connection, newest: Head['newest']): void {

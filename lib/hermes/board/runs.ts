@@ -1,12 +1,12 @@
 import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
-import type { Run } from '@/lib/hermes/facts';
+import type { Run, RunRecord } from '@/lib/hermes/facts';
 import { HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
 import { classifyEnding, type Classification, type EndingEvidence } from '@/lib/hermes/pure/endings';
-import { bookedError } from '@/lib/hermes/pure/error-text';
+import { bookedError, ownOutputIn } from '@/lib/hermes/pure/error-text';
 import type { Release } from '@/lib/hermes/releases';
 
-export const RUN_COLUMNS = `r.id, substr(r.task_id, 1, 200) AS task_id, substr(r.profile, 1, 100) AS profile, r.claim_lock,
+export const RUN_COLUMNS = `r.id, substr(r.task_id, 1, 200) AS task_id, substr(r.profile, 1, 100) AS profile,
   r.last_heartbeat_at, r.started_at, r.ended_at,
   r.outcome, substr(r.summary, 1, 4000) AS summary, substr(r.error, 1, 2000) AS error,
   substr(r.metadata, 1, 100000) AS metadata`;
@@ -18,27 +18,53 @@ export function runEvent(board: Connection, runId: number, kind: string): Row | 
   return event ? json(event.payload) : null;
 }
 
-/** An upgraded board still holds older runs: those lost their lock on closing, and were spawned with no fingerprint. */
-function wasExpiryCounted(board: Connection, release: Release, row: Row, runId: number): boolean {
-  if (!release.countsExpiry) return false;
-  const spawned = row.claim_lock === null ? runEvent(board, runId, 'spawned') : null;
-  return spawned === null || 'started_at' in spawned;
+/**
+ * Whether 0.21.4 or later ran it. An upgraded board still holds older runs: those lost their lock on closing, and were
+ * spawned with no fingerprint.
+ */
+function ranOnLateRelease(board: Connection, runId: number): boolean {
+  if (board.value('SELECT claim_lock IS NOT NULL FROM {task_runs} WHERE id = ?', runId)) return true;
+  const spawned = runEvent(board, runId, 'spawned');
+  return spawned === null || 'started_at' in spawned || runEvent(board, runId, 'owner_admitted') !== null;
+}
+
+/** The agent could not be built, or threw. Its client then blames a gateway that is well. */
+const hasAgentThrown = (board: Connection, runId: number): boolean =>
+  runEvent(board, runId, 'worker_lost')?.reason === 'managed_worker_failed';
+
+export function readRunRecord(board: Connection, release: Release, runId: number): Omit<RunRecord, 'endedInGoalLoop'> {
+  const [bound, result] = [runEvent(board, runId, 'worker_bound'), runEvent(board, runId, 'worker_result')];
+  return {
+    hasTrueExitCode: release.hasTrueExitCodes && ranOnLateRelease(board, runId),
+    agent: (bound ?? result) && {
+      pid: integer((bound ?? result)?.pid),
+      exitCode: integer(result?.exit_code),
+      lastOutput: word(result?.last_output)?.slice(0, 2000) ?? '',
+      hasThrown: hasAgentThrown(board, runId),
+    },
+  };
 }
 
 type BareRun = Omit<Run, keyof Classification | 'evidence'>;
 
-function expiryEvidence(board: Connection, release: Release, row: Row, run: BareRun): Partial<EndingEvidence> {
+function wasRefusedByGateway(board: Connection, { id, error, metadata }: BareRun): boolean {
+  // After exit 0 the quote is the model's speech, and after a signal it can be an earlier run's.
+  if (metadata.exit_code === 0 || metadata.exit_kind === 'signaled') return false;
+  return ownOutputIn(error ?? '').includes('Kanban owner refused:') && !hasAgentThrown(board, id);
+}
+
+function expiryEvidence(board: Connection, release: Release, run: BareRun): Partial<EndingEvidence> {
   const event = runEvent(board, run.id, 'reclaimed');
   // Hermes's gc removes events and keeps runs.
   const silence = run.heartbeatAt !== null && run.endedAt !== null ? run.endedAt - run.heartbeatAt : 0;
   return {
     wasSilent: (event ? event.heartbeat_stale === true : silence > HEARTBEAT_LIMIT_SECONDS) || undefined,
     lateExitCode: integer(runEvent(board, run.id, 'worker_result')?.exit_code) ?? undefined,
-    isExpiryCounted: wasExpiryCounted(board, release, row, run.id) || undefined,
+    isExpiryCounted: (release.countsExpiry && ranOnLateRelease(board, run.id)) || undefined,
   };
 }
 
-function readEvidence(board: Connection, release: Release, row: Row, run: BareRun): EndingEvidence {
+function readEvidence(board: Connection, release: Release, run: BareRun): EndingEvidence {
   const { outcome, error } = run;
   // A finished run's metadata is the worker's own, and says nothing of how it ended.
   const metadata =
@@ -57,9 +83,9 @@ function readEvidence(board: Connection, release: Release, row: Row, run: BareRu
     infrastructure: run.hostRefusedLaunch || undefined,
     kind: isPlaceholder ? brief(run.metadata.kind) : undefined,
     isPlaceholder: isPlaceholder || undefined,
-    isGatewayRefusal: error?.includes('Kanban owner refused:') || undefined,
+    isGatewayRefusal: wasRefusedByGateway(board, run) || undefined,
     killedFor: deferral?.sigkill === true ? (brief(deferral.reason) ?? 'silence') : undefined,
-    ...(error?.startsWith('stale_lock=') && expiryEvidence(board, release, row, run)),
+    ...(error?.startsWith('stale_lock=') && expiryEvidence(board, release, run)),
   };
 }
 
@@ -89,7 +115,7 @@ export function decodeRun(board: Connection, release: Release, row: Row): Run {
   };
   if (run.endedAt === null)
     return { ...run, evidence: null, ending: null, exitCode: null, counted: null, hadWorker: true };
-  const evidence = readEvidence(board, release, row, run);
+  const evidence = readEvidence(board, release, run);
   return { ...run, evidence, ...classifyEnding(evidence) };
 }
 

@@ -23,6 +23,7 @@ export const BOARD_LAYOUT: Layout = {
     'block_recurrences',
     'worker_started_at',
     'model_override',
+    'created_by',
     'result',
     'session_id',
   ],

@@ -1,12 +1,21 @@
-import type { Ending, LiveCard, LogReading, Run } from '@/lib/hermes/facts';
-import { exitCodeIn, lastRunIn, readLogText } from '@/lib/hermes/pure/log-text';
-import type { Release } from '@/lib/hermes/releases';
+import type { Ending, LiveCard, LogReading, Run, RunRecord } from '@/lib/hermes/facts';
+import { exitCodeIn, findInLastWords, isQuiet, lastRunIn, readLogText } from '@/lib/hermes/pure/log-text';
 import { readBytes } from '@/lib/util/files';
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 
+export interface LogFolders {
+  cards: string;
+  /** Null for a name that can be no profile's. */
+  ofProfile: (profile: string) => string | null;
+}
+
 const TAIL_BYTES = 16 * 1024;
+/** Hermes rotates the agents' log at half of this. */
+const AGENT_LOG_BYTES = 2 * 1024 * 1024;
+const AGENT_LINES = 40;
+const NEWLINE = Buffer.from('\n');
 /** A worker that has just been started has not yet written past its forerunner's exit line. */
 const FIRST_OUTPUT_SECONDS = 5;
 
@@ -33,15 +42,63 @@ export function readLogTail(logFolder: string, cardId: string): string {
   return file ? stripVTControlCharacters(readBytes(file, -TAIL_BYTES, TAIL_BYTES).toString()) : '';
 }
 
-/** What the log says of a card's latest run, if that run was lost. */
-export function readRunLog(logFolder: string, run: Run | undefined, release: Release): LogReading | null {
-  if (!run || !(SELF_ENDED.has(run.ending) || TAKEN.has(run.ending))) return null;
-  const { text, isClosed } = lastRunIn(readLogTail(logFolder, run.cardId));
+/** The last lines that one agent wrote to the log which all of a profile's agents share. */
+function readAgentLines(profileFolder: string, pid: number): string {
+  const file = join(profileFolder, 'logs', 'managed-worker.log');
+  const log = Buffer.concat(
+    [`${file}.1`, file].flatMap((name) => [NEWLINE, readBytes(name, -AGENT_LOG_BYTES, AGENT_LOG_BYTES)]),
+  );
+  const mark = `\n[pid ${pid}] `;
+  const lines: string[] = [];
+  for (
+    let at = log.lastIndexOf(mark);
+    at >= 0 && lines.length < AGENT_LINES;
+    at = log.subarray(0, at).lastIndexOf(mark)
+  ) {
+    const end = log.indexOf(NEWLINE, at + 1);
+    lines.unshift(log.toString('utf8', at + mark.length, Math.min(end < 0 ? log.length : end, at + TAIL_BYTES)));
+  }
+  return stripVTControlCharacters(lines.join('\n'));
+}
+
+/** A gateway's agent leaves its last words on the board, and its errors in its profile's log. */
+function readAgent(folders: LogFolders, run: Run, agent: NonNullable<RunRecord['agent']>, logged: string): LogReading {
+  const endedAt = run.endedAt ?? run.startedAt;
+  const folder = folders.ofProfile(run.profile ?? 'default');
+  const own = readLogText(folder && agent.pid !== null ? readAgentLines(folder, agent.pid) : '', endedAt);
+  if (agent.hasThrown) return own;
+  const exitCode = agent.exitCode ?? run.exitCode;
+  const isRefusal = exitCode === 75 || exitCode === 78;
+  const said = findInLastWords(agent.lastOutput || logged, endedAt, isRefusal);
+  const finding = said
+    ? { ...(own.finding?.fault === said.fault && own.finding), ...said }
+    : isRefusal
+      ? own.finding
+      : null;
+  return { finding, lastErrorLine: own.lastErrorLine ?? readLogText(logged, endedAt).lastErrorLine };
+}
+
+function readWorker(run: Run, { endedInGoalLoop }: RunRecord, logged: string): LogReading {
+  const endedAt = run.endedAt ?? run.startedAt;
+  const reading = readLogText(logged, endedAt);
+  if (!isQuiet(logged)) return reading;
+  const said = findInLastWords(logged, endedAt, run.ending === 'rate_limited' || run.ending === 'credentials');
+  // A goal loop's log is mostly the model's speech.
+  return { ...reading, finding: endedInGoalLoop ? said : (said ?? reading.finding) };
+}
+
+/** Whether a run was lost, so that its logs may say why. */
+export const wasLost = ({ ending }: Run): boolean => SELF_ENDED.has(ending) || TAKEN.has(ending);
+
+/** What the logs say of a card's latest run. */
+export function readRunLog(folders: LogFolders, run: Run, record: RunRecord): LogReading | null {
+  const { text, isClosed } = lastRunIn(readLogTail(folders.cards, run.cardId));
   // A killed worker writes no ending, so this is an earlier run's.
   if (run.ending === 'killed' && isClosed) return null;
-  const reading = readLogText(text);
-  const hadWorkingModel = run.ending === 'protocol_violation' && release.hasTrueExitCodes;
-  return SELF_ENDED.has(run.ending) && !hadWorkingModel ? reading : { ...reading, finding: null };
+  const reading = record.agent ? readAgent(folders, run, record.agent, text) : readWorker(run, record, text);
+  const hadWorkingModel = run.ending === 'protocol_violation' && record.hasTrueExitCode;
+  const mayBeRefused = record.endedInGoalLoop || (SELF_ENDED.has(run.ending) && !hadWorkingModel);
+  return mayBeRefused ? reading : { ...reading, finding: null };
 }
 
 /** The exit code that the log ends on, unless that may be an earlier run's. */

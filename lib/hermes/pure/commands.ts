@@ -17,6 +17,15 @@ export function holdCommand(board: string, cardId: string, runId: number, pid: n
 export const assignCommand = (board: string, cardId: string, profile: string): string =>
   command(board, 'assign', '--', cardId, profile);
 
+/** Turns each link round, so that the children start and their maker waits for them. */
+export function untangleCommand(board: string, cardId: string, childIds: string[], isBlocked: boolean): string {
+  const turned = childIds.flatMap((id) => [
+    command(board, 'unlink', '--', cardId, id),
+    command(board, 'link', '--', id, cardId),
+  ]);
+  return [...turned, ...(isBlocked ? [command(board, 'unblock', '--', cardId)] : [])].join(' && ');
+}
+
 export function reconcileCommand(board: string, cardIds: [string, string], profile: string, files: string[]): string {
   return command(
     board,

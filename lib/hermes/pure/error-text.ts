@@ -25,18 +25,53 @@ const MISSING_KEY = anyOf(
   'no_api_key_for_provider',
 );
 
+const PERIOD = '(?:hourly|daily|weekly|monthly|\\d+[ -]hour)';
+
+/** The first match wins. Words come before statuses, since a spent account can arrive as 400, 402, 403 or 429. */
 const PATTERNS: [ProviderFault, RegExp][] = [
   ['login', LOST_LOGIN],
   ['key', MISSING_KEY],
+  [
+    'cap',
+    anyOf(
+      'spend(?:ing)?[ _-](?:limit|cap)',
+      'key limit exceeded',
+      'billing[ _]hard[ _]limit',
+      'budget has been exceeded',
+    ),
+  ],
+  [
+    'plan',
+    anyOf(
+      'usage[ _]limit',
+      'session limit',
+      `${PERIOD} (?:\\w+ )?(?:limit|quota)`,
+      '(?:hit|reached) your (?:plan.s |plan )?limit',
+      '(?:tokens|requests) per day',
+      'provider quota exhausted',
+    ),
+  ],
+  // Google words a limit of a minute as OpenAI words an empty balance.
+  ['rate_limit', anyOf('exceeded your current quota.*(?:retry in|per.?minute|RESOURCE_EXHAUSTED)')],
   // A 402 about a limit that resets is a rate limit.
   ['rate_limit', anyOf(`${status('402')}.*(?:\\bresets?\\b|try again)`)],
   [
     'balance',
     anyOf(
       status('402'),
-      'Billing or credits exhausted',
       'insufficient[ _](?:balance|credits|funds|quota)',
-      'credit balance is too low',
+      'credit balance',
+      'credits (?:have been )?exhausted',
+      'out of (?:extra usage|funds|credits)',
+      'no[ _]usable[ _]credits',
+      'top up your credits',
+      'payment[ _]required',
+      'balance[ _]depleted',
+      'billing_not_active',
+      'exceeded your current quota',
+      'account is deactivated',
+      'plan does not include',
+      'on[ _](?:the )?free[ _]tier',
     ),
   ],
   [
@@ -53,6 +88,7 @@ const PATTERNS: [ProviderFault, RegExp][] = [
   [
     'model',
     anyOf(
+      'No model configured for profile',
       'model[ _]not[ _]found',
       '\\bmodel\\b.{1,80}(?:does not exist|not found)',
       '(?:unknown|invalid|no such) model',
@@ -79,11 +115,15 @@ const PATTERNS: [ProviderFault, RegExp][] = [
       'too many requests',
       'rate[ _-]limit[ _](?:exceeded|reached|error)',
       'Rate limited after',
+      'rate limit active',
     ),
   ],
 ];
 
 const WORKER_OUTPUT = " Worker's last output:";
+
+/** Where a later run begins in a quoted log. Before 0.23 a session was named only in a run's closing summary. */
+const NEXT_RUN = /Session: \S+(?!\S|\s+(?:Duration|Title):)|\[kanban-worker-exit\] rc=\d+(?= +[^\s[])/;
 
 const NOT_ABOUT_THE_PROVIDER = /^(?:workspace: |PR acceptance |pid \d+ |worker exited)/;
 
@@ -92,6 +132,15 @@ export const forDisplay = (line: string): string =>
 
 export const faultIn = (line: string): ProviderFault | null =>
   PATTERNS.find(([, pattern]) => pattern.test(line))?.[0] ?? null;
+
+/** Only a payment or a higher cap ends it. */
+export const needsMoney = (fault: ProviderFault | undefined): boolean => fault === 'balance' || fault === 'cap';
+
+/** It ends by itself. */
+export const isPassingLimit = (fault: ProviderFault | undefined): boolean => fault === 'plan' || fault === 'rate_limit';
+
+/** The worker's output as a run's error quotes it, without the earlier runs that the quote can reach into. */
+export const ownOutputIn = (error: string): string => error.split(WORKER_OUTPUT)[1]?.split(NEXT_RUN).at(-1) ?? '';
 
 export const isStartupFault = (line: string): boolean => LOST_LOGIN.test(line) || MISSING_KEY.test(line);
 
@@ -116,9 +165,11 @@ export function findingIn(ownLines: string[]): Finding | null {
  * GitHub. The worker's last output mixes in the model's speech, so it counts only after exit 78, which proves a fault.
  */
 export function findBookedFault(error: string | null, isProviderWall: boolean = false): Finding | null {
-  const [booked = '', output = ''] = (error ?? '').split(WORKER_OUTPUT);
-  if (isProviderWall)
-    return findingIn(output.split(/(?=❌|💡|Provider said:)/u).filter((part) => !part.startsWith('💡')));
+  const [booked = ''] = (error ?? '').split(WORKER_OUTPUT);
+  if (isProviderWall) {
+    const parts = ownOutputIn(error ?? '').split(/(?=❌|💡|Provider said:)/u);
+    return findingIn(parts.filter((part) => !part.startsWith('💡')));
+  }
   return NOT_ABOUT_THE_PROVIDER.test(booked) ? null : findingIn(booked.split('\n'));
 }
 

@@ -42,7 +42,7 @@ export function guardOn(
   // A rate-limited card whose cooldown is over skips every later guard.
   if (latest?.outcome === 'rate_limited') return until('rate_limit_cooldown', latest.endedAt, cooldownSeconds);
 
-  const isExcused = release.narrowsBlockerGuard && latest?.outcome === 'crashed';
+  const isExcused = details.isRefusalExcused || (release.narrowsBlockerGuard && latest?.outcome === 'crashed');
   if (!isExcused && (release.narrowsBlockerGuard ? NARROW_BLOCKER : WIDE_BLOCKER).test(card.lastError ?? '')) {
     return { name: 'blocker_auth', endsAt: null };
   }

@@ -1,14 +1,24 @@
 // Whose words are whose in a worker's log.
-import type { LogReading } from '@/lib/hermes/facts';
-import { faultIn, findingIn, forDisplay, isStartupFault } from './error-text';
+import type { Finding, LogReading } from '@/lib/hermes/facts';
+import { faultIn, findingIn, forDisplay, isPassingLimit, isStartupFault, needsMoney } from './error-text';
+import { resetTimeIn } from './reset-time';
 
-/** A run opens with its prompt, and closes with a message count or an exit line. Some builds print message keys. */
-const RUN_START = /^(?=Query: |cli\.single_query\.query_label)/m;
-const RUN_END = /^(?:Messages: +\d.*|\[kanban-worker-exit\] rc=.*)$/m;
+/** Some builds print message keys. */
+const PROMPT = /^(?:Query: |cli\.single_query\.query_label)/;
+/** A run opens with its prompt or, from 0.23, its session. It closes with a message count, a session or an exit line. */
+const RUN_START = /^(?=Query: |cli\.single_query\.query_label|Session: \S+$)/m;
+const RUN_END = /^(?:Messages: +\d.*|session_id: \S+|\[kanban-worker-exit\] rc=.*)$/m;
 const BOX_START = /^\s*(?:╭|─+\s+[⚕☤] )/u;
 const BOX_END = /^\s*(?:╰|─+\s*$)/u;
 const TOOL_LINE = /^\s*┊/u;
 const ERROR_REPORT = /^\s*(?:[⚠❌📝💀]|API call failed|[\w.]*Error:)/u;
+/** The provider's whole answer, under a failed attempt. */
+const DETAILS = /^\s*📋/u;
+/** What Hermes gives in place of a reply when a turn has failed. */
+const FAILED_TURN = /^(?:HTTP \d{3}\b[: ]|Error(?: code)?: |API call failed after |You['’]ve (?:hit|reached) your )/;
+/** These are followed by a few lines of advice. */
+const ADVISED_TURN = /^(?:Billing or credits exhausted: |⏳ Nous Portal )/u;
+const ADVICE_LINES = 8;
 const SOUNDS_LIKE_AN_ERROR = /[❌💀]|error|exception|failed|fatal/iu;
 
 /** What the newest run wrote, and whether it wrote its own ending. */
@@ -41,15 +51,41 @@ function lastOwnLines(text: string): string[] {
   return own;
 }
 
-export function readLogText(text: string): LogReading {
+function withReset(finding: Finding | null, ownLines: string[], endedAt: number): Finding | null {
+  const isLimit = isPassingLimit(finding?.fault) || needsMoney(finding?.fault);
+  const resetsAt = isLimit ? resetTimeIn(ownLines, endedAt) : undefined;
+  return finding && resetsAt !== undefined ? { ...finding, resetsAt } : finding;
+}
+
+/** A goal-mode worker before 0.21.4, and every worker from 0.23, logs no prompt, box or tool line: only last words. */
+export const isQuiet = (text: string): boolean => !PROMPT.test(text) && !/[┊╭⚕☤❌]/u.test(text);
+
+/** The fault in a quiet worker's last words. They may be the model's, unless its exit code proves a provider's refusal. */
+export function findInLastWords(text: string, endedAt: number, isRefusal: boolean): Finding | null {
+  const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
+  const last = lines.slice(-ADVICE_LINES - 1);
+  const summary = last.findLast(
+    (line, at) => ADVISED_TURN.test(line) || (at === last.length - 1 && FAILED_TURN.test(line)),
+  );
+  const own = summary ? [summary] : isRefusal ? last : [];
+  return withReset(findingIn(own), own, endedAt);
+}
+
+export function readLogText(text: string, endedAt: number): LogReading {
   const own = lastOwnLines(text);
   const reports = own.filter((line) => ERROR_REPORT.test(line));
   // Hermes wraps a start-up error over several lines.
   const startup = own.filter((line) => !RUN_START.test(line)).join(' ');
-  const isStartupFailure = reports.every((line) => !faultIn(line)) && !/[┊╭⚕☤]/u.test(text) && isStartupFault(startup);
+  const isStartupFailure =
+    reports.every((line) => !faultIn(line)) &&
+    !/[┊╭⚕☤]/u.test(text) &&
+    (isStartupFault(startup) || startup.includes('provider quota exhausted'));
   const lastError = own.findLast((line) => SOUNDS_LIKE_AN_ERROR.test(line));
+  const aboutLimits = isStartupFailure
+    ? [startup]
+    : own.filter((line) => ERROR_REPORT.test(line) || DETAILS.test(line));
   return {
-    finding: findingIn(isStartupFailure ? [startup] : reports),
+    finding: withReset(findingIn(isStartupFailure ? [startup] : reports), aboutLimits, endedAt),
     lastErrorLine: lastError ? forDisplay(lastError) : null,
   };
 }

@@ -34,6 +34,10 @@ export class Dependencies {
     return this.byChild.get(cardId) ?? [];
   }
 
+  waitsFor(childId: string, parentId: string): boolean {
+    return this.parentsOf(childId).some((link) => link.parentId === parentId);
+  }
+
   /** How many other cards wait, directly or not, for any of these. */
   behindAll(cardIds: string[]): number {
     return this.reachedFrom(cardIds).size - new Set(cardIds).size;

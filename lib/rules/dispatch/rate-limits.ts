@@ -1,5 +1,7 @@
 import type { LiveCard, Run } from '@/lib/hermes/facts';
+import { isPassingLimit, needsMoney } from '@/lib/hermes/pure/error-text';
 import type { RuleContext } from '@/lib/rules/context';
+import { lastReset } from '@/lib/rules/stops/groups';
 import { sumOf, unique } from '@/lib/util/collections';
 
 export interface RateLimitIncident {
@@ -11,9 +13,15 @@ export interface RateLimitIncident {
   nextRetryAt: number | null;
   /** Some of it was booked as crashes, and only the worker logs show the limit. */
   inferred: boolean;
-  /** It has lasted long enough to want a person. */
+  /** How many of its cards Hermes has given up on. Those are stopped, and will not be retried. */
+  givenUp: number;
+  /** The logs show a plan's usage limit, which lasts hours or days. */
+  isPlanSpent: boolean;
+  /** When the provider said that the limit resets. */
+  resetsAt?: number;
+  /** It has lasted, or will last, long enough to want a person. */
   isLong: boolean;
-  /** Hermes books it as a rate limit, but the logs show an empty balance, which is reported as a stop. */
+  /** Hermes books it as a rate limit, but the logs show an empty balance or a spending cap, which is reported as a stop. */
   isEmptyBalance: boolean;
 }
 
@@ -25,7 +33,7 @@ const QUIET_SECONDS = 900;
 /** The card's unbroken run of rate-limited attempts, newest first. */
 function streakOf(card: LiveCard, { now, settings }: RuleContext): Run[] {
   if (card.status === 'running' && now - (card.run?.startedAt ?? now) >= RECOVERED_SECONDS) return [];
-  const isInLog = card.log?.finding?.fault === 'rate_limit';
+  const isInLog = isPassingLimit(card.log?.finding?.fault);
   const streak: Run[] = [];
   let laterAt = now;
   for (const run of card.details.runs) {
@@ -59,10 +67,21 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
   // Waiting for a free worker after the cooldown is no evidence that the limit still stands.
   const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
   const isEmptyBalance =
-    hit.every(({ card }) => card.status === 'running' || card.log?.finding?.fault === 'balance') &&
+    hit.every(({ card }) => card.status === 'running' || needsMoney(card.log?.finding?.fault)) &&
     hit.some(({ card }) => card.log);
+  const retried = hit.filter(({ card }) => card.status !== 'blocked');
+  const findings = hit.flatMap(({ card }) => card.log?.finding ?? []).filter(({ fault }) => isPassingLimit(fault));
+  const isPlanSpent = findings.some(({ fault }) => fault === 'plan');
+  const resetsAt = lastReset(findings);
+  // Unrelated single hits on several cards are not one long limit: some card must have been turned away again.
+  const hasLasted = provenUntil - since >= thresholds.rateLimitSeconds && hit.some(({ streak }) => streak.length > 1);
+  const willLast =
+    resetsAt === undefined ? isPlanSpent : resetsAt - since >= thresholds.rateLimitSeconds && now < resetsAt;
   return {
     isEmptyBalance,
+    isPlanSpent,
+    resetsAt,
+    givenUp: hit.length - retried.length,
     since,
     lastAt,
     attempts: runs.length,
@@ -70,13 +89,12 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
     profiles: unique(runs.flatMap((run) => run.profile ?? [])).sort(),
     nextRetryAt: retries.length ? retries.reduce((a, b) => Math.min(a, b)) : null,
     inferred: runs.some((run) => run.ending !== 'rate_limited'),
-    // Unrelated single hits on several cards are not one long limit: some card must have been turned away again.
-    isLong:
-      !isEmptyBalance &&
-      provenUntil - since >= thresholds.rateLimitSeconds &&
-      hit.some(({ streak }) => streak.length > 1),
+    isLong: !isEmptyBalance && retried.length > 0 && (hasLasted || willLast),
   };
 }
+
+export const limitName = ({ isPlanSpent }: RateLimitIncident): string =>
+  isPlanSpent ? 'A plan’s usage limit' : 'A rate limit';
 
 /** One provider limits every board at once. */
 export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitIncident | null {
@@ -91,6 +109,9 @@ export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitInciden
     nextRetryAt: retries.length ? Math.min(...retries) : null,
     inferred: incidents.some((incident) => incident.inferred),
     isEmptyBalance: incidents.every((incident) => incident.isEmptyBalance),
+    givenUp: sumOf(incidents, (incident) => incident.givenUp),
+    isPlanSpent: incidents.some((incident) => incident.isPlanSpent),
+    resetsAt: lastReset(incidents),
     isLong: incidents.some((incident) => incident.isLong),
   };
 }

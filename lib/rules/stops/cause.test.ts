@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { ended, heldBy, rejectedKey } from '@/test/support/stories';
 import { NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 
 const refusal = (code, text) =>
   `⚠️  Attempt 1/3 failed: HTTP ${code}: ${text}\n❌ Non-retryable client error (HTTP ${code}). Aborting.`;
@@ -100,4 +100,39 @@ it('shows an operator, and no viewer, the last error line of the run’s log', (
   w.look();
   const evidenceFor = (viewer) => w.service.triage(undefined, viewer).groups[0].evidence;
   expect([evidenceFor(OPERATOR).at(-1), evidenceFor(VIEWER)]).toEqual(['Error: Unknown skill(s): lint', []]);
+});
+
+it('keeps the cause of a run of 0.20 when Hermes is upgraded', () => {
+  const w = world({ release: '0.20' });
+  gaveUp(w, refusal(401, 'Bad key'), 0);
+  w.board.db.exec('ALTER TABLE tasks ADD worker_started_at INTEGER');
+  expect(w.look().blocked).toMatchObject([{ cause: 'credentials', fault: 'key' }]);
+});
+
+describe('a card that blocks with children', () => {
+  function split(w, how, childAt = NOW - 60) {
+    const id = ended(w.board, NOW - 50, how);
+    return [id, w.board.card('A part', childAt, { parents: [id], created_by: 'coder' })];
+  }
+
+  it('is in a deadlock while it waits for those that it made', () => {
+    const w = world();
+    const [, child] = split(w, ending.waitWithNoParent('Waiting for the parts.'));
+    expect(w.look()).toMatchObject({
+      headline: expect.stringContaining('deadlock'),
+      blocked: [{ cause: 'deadlock', waitsFor: [child] }],
+    });
+    expect(w.service.triage(undefined, OPERATOR).groups).toMatchObject([{ allowsBulk: false }]);
+    w.board.run('DELETE FROM task_links');
+    expect(w.look().blocked).toMatchObject([{ cause: 'question' }]);
+  });
+
+  it.each([
+    ['asks something', ending.question('Which licence?'), NOW - 60],
+    ['waits, and had its children before it ran', ending.waitWithNoParent('Waiting for the vendor.'), NOW - 81],
+  ])('has a question if it %s', (_, how, childAt) => {
+    const w = world();
+    split(w, how, childAt);
+    expect(w.look().blocked).toMatchObject([{ cause: 'question' }]);
+  });
 });

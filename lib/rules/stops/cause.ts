@@ -1,8 +1,9 @@
 import type { Finding, LiveCard, ProviderFault } from '@/lib/hermes/facts';
-import { bookedError, findBookedFault, soundsLikeRefusal } from '@/lib/hermes/pure/error-text';
+import { bookedError, findBookedFault, needsMoney, soundsLikeRefusal } from '@/lib/hermes/pure/error-text';
+import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { unique } from '@/lib/util/collections';
-import { cut } from '@/lib/util/format';
+import { cut, plural } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
 
 export const STOP_CAUSES = [
@@ -12,6 +13,7 @@ export const STOP_CAUSES = [
   'failures',
   'protocol',
   'block_loop',
+  'deadlock',
   'unknown',
 ] as const;
 export type StopCause = (typeof STOP_CAUSES)[number];
@@ -27,6 +29,10 @@ export interface Diagnosis {
   evidence: string[];
   /** Stopped along with others by one failure each. */
   isSystemic?: boolean;
+  /** When the provider said that its limit resets. */
+  resetsAt?: number;
+  /** In a deadlock, the children that it waits for. */
+  waitsFor?: string[];
 }
 
 const REASON_LENGTH = 600;
@@ -34,11 +40,13 @@ const BLOCK_COMMENT_PREFIX = 'BLOCKED: ';
 
 const FAULT_REASONS: Record<ProviderFault, string> = {
   key: 'The provider rejected the key.',
-  model: 'The provider does not know the model.',
+  model: 'No model is set, or the provider does not know it.',
   tls: 'The provider’s TLS certificate was not accepted.',
   login: 'The profile’s login is missing or has expired.',
   balance: 'The provider’s balance is empty.',
-  rate_limit: 'Its log shows a rate limit.',
+  cap: 'The account’s spending cap is reached.',
+  plan: 'The plan’s usage limit is reached.',
+  rate_limit: 'The provider turned it away with a rate limit.',
 };
 
 const quoted = (text: string): string => cut(redact(cut(text.trim(), 4 * REASON_LENGTH)), REASON_LENGTH);
@@ -49,9 +57,8 @@ function plain(cause: StopCause, reason: string, error: string | null = null): D
   return { cause, inferred: false, fault: null, reason, evidence: error ? [bookedError(error)] : [] };
 }
 
-function credentials(finding: Finding): Diagnosis {
-  const { fault, lines } = finding;
-  return { cause: 'credentials', inferred: true, fault, reason: FAULT_REASONS[fault], evidence: lines };
+function blame({ fault, lines, resetsAt }: Finding, cause: StopCause = 'credentials'): Diagnosis {
+  return { cause, inferred: true, fault, reason: FAULT_REASONS[fault], evidence: lines, ...(resetsAt && { resetsAt }) };
 }
 
 /** A `ready` card that `blocker_auth` holds on its last error. */
@@ -65,20 +72,20 @@ export function diagnoseHeld(card: LiveCard): Diagnosis {
   if (!isCredential(finding) && !soundsLikeRefusal(error)) {
     return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${held}`, error);
   }
-  const diagnosis = credentials(isCredential(finding) ? finding : { fault: 'key', lines: [bookedError(error)] });
+  const diagnosis = blame(isCredential(finding) ? finding : { fault: 'key', lines: [bookedError(error)] });
   return {
     ...diagnosis,
     reason: `${isCredential(finding) ? diagnosis.reason : 'Its last launch was refused.'} ${held}`,
   };
 }
 
-/** Late releases book an empty balance as a rate limit, and retry it for ever. */
+/** Late releases book an empty balance or a spending cap as a rate limit, and retry it for ever. */
 export function diagnoseEmptyBalance({ status, log, details }: LiveCard): Diagnosis | null {
   const isRetried = (status === 'ready' || status === 'review') && details.runs[0]?.ending === 'rate_limited';
-  if (!isRetried || log?.finding?.fault !== 'balance') return null;
+  if (!isRetried || !log?.finding || !needsMoney(log.finding.fault)) return null;
   return {
-    ...credentials(log.finding),
-    reason: `${FAULT_REASONS.balance} Hermes books that as a rate limit, and will go on by itself once it is topped up.`,
+    ...blame(log.finding),
+    reason: `${FAULT_REASONS[log.finding.fault]} Hermes books that as a rate limit, and will go on by itself once there is money to spend.`,
   };
 }
 
@@ -100,7 +107,7 @@ function diagnoseFailure(card: LiveCard, error: string | null): Diagnosis {
   const isCertain = card.details.stop?.isProviderWall || latest?.metadata.terminal_provider === true;
   const finding =
     latest?.ending === 'gateway_fault' ? undefined : [logFinding, findBookedFault(error, isCertain)].find(isCredential);
-  if (finding) return { ...credentials(finding), inferred: !isCertain };
+  if (finding) return { ...blame(finding), inferred: !isCertain };
   if (isCertain || latest?.ending === 'credentials') {
     return { ...plain('credentials', `${endingText('credentials')}.`, error), inferred: !isCertain };
   }
@@ -116,24 +123,46 @@ function diagnoseFailure(card: LiveCard, error: string | null): Diagnosis {
         ...(card.details.stop?.isSystemic && { isSystemic: true }),
       };
   if (logFinding?.fault !== 'rate_limit') return diagnosis;
-  const reason = `${diagnosis.reason} ${FAULT_REASONS.rate_limit}`;
-  return { ...diagnosis, inferred: true, fault: 'rate_limit', reason, evidence: logFinding.lines };
+  const reason = `${FAULT_REASONS.rate_limit} Hermes took that for a failure and gave up, so it will not retry.`;
+  return { ...blame(logFinding, diagnosis.cause), reason };
+}
+
+/** The goal loop takes a provider's error for a reply, and spends its turns on more of them. */
+function diagnoseGoalLoop({ log }: LiveCard, said: string): Diagnosis {
+  if (!log?.finding) return plain('failures', `Hermes’s goal loop gave up: ${quoted(said)}`);
+  const diagnosis = blame(log.finding, isCredential(log.finding) ? 'credentials' : 'failures');
+  return { ...diagnosis, reason: `${diagnosis.reason} Hermes’s goal loop spent its turns on that, and gave up.` };
+}
+
+/** It asked to wait for a dependency, has no open parent, and the cards that it made wait for it. */
+function diagnoseDeadlock({ id, details }: LiveCard, dependencies: Dependencies): Diagnosis | null {
+  const waitsFor = details.ownChildren.filter((child) => dependencies.waitsFor(child, id));
+  if (waitsFor.length === 0 || dependencies.parentsOf(id).length > 0) return null;
+  const said = details.stop?.text ? ` It said: ${quoted(details.stop.text)}` : '';
+  const reason = `It is in a deadlock: it waits for ${plural(waitsFor.length, 'card')} that it made, which cannot start until it is done.${said}`;
+  return { ...plain('deadlock', reason), inferred: true, waitsFor };
 }
 
 /** A worker's or a person's words are never a cause, whatever they mention. */
 const question = (reason: string): Diagnosis => plain('question', quoted(reason));
 
 /** Why a `blocked` card, or one that the block loop sent to `triage`, is stopped: by its event, run or comment. */
-export function diagnoseStopped(card: LiveCard): Diagnosis {
+export function diagnoseStopped(card: LiveCard, dependencies: Dependencies): Diagnosis {
   const { stop, runs, lastComment } = card.details;
   const [latest] = runs;
+  const deadlock = diagnoseDeadlock(card, dependencies);
+  if (deadlock) return deadlock;
+  const goal = stop?.isByGoalLoop ? diagnoseGoalLoop(card, stop.text ?? '') : null;
   if (stop?.by === 'block_loop') {
+    if (goal?.cause === 'credentials')
+      return { ...goal, reason: `${goal.reason} That was its second block, so it is in triage: move it on in Hermes.` };
     const asked = stop.text ? ` It last said: ${quoted(stop.text)}` : '';
     return plain(
       'block_loop',
       `It was blocked twice for the same kind of reason, so Hermes moved it to triage.${asked}`,
     );
   }
+  if (goal) return goal;
   if (stop?.by === 'breaker') return diagnoseBreaker(card, stop.text ?? card.lastError);
   if (stop?.text) return question(stop.text);
   if (latest?.ending === 'blocked' && latest.summary) return question(latest.summary);

@@ -22,11 +22,18 @@ export interface StoppedCard extends Diagnosis {
   warnings: UnblockWarning[];
 }
 
-function warningsFor(card: LiveCard, dependencies: Dependencies, context: RuleContext): UnblockWarning[] {
+function warningsFor(
+  card: LiveCard,
+  { cause, resetsAt = 0 }: Diagnosis,
+  dependencies: Dependencies,
+  context: RuleContext,
+): UnblockWarning[] {
   const hasParents = dependencies.parentsOf(card.id).length > 0;
   const freed = { ...card, status: hasParents ? 'todo' : 'ready', lastError: null };
   const obstacle = obstacleFor(freed, dependencies, context);
   const warnings = obstacle ? [{ text: `It will not start yet. ${obstacle.sentence}`, until: obstacle.until }] : [];
+  if (resetsAt > context.now) warnings.push({ text: 'The provider’s limit still stands.', until: resetsAt });
+  if (cause === 'deadlock') warnings.push({ text: 'An unblock alone only repeats the block.', until: null });
   if (card.blockRecurrences > 0) {
     warnings.push({
       text: 'If its worker blocks it again for the same kind of reason, Hermes moves it to triage, where it cannot be unblocked.',
@@ -50,7 +57,7 @@ export function describeStopped(
   if (card.status !== 'blocked' && !isHeld && !isLooped && !emptyBalance) return null;
 
   const canUnblock = card.status === 'blocked' || (card.status === 'ready' && isHeld);
-  const diagnosis = emptyBalance ?? (isHeld ? diagnoseHeld(card) : diagnoseStopped(card));
+  const diagnosis = emptyBalance ?? (isHeld ? diagnoseHeld(card) : diagnoseStopped(card, dependencies));
   return {
     id: card.id,
     title: card.title,
@@ -61,7 +68,7 @@ export function describeStopped(
     since: stop?.at ?? runs[0]?.endedAt ?? (isHeld ? card.createdAt : (lastMovedAt ?? card.createdAt)),
     behind: dependencies.behind(card.id),
     canUnblock,
-    warnings: canUnblock ? warningsFor(card, dependencies, context) : [],
+    warnings: canUnblock ? warningsFor(card, diagnosis, dependencies, context) : [],
     ...diagnosis,
   };
 }

@@ -1,29 +1,31 @@
 // Conditions that come from cards that are not moving, and from the dispatcher.
 import type { Assessment } from '@/lib/rules/assess';
 import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
+import { limitName } from '@/lib/rules/dispatch/rate-limits';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
-import { stopGroupKey, stopPhrase, stopSentence } from '@/lib/rules/stops/groups';
+import { lastReset, stopGroupKey, stopPhrase, stopSentence } from '@/lib/rules/stops/groups';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import type { TrackedCondition } from './conditions';
 import type { Condition } from './verdict';
 
 function stopConditions({ stopped, behindAll }: Assessment): TrackedCondition[] {
-  return [...groupBy(stopped, (card) => (card.cause === 'credentials' ? stopGroupKey(card) : card.cause))].map(
-    ([key, cards]) => {
-      const times = cards.flatMap((card) => card.since ?? []);
-      return {
-        key: `stopped:${key}`,
-        kind: cards[0].cause === 'credentials' ? 'credentials' : 'stopped',
-        severity: 'act',
-        text: stopSentence(cards),
-        stop: { cards: cards.length, phrase: stopPhrase(cards), behind: behindAll(cards.map(({ id }) => id)) },
-        since: times.length ? times.reduce((a, b) => Math.min(a, b)) : undefined,
-        members: cards.map((card) => card.blockId),
-        cardIds: cards.map(({ id }) => id),
-      };
-    },
-  );
+  return [
+    ...groupBy(stopped, (card) => (card.cause === 'credentials' || card.fault ? stopGroupKey(card) : card.cause)),
+  ].map(([key, cards]) => {
+    const times = cards.flatMap((card) => card.since ?? []);
+    return {
+      key: `stopped:${key}`,
+      kind: cards[0].cause === 'credentials' ? 'credentials' : 'stopped',
+      severity: 'act',
+      text: stopSentence(cards),
+      stop: { cards: cards.length, phrase: stopPhrase(cards), behind: behindAll(cards.map(({ id }) => id)) },
+      since: times.length ? times.reduce((a, b) => Math.min(a, b)) : undefined,
+      resetsAt: lastReset(cards),
+      members: cards.map((card) => card.blockId),
+      cardIds: cards.map(({ id }) => id),
+    };
+  });
 }
 
 function dispatcherCondition({
@@ -126,8 +128,9 @@ export function cardConditions(assessment: Assessment): TrackedCondition[] {
       key: 'rate_limit',
       kind: 'rate_limit',
       severity: 'watch',
-      text: `A rate limit is holding up ${plural(rateLimit.cards, 'card')}`,
+      text: `${limitName(rateLimit)} is holding up ${plural(rateLimit.cards, 'card')}`,
       since: rateLimit.since,
+      resetsAt: rateLimit.resetsAt,
       members: [],
     },
   ];

@@ -1,5 +1,6 @@
 import type { Assessment } from '@/lib/rules/assess';
 import { usdText } from '@/lib/rules/spend/wording';
+import { resetText } from '@/lib/rules/stops/groups';
 import { cut, duration, plural } from '@/lib/util/format';
 import type { Condition } from './verdict';
 
@@ -24,7 +25,8 @@ export function headlineFor(conditions: Condition[], assessment: Assessment | nu
       : `All clear: ${count} healthy.`;
   }
   if (worst.acknowledged) return `${conditionSentence(worst)}, acknowledged by ${worst.acknowledged.by}.`;
-  if (worst.kind !== 'at_risk' || worst.deadline === undefined) return `${conditionSentence(worst)}.`;
+  if (worst.kind !== 'at_risk' || worst.deadline === undefined)
+    return `${conditionSentence(worst)}.${resetText(worst.resetsAt, now)}`;
 
   const count = conditions.filter(({ kind, severity }) => kind === 'at_risk' && severity === 'act').length;
   const left = worst.deadline - now;

@@ -1,4 +1,5 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
+import { lastReset } from '@/lib/rules/stops/groups';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import { bySeverity, type Condition } from './verdict';
@@ -29,7 +30,7 @@ function merged(same: [Incident, ...Incident[]]): Incident {
   return {
     ...worst,
     ...(same.length > 1 && { wave: undefined }),
-    ...(stop && { stop, text: stopText(stop) }),
+    ...(stop && { stop, text: stopText(stop), resetsAt: lastReset(same) }),
     boards: [worst.boards[0], ...same.filter((own) => own !== worst).flatMap(({ boards }) => boards)],
   };
 }

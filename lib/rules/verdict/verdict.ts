@@ -72,6 +72,8 @@ export interface Condition {
   behind?: number;
   since?: number;
   deadline?: number;
+  /** When the provider's limit that causes it resets. */
+  resetsAt?: number;
   acknowledged?: Acknowledgement;
 }
 

@@ -43,6 +43,8 @@ export interface Facts {
   line?: string;
   cardIds?: string[];
   profile?: string | null;
+  /** Why its cards stopped, in our own words and numbers. */
+  cause?: string;
   usd?: number | null;
   /** When its run can be taken. */
   deadline?: number;

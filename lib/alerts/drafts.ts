@@ -7,7 +7,7 @@ import { isEndangered } from '@/lib/rules/runs/forecast';
 import type { Reclaim } from '@/lib/rules/runs/history';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount, costText, stakeText, usdText } from '@/lib/rules/spend/wording';
-import { lastReset, stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
+import { lastReset, stopGroupKey, stopPhrase, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { conditionSentence } from '@/lib/rules/verdict/headline';
@@ -63,6 +63,10 @@ function resetNote(limited: { resetsAt?: number }[]): string {
     : '';
 }
 
+/** With no profile's name, which is a user's text. */
+const causeOf = ([first, ...others]: StoppedCard[]): string | undefined =>
+  first && `Cause: ${stopPhrase([{ ...first, profile: null }, ...others])}.${resetNote([first, ...others])}`;
+
 function listOf(cards: StoppedCard[], describe: (card: StoppedCard) => string): string {
   return `${cards.slice(0, NAMED_CARDS).map(describe).join(' ')}${cards.length > NAMED_CARDS ? ` And ${number(cards.length - NAMED_CARDS)} more.` : ''}`;
 }
@@ -75,7 +79,11 @@ function stopWording({ slug, name }: Snapshot, cards: StoppedCard[], total: numb
     title: `${name}: ${first ? stopSentence([first, ...cards.slice(1)]) : ''}`,
     text: listOf(cards, (card) => `${named(card)}: ${cut(card.reason, 300)}`) + resetNote(cards) + others,
     path: first && cards.length === 1 ? cardPath(slug, first.id) : withQuery('/triage', { board: slug }),
-    facts: { cardIds: cards.map(({ id }) => id), line: first && `${named(first)}: ${cut(first.reason, 100)}` },
+    facts: {
+      cause: causeOf(cards),
+      cardIds: cards.map(({ id }) => id),
+      line: first && `${named(first)}: ${cut(first.reason, 100)}`,
+    },
   };
 }
 
@@ -164,7 +172,7 @@ function credentialDrafts(boards: BoardHandle[]): Keyed[] {
         title: stopSentence(own),
         text: `On ${states.map(({ snapshot }) => snapshot.name).join(', ')}. ${whatToFix(own.find((card) => card.fault) ?? own[0])}${resetNote(own)} ${listOf(stopped, (card) => `${named(card)}.`)}`,
         path: '/triage',
-        facts: { cardIds: stopped.map(({ id }) => id), profile: own[0].profile },
+        facts: { cardIds: stopped.map(({ id }) => id), profile: own[0].profile, cause: causeOf(own) },
       };
     };
     const members = own.map(memberOf);
@@ -191,6 +199,7 @@ function rateLimitDrafts(snapshots: Snapshot[]): Keyed[] {
     title: `${limitName(incident)} has lasted ${duration(limited[0].now - incident.since)}`,
     text: `${plural(incident.cards, 'card')} of ${incident.profiles.join(', ')} made ${plural(incident.attempts, 'attempt')}. Hermes retries without limit; check the provider’s quota and status.${resetNote([incident])}`,
     path: '/triage',
+    facts: { cause: `${limitName(incident)} is holding up ${plural(incident.cards, 'card')}.${resetNote([incident])}` },
     recovered: 'The rate limit has ended',
     boards: limited.map(({ slug }) => slug),
     isAcknowledged: false,

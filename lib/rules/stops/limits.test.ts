@@ -63,7 +63,8 @@ describe('a spent plan', () => {
       headline: expect.stringMatching(/^2 cards stopped: coder’s plan has reached its usage limit. .* resets in 2/),
       conditions: [{ kind: 'credentials', resetsAt: NOW + 2 * HOUR }],
     });
-    expect(alertsOf(w)).toMatchObject([{ text: expect.stringContaining('2027-01-15 10:00 UTC') }]);
+    const named = expect.stringMatching(/limit.*2027-01-15 10:00 UTC/);
+    expect(alertsOf(w)).toMatchObject([{ text: named, facts: { cause: named } }]);
     w.pass(2 * HOUR - 1).look();
     expect(warnings()).toMatchObject([{ until: NOW + 2 * HOUR }]);
     expect(w.pass(1).look().headline).toMatch(/limit reset .* ago/);

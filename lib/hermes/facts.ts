@@ -124,7 +124,7 @@ export interface CardRow {
 
 export interface LiveCard extends CardRow {
   details: CardDetails;
-  /** From the part of the worker log that the latest run wrote, if that run was lost. */
+  /** From the part of the worker log that the latest closed run wrote, if that run was lost. */
   log: LogReading | null;
 }
 
@@ -133,6 +133,8 @@ export interface RunRecord {
   /** Its release exits 0 only if the model answered. */
   hasTrueExitCode: boolean;
   endedInGoalLoop: boolean;
+  /** Its card is running again, and adding to the same log. */
+  isRetried: boolean;
   /** The agent process that a gateway ran it in. `lastOutput` is unredacted. */
   agent: { pid: number | null; exitCode: number | null; lastOutput: string; hasThrown: boolean } | null;
 }

@@ -95,7 +95,7 @@ export class LiveBoardReader {
         const known = this.cards.get(row.id);
         if (known && keepsDetails(known, row)) return Object.assign(row, { details: known.details, log: known.log });
         const details = readCardDetails(board, release, row, now);
-        const log = row.status === 'running' ? null : this.readLog(board, release, details);
+        const log = this.readLog(board, release, details, row.status === 'running');
         const card = Object.assign(row, { details, log });
         this.cards.set(row.id, card);
         return card;
@@ -110,10 +110,17 @@ export class LiveBoardReader {
     };
   }
 
-  private readLog(board: Connection, release: Release, { runs: [run], stop }: CardDetails): LogReading | null {
+  private readLog(
+    board: Connection,
+    release: Release,
+    { runs: [run], stop }: CardDetails,
+    isRetried: boolean,
+  ): LogReading | null {
     const endedInGoalLoop = Boolean(stop?.isByGoalLoop);
     if (!run || !(wasLost(run) || endedInGoalLoop)) return null;
-    return readRunLog(this.logFolders, run, { ...readRunRecord(board, release, run.id), endedInGoalLoop });
+    // A limit stands while Hermes tries it again, and no other cause does.
+    if (isRetried && run.ending !== 'rate_limited') return null;
+    return readRunLog(this.logFolders, run, { ...readRunRecord(board, release, run.id), endedInGoalLoop, isRetried });
   }
 
   private catchUp(board: Connection, newest: Head['newest']): void {

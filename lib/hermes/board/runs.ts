@@ -32,7 +32,11 @@ function ranOnLateRelease(board: Connection, runId: number): boolean {
 const hasAgentThrown = (board: Connection, runId: number): boolean =>
   runEvent(board, runId, 'worker_lost')?.reason === 'managed_worker_failed';
 
-export function readRunRecord(board: Connection, release: Release, runId: number): Omit<RunRecord, 'endedInGoalLoop'> {
+export function readRunRecord(
+  board: Connection,
+  release: Release,
+  runId: number,
+): Pick<RunRecord, 'hasTrueExitCode' | 'agent'> {
   const [bound, result] = [runEvent(board, runId, 'worker_bound'), runEvent(board, runId, 'worker_result')];
   return {
     hasTrueExitCode: release.hasTrueExitCodes && ranOnLateRelease(board, runId),

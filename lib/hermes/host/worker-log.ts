@@ -1,5 +1,5 @@
 import type { Ending, LiveCard, LogReading, Run, RunRecord } from '@/lib/hermes/facts';
-import { exitCodeIn, findInLastWords, isQuiet, lastRunIn, readLogText } from '@/lib/hermes/pure/log-text';
+import { closedRunsIn, exitCodeIn, findInLastWords, isQuiet, lastRunIn, readLogText } from '@/lib/hermes/pure/log-text';
 import { readBytes } from '@/lib/util/files';
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -90,9 +90,10 @@ function readWorker(run: Run, { endedInGoalLoop }: RunRecord, logged: string): L
 /** Whether a run was lost, so that its logs may say why. */
 export const wasLost = ({ ending }: Run): boolean => SELF_ENDED.has(ending) || TAKEN.has(ending);
 
-/** What the logs say of a card's latest run. */
+/** What the logs say of a card's latest closed run. */
 export function readRunLog(folders: LogFolders, run: Run, record: RunRecord): LogReading | null {
-  const { text, isClosed } = lastRunIn(readLogTail(folders.cards, run.cardId));
+  const tail = readLogTail(folders.cards, run.cardId);
+  const { text, isClosed } = lastRunIn(record.isRetried ? closedRunsIn(tail) : tail);
   // A killed worker writes no ending, so this is an earlier run's.
   if (run.ending === 'killed' && isClosed) return null;
   const reading = record.agent ? readAgent(folders, run, record.agent, text) : readWorker(run, record, text);

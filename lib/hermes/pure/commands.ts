@@ -19,11 +19,12 @@ export const assignCommand = (board: string, cardId: string, profile: string): s
 
 /** Turns each link round, so that the children start and their maker waits for them. */
 export function untangleCommand(board: string, cardId: string, childIds: string[], isBlocked: boolean): string {
-  const turned = childIds.flatMap((id) => [
-    command(board, 'unlink', '--', cardId, id),
-    command(board, 'link', '--', id, cardId),
-  ]);
-  return [...turned, ...(isBlocked ? [command(board, 'unblock', '--', cardId)] : [])].join(' && ');
+  return [
+    // Children can be linked to each other too, and Hermes refuses a link that would close a cycle.
+    ...childIds.map((id) => command(board, 'unlink', '--', cardId, id)),
+    ...childIds.map((id) => command(board, 'link', '--', id, cardId)),
+    ...(isBlocked ? [command(board, 'unblock', '--', cardId)] : []),
+  ].join(' && ');
 }
 
 export function reconcileCommand(board: string, cardIds: [string, string], profile: string, files: string[]): string {

@@ -30,6 +30,12 @@ export function lastRunIn(tail: string): { text: string; isClosed: boolean } {
   };
 }
 
+/** The log without a run that is still writing. */
+export function closedRunsIn(tail: string): string {
+  const end = [...tail.matchAll(new RegExp(RUN_END, 'gm'))].at(-1);
+  return end ? tail.slice(0, end.index + end[0].length) : '';
+}
+
 export function exitCodeIn(tail: string): number | null {
   const code = /\[kanban-worker-exit\] rc=(\d+)\s*$/.exec(tail)?.[1];
   return code === undefined ? null : Number(code);

@@ -68,7 +68,7 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
   const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
   const isEmptyBalance =
     hit.every(({ card }) => card.status === 'running' || needsMoney(card.log?.finding?.fault)) &&
-    hit.some(({ card }) => card.log);
+    hit.some(({ card }) => card.status !== 'running');
   const retried = hit.filter(({ card }) => card.status !== 'blocked');
   const findings = hit.flatMap(({ card }) => card.log?.finding ?? []).filter(({ fault }) => isPassingLimit(fault));
   const isPlanSpent = findings.some(({ fault }) => fault === 'plan');

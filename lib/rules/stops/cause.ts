@@ -139,7 +139,7 @@ function diagnoseDeadlock({ id, details }: LiveCard, dependencies: Dependencies)
   const waitsFor = details.ownChildren.filter((child) => dependencies.waitsFor(child, id));
   if (waitsFor.length === 0 || dependencies.parentsOf(id).length > 0) return null;
   const said = details.stop?.text ? ` It said: ${quoted(details.stop.text)}` : '';
-  const reason = `It is in a deadlock: it waits for ${plural(waitsFor.length, 'card')} that it made, which cannot start until it is done.${said}`;
+  const reason = `It is in a deadlock: it waits for ${plural(waitsFor.length, 'card')} that it made, which cannot start until it is done. Unlink them from it, and they will.${said}`;
   return { ...plain('deadlock', reason), inferred: true, waitsFor };
 }
 

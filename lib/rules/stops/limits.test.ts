@@ -82,6 +82,16 @@ describe('a spent plan', () => {
     expect(alertsOf(w)).toMatchObject([{ kind: 'rate_limit', text: expect.stringContaining('10:00 UTC') }]);
   });
 
+  it('stands during a retry, until that has got past it', () => {
+    const w = world();
+    const id = refused(w, 'HTTP 429: Usage limit', { exitCode: 75, details });
+    logQuietly(w.home, id, ['[kanban-worker-exit] rc=75']);
+    w.board.claim(id, NOW);
+    w.board.log(id, 'Starting');
+    expect(w.pass(299).look().rateLimit).toMatchObject({ isLong: true, resetsAt: NOW + 2 * HOUR });
+    expect(w.pass(1).look().rateLimit).toBeNull();
+  });
+
   it.each([
     [-1, 'ok'],
     [0, 'watch'],

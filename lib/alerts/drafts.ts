@@ -41,6 +41,7 @@ type Keyed = [key: string, draft: Draft];
 const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
   looping: 'runaway',
   over_limit: 'runaway',
+  leftover_worker: 'runaway',
   guardrail_hold: 'guardrail',
   hung: 'stuck',
   rerun: 'runaway',

@@ -11,7 +11,7 @@ const LATE_SECONDS = 600;
 const SUBJECTS: Record<Alert['kind'], [one: string, many: string]> = {
   at_risk: ['run is about to be lost', 'runs are about to be lost'],
   lost: ['run was lost', 'runs were lost'],
-  credentials: ['profile’s credentials were rejected', 'profiles’ credentials were rejected'],
+  credentials: ['profile is turned away by its provider', 'profiles are turned away by their providers'],
   stopped: ['card needs a person', 'cards need a person'],
   rate_limit: ['rate limit goes on', 'rate limits go on'],
   stalled: ['board has no dispatcher', 'boards have no dispatcher'],
@@ -79,6 +79,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const at = Math.min(...alerts.map((alert) => alert.at));
   const sentences = [
     facts?.deadline !== undefined && deadlineText(facts.deadline, now, isAlone ? 'It' : 'The first'),
+    !keepsWording && isAlone && first.state !== 'resolved' && facts?.cause,
     keepsWording ? first.text : summary(alerts, lineOf),
     now - at >= LATE_SECONDS && `This was raised ${duration(now - at)} ago, and could not be sent then.`,
   ];

@@ -6,7 +6,8 @@ import { dateAndTime } from '@/lib/client/dates';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { DispatcherState, DispatcherStatus } from '@/lib/rules/dispatch/dispatcher-state';
 import type { SettingName, SettingSource } from '@/lib/rules/dispatch/settings';
-import { number } from '@/lib/util/format';
+import { recordText } from '@/lib/rules/self-check/findings';
+import { number, plural } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 
 const STATES: Record<DispatcherStatus, string> = {
@@ -36,6 +37,7 @@ const SETTINGS: Record<SettingName, string> = {
 const SOURCES: Record<SettingSource, string> = {
   override: 'your settings',
   config: 'config.yaml',
+  gateway: 'as the gateway started',
   board: 'seen on the board',
   environment: 'environment',
   default: 'Hermes’s default',
@@ -56,7 +58,7 @@ function valueText(name: SettingName, value: number | null): string {
   return name.endsWith('Seconds') ? `${number(value)} s` : number(value);
 }
 
-export function DispatcherPanel({ snapshot: { dispatcher, hermes } }: { snapshot: Snapshot }): ReactNode {
+export function DispatcherPanel({ snapshot: { dispatcher, hermes, selfCheck } }: { snapshot: Snapshot }): ReactNode {
   if (!dispatcher || !hermes) return null;
   return (
     <Panel title="Dispatcher" aside={<DispatcherTag dispatcher={dispatcher} />}>
@@ -79,6 +81,13 @@ export function DispatcherPanel({ snapshot: { dispatcher, hermes } }: { snapshot
           </>
         )}
       </Remark>
+      {selfCheck && (
+        <Remark>
+          Self-check: {recordText(selfCheck)}.
+          {selfCheck.contradictions > 0 &&
+            ` The board has contradicted it ${plural(selfCheck.contradictions, 'time')} in the last day.`}
+        </Remark>
+      )}
       <details className="border-t">
         <summary className="px-4 py-2.5 font-medium -outline-offset-2">Settings behind the forecast</summary>
         <Table label="Dispatcher settings" columns={['Setting', 'Value', 'Source']}>
@@ -92,8 +101,10 @@ export function DispatcherPanel({ snapshot: { dispatcher, hermes } }: { snapshot
         </Table>
         <Remark>
           Hermes {hermes.era}, judging by the board’s columns. {hermes.journalMode} journal
-          {hermes.fileSystem && ` on ${hermes.fileSystem}`}. Hermes reads {hermes.configFile ?? 'its settings'} only
-          when its gateway starts.
+          {hermes.fileSystem && ` on ${hermes.fileSystem}`}.{' '}
+          {hermes.configBackend
+            ? `Hermes keeps its settings in its ${hermes.configBackend} backend, which Lapsewatch cannot read.`
+            : `Hermes reads ${hermes.configFile ?? 'its settings'} only when its gateway starts.`}
         </Remark>
       </details>
     </Panel>

@@ -8,6 +8,7 @@ import { sumOf, unique } from '@/lib/util/collections';
 import { duration, plural } from '@/lib/util/format';
 import { statSync } from 'node:fs';
 import { printLine } from './commands';
+import { forecastCheck } from './forecast-check';
 import { prepareMonitor, readWhole, scratchFolder } from './open-monitor';
 import type { Options } from './options';
 import { setUpChecks, type Check } from './set-up-checks';
@@ -61,7 +62,13 @@ function gatewayCheck({ config, now }: Monitor): Check {
       isNote: true,
     };
   const found = `${gateway.state}${gateway.lastBeatAt === null ? '' : `, last beat ${duration(now - gateway.lastBeatAt)} ago`}`;
-  return { name: 'Gateway', found, ...(gateway.state !== 'up' && { fix: 'Start it again: hermes gateway restart' }) };
+  const isWell = gateway.state === 'up' || gateway.state === 'starting';
+  return { name: 'Gateway', found, ...(!isWell && { fix: 'Start it again: hermes gateway restart' }) };
+}
+
+function backendChecks({ config: { backend } }: Monitor): Check[] {
+  const found = `kept in its ${backend} backend, which Lapsewatch cannot read. Repeat any that are not the default under dispatcher: see docs/settings.md`;
+  return backend ? [{ name: 'Hermes’s settings', found, isNote: true }] : [];
 }
 
 /** Runs that are still going are left out: one that has just started has no session yet. */
@@ -109,9 +116,11 @@ async function homeChecks(options: Options): Promise<Check[]> {
     return [
       { name: 'Home', found: `${home.pinnedFile ?? home.root}, with ${plural(boards.length, 'board')}` },
       ...boards.flatMap(boardChecks),
+      ...boards.flatMap((board) => forecastCheck(board, options.demo ? scratchFolder() : options.dataDir)),
       ownerCheck(monitor),
       pidCheck(monitor),
       gatewayCheck(monitor),
+      ...backendChecks(monitor),
       measuredCheck(monitor, recent),
       ...priceChecks(monitor, recent),
     ];

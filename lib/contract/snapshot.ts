@@ -4,6 +4,7 @@ import type { ResolvedSettings } from '@/lib/rules/dispatch/settings';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { Counts, Estimate, History, Reclaim } from '@/lib/rules/runs/history';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { SelfCheck } from '@/lib/rules/self-check/findings';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Spend } from '@/lib/rules/spend/run-cost';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
@@ -52,8 +53,16 @@ export interface Snapshot {
   backfill: Backfill;
   /** Profiles whose usage cannot be read. They cost only their own figures. */
   usageProblems: (Problem & { profile: string })[];
+  /** How the forecast has fared on this board. Null while the record cannot be read. */
+  selfCheck: SelfCheck | null;
   hermes:
-    | (ResolvedSettings & { era: string; configFile: string | null; journalMode: string; fileSystem: string | null })
+    | (ResolvedSettings & {
+        era: string;
+        configFile: string | null;
+        configBackend: string | null;
+        journalMode: string;
+        fileSystem: string | null;
+      })
     | null;
 }
 

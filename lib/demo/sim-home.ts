@@ -20,22 +20,19 @@ export class SimHome {
     }
   }
 
-  /** The files of a gateway that last beat at `at`. */
-  gateway(at: number, { pid = process.pid, state = 'running', ...more }: Cells = {}): void {
-    const record = JSON.stringify({
-      pid,
-      gateway_state: state,
-      updated_at: new Date(at * 1000).toISOString(),
-      ...more,
-    });
-    mkdirSync(join(this.root, 'state'), { recursive: true });
-    for (const file of ['gateway.pid', 'gateway_state.json', 'state/gateway.heartbeat'])
-      writeFileSync(join(this.root, file), record);
+  /** The files of a gateway that last beat at `at`. One that is starting has not beaten yet. */
+  gateway(at: number, { pid = process.pid, state = 'running', profile, startedAt, ...more }: Cells = {}): void {
+    const folder = this.folderOf(profile);
+    const record = { pid, gateway_state: state, updated_at: new Date(at * 1000).toISOString(), ...more };
+    const write = (file: string, cells: Cells): void => writeFileSync(join(folder, file), JSON.stringify(cells));
+    mkdirSync(join(folder, 'state'), { recursive: true });
+    for (const file of ['gateway.pid', 'gateway_state.json']) write(file, record);
+    if (state !== 'starting') write('state/gateway.heartbeat', { ...record, start_time: startedAt });
   }
 
-  /** Writes the `kanban` section of Hermes's settings. */
-  configure(kanban: Cells): void {
-    writeFileSync(join(this.root, 'config.yaml'), stringify({ kanban }));
+  /** Writes the `kanban` section of Hermes's settings, or of one profile's. */
+  configure(kanban: Cells, profile?: string): void {
+    writeFileSync(join(this.folderOf(profile), 'config.yaml'), stringify({ kanban }));
   }
 
   board(slug: string = 'default', { name, ...options }: BoardOptions & { name?: string } = {}): SimBoard {
@@ -52,10 +49,7 @@ export class SimHome {
   state(profile: string, journal: Journal = 'wal'): SimState {
     const known = this.states.get(profile);
     if (known) return known;
-    const state = new SimState(
-      join(this.root, profile === 'default' ? '' : `profiles/${profile}`, 'state.db'),
-      journal,
-    );
+    const state = new SimState(join(this.folderOf(profile), 'state.db'), journal);
     this.states.set(profile, state);
     this.files.push(state);
     return state;
@@ -68,5 +62,9 @@ export class SimHome {
 
   close(): void {
     for (const { db } of this.files) db.close();
+  }
+
+  private folderOf(profile: unknown = 'default'): string {
+    return profile === 'default' ? this.root : join(this.root, 'profiles', String(profile));
   }
 }

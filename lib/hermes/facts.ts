@@ -1,6 +1,7 @@
 // What the rest of Lapsewatch knows about a board. Times are Unix seconds.
 import type { EndingEvidence } from '@/lib/hermes/pure/endings';
 import type { GatewayRun } from './board/gateway-run';
+import type { LatestActs } from './board/latest-acts';
 import type { Release } from './releases';
 
 export type Ending =
@@ -162,6 +163,7 @@ export interface Activity {
   runEnds: number[];
   leaseSeconds: number | null;
   staleTimeoutSeconds: number | null;
+  latest: LatestActs;
 }
 
 export interface LiveBoard {

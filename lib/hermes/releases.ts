@@ -15,6 +15,7 @@ const RELEASES = [
       'hasOrphanRule',
       'dispatchesReviews',
       'guardsReviews',
+      'obeysPause',
       'hasDefaultCap',
       'sharesCapAcrossBoards',
       'heedsMemory',
@@ -32,8 +33,9 @@ const RELEASES = [
       'hasTrueExitCodes',
       'needsProfileIdentity',
       'needsValidConfig',
-      // These two are known of 0.22.2, whose columns are the same.
+      // These three are known of 0.22.2, whose columns are the same.
       'mayParseTextTimes',
+      'mayRefuseRepeatedKeys',
       'passesCommentsOn',
     ],
   },

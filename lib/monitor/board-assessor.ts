@@ -1,13 +1,19 @@
 import { assess, type Surroundings } from '@/lib/rules/assess';
+import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import { configInForce } from '@/lib/rules/dispatch/in-force';
 import { resolveSettings } from '@/lib/rules/dispatch/settings';
+import { contradictionProblem } from '@/lib/rules/self-check/findings';
 import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { withStakes } from '@/lib/rules/waves/stakes';
+import { omit } from '@/lib/util/collections';
 import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { buildSnapshot, type SnapshotParts } from './build-snapshot';
 import { cached, nowOf } from './clock';
+import { configProblems } from './config-problems';
 import type { BoardState } from './handle';
+import { SelfChecker } from './self-checker';
 import { WorkerObserver } from './worker-observer';
 import type { World } from './world';
 
@@ -15,6 +21,9 @@ import type { World } from './world';
 export class BoardAssessor {
   private readonly observer: WorkerObserver;
   private readonly dependencies: () => Dependencies;
+  private readonly selfChecker: SelfChecker;
+  /** When Hermes last had a reason of its own to start nothing on this board. */
+  private lastPausedAt: number | null = null;
 
   constructor(
     private readonly watcher: BoardWatcher,
@@ -22,6 +31,7 @@ export class BoardAssessor {
   ) {
     const { source } = watcher;
     this.observer = new WorkerObserver(world, watcher.location.logFolder);
+    this.selfChecker = new SelfChecker(watcher.ledger, world.clock);
     this.dependencies = cached(
       world.clock,
       Infinity,
@@ -34,12 +44,15 @@ export class BoardAssessor {
     const { watcher, world } = this;
     const { source, figures } = watcher;
     const { live } = source;
-    const { config, policy } = world;
+    const { policy } = world;
     const now = nowOf(world.clock);
     const dependencies = this.dependencies();
     const { recent, acknowledgements, budgets } = figures.forSnapshot(live !== null, now);
 
-    const settings = live && resolveSettings(config, live.activity, live.release, policy.overrides);
+    const config = live ? configInForce(world.config, live, world.pausedSince, now) : world.config;
+    if (live && (config.isPaused || config.isShortOfMemory || (config.syntaxError && live.release.needsValidConfig)))
+      this.lastPausedAt = now;
+    const settings = live && resolveSettings(config, live, policy.overrides);
     const context = live &&
       settings && {
         now,
@@ -52,7 +65,7 @@ export class BoardAssessor {
     const around: Surroundings = {
       dependencies,
       elsewhere: world.elsewhere(watcher.location.slug),
-      lastPausedAt: world.lastPausedAt,
+      lastPausedAt: this.lastPausedAt,
       observe: (card) => this.observer.observe(card),
       costOf: (card) => figures.costOf(card, recent),
       sessionOf: (card) => watcher.sessions.viewOf(card),
@@ -61,8 +74,17 @@ export class BoardAssessor {
     const assessment = live && context && assess(live, around, context);
     this.observer.keepOnly(assessment?.running.map((card) => card.id) ?? []);
 
+    if (live && context && assessment && !source.failure && (source.ageSeconds ?? Infinity) < STALE_DATA_SECONDS) {
+      this.selfChecker.observe(assessment, live.activity, context);
+      if (watcher.canSync) this.selfChecker.settle(context);
+    }
+    const selfCheck = live && this.selfChecker.record;
+    const contradiction = selfCheck && context && contradictionProblem(selfCheck, context);
+
     const problems = [
       ...this.problems(),
+      ...(settings && context ? configProblems(settings.disproofs, context) : []),
+      ...(contradiction ? [contradiction] : []),
       ...(live && context && assessment ? contentProblems(live, dependencies, assessment.dispatcher, context) : []),
       ...(recent?.implausiblePrices ? [recent.implausiblePrices] : []),
     ];
@@ -78,6 +100,7 @@ export class BoardAssessor {
     const snapshot = buildSnapshot({
       ...this.basics(now),
       settings,
+      selfCheck: selfCheck && omit(selfCheck, 'latest'),
       assessment,
       conditions,
       problems,
@@ -92,7 +115,14 @@ export class BoardAssessor {
     const now = nowOf(this.world.clock);
     const found = { assessment: null, problems: [OWN_FAILURE], budgets: [] };
     const conditions = findConditions({ ...found, now, acknowledgements: [], losses: null });
-    const snapshot = buildSnapshot({ ...this.basics(now), ...found, conditions, settings: null, recent: null });
+    const snapshot = buildSnapshot({
+      ...this.basics(now),
+      ...found,
+      conditions,
+      settings: null,
+      recent: null,
+      selfCheck: null,
+    });
     const { verdict, headline, conditionsTotal, problems } = snapshot;
     return {
       assessment: null,

@@ -46,27 +46,19 @@ function readProblem(source: BoardSource, damage: ReadError | null): RatedProble
   return { code: failure.code, severity, brief: `The board’s file ${failure.message.split(/[:,]| \(/)[0]}`, message };
 }
 
-/** What looks wrong in a board's rows, or in the settings of the Hermes that runs it. */
+/** What looks wrong in a board's rows. */
 export function contentProblems(
   live: LiveBoard,
   dependencies: Dependencies,
   dispatcher: DispatcherState,
-  { now, config, release }: RuleContext,
+  { now, release }: RuleContext,
 ): RatedProblem[] {
   const unknownStatuses = Object.entries(live.counts).filter(([status]) => !STATUSES.includes(status));
   const mayBeBroken = !release.mayParseTextTimes || dispatcher.state === 'stalled';
   const breaker = mayBeBroken && live.cards.find((card) => card.breaksSweep);
-  const line = config.syntaxError?.line;
   const ahead = (live.activity.lastEventAt ?? 0) - now;
   const [deadlocked] = dependencies.deadlocked;
   return [
-    config.syntaxError &&
-      problem(
-        'hermes_config',
-        release.needsValidConfig ? 'act' : null,
-        `Hermes’s config.yaml is not valid YAML${line ? `, at line ${line}` : ''}`,
-        `${release.needsValidConfig ? 'Hermes starts no card until you correct' : 'Hermes, and so this forecast, uses its defaults in place of'} ${config.file}.`,
-      ),
     breaker &&
       problem(
         'sweep_blocked',

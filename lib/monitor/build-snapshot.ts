@@ -16,7 +16,7 @@ const LISTED_CONDITIONS = 30;
 
 export interface SnapshotParts extends Pick<
   Snapshot,
-  'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems'
+  'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems' | 'selfCheck'
 > {
   source: BoardSource;
   config: DispatcherConfig;
@@ -66,9 +66,11 @@ export function buildSnapshot({
     today: recent?.today ?? null,
     hermes: live &&
       settings && {
-        ...settings,
+        values: settings.values,
+        sources: settings.sources,
         era: live.release.label,
         configFile: config.file,
+        configBackend: config.backend,
         journalMode: storage?.journalMode ?? 'unknown',
         fileSystem: storage?.fileSystem ?? null,
       },

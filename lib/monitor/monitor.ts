@@ -4,6 +4,7 @@ import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home
 import { toReadError } from '@/lib/hermes/read-error';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
+import { newestClaimer } from '@/lib/rules/dispatch/in-force';
 import { idleGuardrails } from '@/lib/rules/runs/guardrails';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
@@ -40,7 +41,7 @@ const OLDEST_SNAPSHOT_MS = { dormant: 60_000, idle: 3000, askedFor: 1000 };
 /** One per process: notices change, builds each board's snapshot once, and tells its listeners. */
 export class Monitor implements World, AlertHost, ActionHost {
   config: DispatcherConfig;
-  lastPausedAt: number | null = null;
+  pausedSince: number | null = null;
   arePidsForeign = false;
   readonly ledgerHome: string;
   readonly stateFiles: StateFiles;
@@ -68,7 +69,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     readonly policy: Policy,
     private readonly env: Environment,
   ) {
-    this.config = readDispatcherConfig(home, env);
+    this.config = readDispatcherConfig(home, env, { now: this.now });
     this.ledgerHome = ledgerHome(home);
     this.stateFiles = new StateFiles(clock);
     this.loop = new Loop(clock, () => this.attendAndTurn());
@@ -218,14 +219,15 @@ export class Monitor implements World, AlertHost, ActionHost {
   discover(): void {
     let locations: BoardLocation[];
     try {
-      this.config = readDispatcherConfig(this.home, this.env, this.config);
+      const claimerPid = newestClaimer(this.watchers.flatMap(({ source }) => source.live?.cards ?? []));
+      this.config = readDispatcherConfig(this.home, this.env, { now: this.now, before: this.config, claimerPid });
       locations = listBoards(this.home, new Set(this.boards.map(({ slug }) => slug)));
       this.health.homeFailure = null;
     } catch (error) {
       this.health.homeFailure = `It ${toReadError(error).message}.`;
       return;
     }
-    if (this.config.isPaused || this.config.isShortOfMemory || this.config.syntaxError) this.lastPausedAt = this.now;
+    this.pausedSince = this.config.isPaused ? (this.pausedSince ?? this.now) : null;
     const added = this.roster.update(locations);
     if (!added) return;
     if (added.length <= FIRST_WORK.boards) {
@@ -242,7 +244,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     const { config, now } = this;
     const budgets = unlessStoreFails(this.budgets, []).map(({ share, crossesAt }) => [share >= 1, crossesAt === null]);
     const mark = JSON.stringify([
-      omit(config, 'gateways'),
+      omit(config, 'gateways', 'idleGateways'),
       judgeGateway(config.gateways, null, now)?.state,
       this.problems(),
       budgets,

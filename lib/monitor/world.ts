@@ -19,8 +19,8 @@ export interface World {
   clock: Clock;
   policy: Policy;
   config: DispatcherConfig;
-  /** When Hermes last had a reason of its own to start nothing. */
-  lastPausedAt: number | null;
+  /** When Hermes's pause file was first seen; null while there is none. */
+  pausedSince: number | null;
   /** A worker has been seen to beat with no such pid here, so a matching host name means nothing. */
   arePidsForeign: boolean;
   tariff: () => Tariff;

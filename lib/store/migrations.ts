@@ -146,4 +146,13 @@ export const MIGRATIONS = [
   UPDATE card_events SET title = redact(title);
   UPDATE audit SET title = redact(title);
   `,
+  `
+  -- What became of a run's forecast. Each row is a Finding.
+  CREATE TABLE self_checks (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL, started_at INTEGER NOT NULL,
+    result TEXT NOT NULL, at INTEGER NOT NULL, ending TEXT, cause TEXT, seconds INTEGER,
+    PRIMARY KEY (board_id, card_id, run_id, started_at, result)
+  ) WITHOUT ROWID;
+  CREATE INDEX runs_unclassified ON runs (board_id, ended_at) WHERE ending = 'other';
+  `,
 ];

@@ -13,6 +13,7 @@ const TABLES = [
   'acknowledgements',
   'session_counts',
   'counters',
+  'self_checks',
 ];
 
 export type Holder = StoredBoard & BoardRef & { runs: RunKey[] };

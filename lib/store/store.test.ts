@@ -27,6 +27,7 @@ it.each(MIGRATIONS.map((_, index) => index + 1))('opens a store of format %i who
 
   expect(await ours.service.spend({ since: NOW - DAY })).toMatchObject({ tokens: 350_000, usd: 1.4, lostUsd: 1 });
   expect(ours.glance().recent).toMatchObject({ silentReclaims: 1, blocks: 1, finished: 1 });
+  expect(ours.glance().selfCheck.inside).toBe(version < 3 ? 0 : 1);
   expect(ours.service.audit('default', OPERATOR).entries).toMatchObject([
     { actor: 'lead', note: 'New key.', result: 'unblocked' },
   ]);

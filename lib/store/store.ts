@@ -6,7 +6,8 @@ import { errorFor, StoreError, storeFault, type StoreFault } from './faults';
 import { MIGRATIONS } from './migrations';
 import { NewerFormatError, upgrade } from './upgrade';
 
-const FILE_NAME = 'lapsewatch.db';
+export const storeFile = (folder: string): string => join(folder, 'lapsewatch.db');
+
 /** Other Lapsewatch commands share the file, and hold it only for moments. */
 const LOCK_WAIT_MS = 5000;
 
@@ -35,7 +36,7 @@ export class Store {
     readonly folder: string,
     private readonly migrations: readonly string[] = MIGRATIONS,
   ) {
-    this.file = join(folder, FILE_NAME);
+    this.file = storeFile(folder);
     try {
       this.db = this.openFile();
       this.noteFile();

@@ -15,6 +15,15 @@ export function readOptionalTextFile(path: string): string | null {
   }
 }
 
+/** Null if there is no such file, or it cannot be reached. */
+export function modifiedAtMs(path: string): number | null {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return null;
+  }
+}
+
 /** Up to `length` bytes from `offset`, which counts from the end if it is negative. Empty if there is no such file. */
 export function readBytes(path: string, offset: number, length: number): Buffer {
   let descriptor: number | undefined;

@@ -83,7 +83,7 @@ class World extends Site {
       new Store(this.dataDir),
       this.clock,
       policy,
-      {},
+      this.options.env ?? {},
     );
     return (this.opened = {
       monitor,

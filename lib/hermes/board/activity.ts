@@ -1,6 +1,7 @@
 import { integer, json, text, time, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import type { Activity } from '@/lib/hermes/facts';
+import { NO_ACTS, withAct } from './latest-acts';
 
 /** How far back to look when there is no cursor to continue from. */
 export const EVENT_LOOKBACK = 5000;
@@ -33,6 +34,7 @@ export const NO_ACTIVITY: Activity = {
   runEnds: [],
   leaseSeconds: null,
   staleTimeoutSeconds: null,
+  latest: NO_ACTS,
 };
 
 function leaseFrom(expires: unknown, grantedAt: unknown): number | null {
@@ -65,6 +67,7 @@ function withEvent(activity: Activity, event: Row): Activity {
     leaseSeconds:
       (kind === 'claim_extended' ? leaseFrom(payload.claim_expires_now, at) : null) ?? activity.leaseSeconds,
     staleTimeoutSeconds: (kind === 'stale' ? integer(payload.timeout_seconds) : null) ?? activity.staleTimeoutSeconds,
+    latest: withAct(activity.latest, event, payload, at),
   };
 }
 
@@ -75,8 +78,8 @@ export function readActivity(
   lastEventId: number,
 ): { activity: Activity; beaten: string[]; touched: string[] } {
   const events = board.all(
-    `SELECT task_id, kind, created_at,
-       CASE WHEN kind IN ('claim_extended', 'stale', 'reclaimed', 'timed_out') THEN payload END AS payload
+    `SELECT task_id, run_id, kind, created_at,
+       CASE WHEN kind IN ('claimed', 'claim_extended', 'stale', 'reclaimed', 'timed_out') THEN payload END AS payload
      FROM {task_events} WHERE id > ? AND id <= ? ORDER BY id`,
     Math.max(before.lastEventId, lastEventId - EVENT_LOOKBACK),
     lastEventId,

@@ -1,22 +1,26 @@
-import { integer, real, record, word, words, type Row } from '@/lib/hermes/cells';
-import { readOptionalTextFile } from '@/lib/util/files';
+import { words } from '@/lib/hermes/cells';
+import { isRunning } from '@/lib/hermes/pure/gateway-signs';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse, YAMLParseError } from 'yaml';
+import { NO_CONFIG_FILE, readConfigFile, type ConfigFault, type ConfigFile } from './config-file';
 import { readGateway, readHostMemory, type GatewayRecord } from './gateway';
 import { listProfiles, profileFolder, type Environment, type Home } from './home';
+import { atLeast, differences, isOn, startSettingsIn, type StartSettings } from './start-settings';
 
-/** The dispatcher's settings as Hermes's files give them. Undefined means that the files are silent. */
-export interface DispatcherConfig {
+interface ConfiguredGateway extends GatewayRecord {
+  /** What it read as it started. Null unless its config.yaml was seen before anyone had edited it. */
+  startedWith: StartSettings | null;
+}
+
+/** The dispatcher's settings, as far as Hermes's files tell. Undefined means that they are silent. */
+export interface DispatcherConfig extends StartSettings {
   file: string | null;
-  /** Where config.yaml fails to parse. */
-  syntaxError: { line: number | null } | null;
-  intervalSeconds?: number;
-  staleTimeoutSeconds?: number;
-  failureLimit?: number;
-  maxSpawn?: number;
-  maxInProgress?: number;
-  maxPerProfile?: number;
+  editedAt: number;
+  /** Where Hermes keeps its settings, if not in config.yaml. */
+  backend: string | null;
+  syntaxError: ConfigFault | null;
+  /** Edited since the running gateway read them. */
+  awaitingRestart: (keyof StartSettings)[];
   leaseSeconds?: number;
   cooldownSeconds?: number;
   crashGraceSeconds?: number;
@@ -24,109 +28,113 @@ export interface DispatcherConfig {
   memoryCap: number | null;
   /** So little is free that releases which heed it start nothing. */
   isShortOfMemory: boolean;
-  /** Those that are set to dispatch. */
-  gateways: GatewayRecord[];
+  /** Those that dispatch, or would if they ran. */
+  gateways: ConfiguredGateway[];
+  /** The others. */
+  idleGateways: ConfiguredGateway[];
+  /** The running gateway that holds the dispatcher's lock. */
+  dispatching: Pick<GatewayRecord, 'pid' | 'startedAt'> | null;
   decomposesTriage: boolean;
   /** Folders with none of the files that make a profile. */
   emptyProfiles: string[];
-  defaultAssignee: string | null;
   dispatchProfiles: string[] | null;
-  dispatchesInGateway: boolean;
   dispatchesReviews: boolean;
-  reconcilesOrphans: boolean;
   isPaused: boolean;
   profiles: string[] | null;
 }
 
-interface ConfigFile {
-  file: string | null;
-  syntaxError: DispatcherConfig['syntaxError'];
-  kanban: Row;
+/** What a monitor knows beside the files. */
+interface Known {
+  now: number;
+  before?: DispatcherConfig;
+  /** The process that started the newest running worker. */
+  claimerPid?: number | null;
 }
 
 const KIB_PER_WORKER = 512 * 1024;
 const LEAST_FREE = { kib: 64 * 1024, share: 0.05 };
 const IDENTITY_FILES = ['config.yaml', '.env', 'SOUL.md', 'profile.yaml', 'auth.json', 'state.db'];
 
-/** The file is read every few seconds and is often long, so it is parsed only when its text has changed. */
-const parsed = new Map<string, { source: string; kanban: Row }>();
-
-function parseKanban(file: string, source: string): Row {
-  const known = parsed.get(file);
-  if (known?.source === source) return known.kanban;
-  const kanban = record(record(parse(source, { version: '1.1', uniqueKeys: false, logLevel: 'error' })).kanban);
-  parsed.set(file, { source, kanban });
-  return kanban;
+function withSettings(
+  gateway: GatewayRecord,
+  config: ConfigFile,
+  now: number,
+  before?: ConfiguredGateway,
+): ConfiguredGateway {
+  if (!isRunning(gateway, now) || gateway.startingAt !== null) return { ...gateway, startedWith: null };
+  const remembered = before?.identity === gateway.identity ? before.startedWith : null;
+  const isUnedited = config.editedAtMs <= gateway.pidWrittenAtMs && !config.fault;
+  return { ...gateway, startedWith: remembered ?? (isUnedited ? startSettingsIn(config.kanban) : null) };
 }
 
-function readConfigFile(folder: string, env: Environment): ConfigFile {
-  const file = join(folder, 'config.yaml');
-  const source = readOptionalTextFile(file);
-  if (source === null) return { file: null, syntaxError: null, kanban: {} };
-  const expand = (value: unknown): unknown =>
-    typeof value === 'string' ? value.replace(/\$\{(\w+)\}/g, (whole, name: string) => env[name] ?? whole) : value;
-  try {
-    const entries = Object.entries(parseKanban(file, source)).map(([key, value]) => [key, expand(value)]);
-    return { file, syntaxError: null, kanban: Object.fromEntries(entries) as Row };
-  } catch (error) {
-    const line =
-      error instanceof YAMLParseError
-        ? Math.min(error.linePos?.[0].line ?? 1, source.trimEnd().split('\n').length)
-        : null;
-    return { file, syntaxError: { line }, kanban: {} };
-  }
+/** The first to start takes the lock and keeps it for life. A claim on the board settles which one that was. */
+function lockHolder(running: ConfiguredGateway[], { before, claimerPid }: Known): ConfiguredGateway | undefined {
+  return (
+    running.find(({ pid }) => pid === claimerPid) ??
+    running.find(({ pid }) => pid === before?.dispatching?.pid) ??
+    running.toSorted((a, b) => a.pidWrittenAtMs - b.pidWrittenAtMs)[0]
+  );
 }
 
-/** Python's `int()`: it truncates a float, but refuses "1.5" and "4h". */
-function pythonInt(value: unknown): number | null {
-  if (typeof value === 'boolean') return Number(value);
-  return typeof value === 'string' && !/^\s*[+-]?\d+\s*$/.test(value) ? null : integer(value);
-}
+export function readDispatcherConfig(
+  home: Home,
+  env: Environment,
+  known: Known = { now: Date.now() / 1000 },
+): DispatcherConfig {
+  const { now, before, claimerPid } = known;
+  const named = env.HERMES_CONFIG_BACKEND?.trim().toLowerCase();
+  const backend = named && named !== 'file' ? named : null;
+  const managed = readConfigFile(env.HERMES_MANAGED_DIR || '/etc/hermes', env);
+  const configIn = (folder: string): ConfigFile => {
+    const own = backend ? NO_CONFIG_FILE : readConfigFile(folder, env);
+    return {
+      file: own.file ?? managed.file,
+      editedAtMs: Math.max(own.editedAtMs, managed.editedAtMs),
+      fault: own.fault,
+      kanban: { ...own.kanban, ...managed.kanban },
+    };
+  };
+  const isSetToDispatch = (folder: string): boolean => startSettingsIn(configIn(folder).kanban).dispatchesInGateway;
 
-function atLeast(minimum: number, value: unknown): number | undefined {
-  const number = pythonInt(value);
-  return number !== null && number >= minimum ? number : undefined;
-}
-
-const isOn = (value: unknown): boolean => value === undefined || Boolean(value);
-
-export function readDispatcherConfig(home: Home, env: Environment, before?: DispatcherConfig): DispatcherConfig {
   const profiles = listProfiles(home);
-  const gateways = (profiles ?? [])
+  const everyGateway = (profiles ?? [])
     .flatMap((profile) => profileFolder(home, profile) ?? [])
-    .flatMap(
-      (path) =>
-        readGateway(
-          path,
-          before?.gateways.find((known) => known.folder === path),
-        ) ?? [],
-    )
-    .filter((gateway) => isOn(readConfigFile(gateway.folder, env).kanban.dispatch_in_gateway));
+    .flatMap((folder) => {
+      const last = before?.gateways.concat(before.idleGateways).find((gateway) => gateway.folder === folder);
+      const gateway = readGateway(folder, last);
+      return gateway ? [withSettings(gateway, configIn(folder), now, last)] : [];
+    });
+  const gateways = everyGateway.filter(
+    (gateway) =>
+      (gateway.pid === claimerPid && isRunning(gateway, now)) ||
+      (gateway.startedWith?.dispatchesInGateway ?? isSetToDispatch(gateway.folder)),
+  );
+  const holder = lockHolder(
+    gateways.filter((gateway) => isRunning(gateway, now)),
+    known,
+  );
   // The dispatcher reads the config of whichever home runs the dispatching gateway, and that may be a profile.
-  const gateway = gateways.find((known) => known.isAlive);
-  const folder = gateway?.folder ?? home.root;
-  const memory = (gateway ?? gateways[0])?.memory ?? readHostMemory();
+  const awaited = gateways.find(({ hasDied }) => hasDied || !isSetToDispatch(home.root));
+  const folder = (holder ?? awaited)?.folder ?? home.root;
+  const { file, editedAtMs, fault, kanban } = configIn(folder);
+  const inFile = startSettingsIn(kanban);
+  const inForce = { ...(holder?.startedWith ?? inFile), ...(holder && { dispatchesInGateway: true }) };
+
+  const memory = (holder ?? gateways[0])?.memory ?? readHostMemory();
   const isEmpty = (profile: string): boolean =>
     !IDENTITY_FILES.some((name) =>
       lstatSync(join(profileFolder(home, profile) ?? '', name), { throwIfNoEntry: false }),
     );
-  const own = readConfigFile(folder, env);
-  const managed = readConfigFile(env.HERMES_MANAGED_DIR || '/etc/hermes', env);
-  const kanban = { ...own.kanban, ...managed.kanban };
-  const ifSet = <Value>(key: string, coerce: (value: unknown) => Value): Value | undefined =>
-    key in kanban ? coerce(kanban[key]) : undefined;
   const profileNames = (value: unknown): string[] =>
     words(value).flatMap((item) => item.split(',').map((name) => name.trim().toLowerCase()));
 
   return {
-    file: own.file ?? managed.file,
-    syntaxError: own.syntaxError,
-    intervalSeconds: ifSet('dispatch_interval_seconds', (value) => Math.max(1, real(value) || 60)),
-    staleTimeoutSeconds: ifSet('dispatch_stale_timeout_seconds', (value) => atLeast(1, value) ?? 0),
-    failureLimit: atLeast(1, kanban.failure_limit),
-    maxSpawn: atLeast(0, kanban.max_spawn),
-    maxInProgress: atLeast(1, kanban.max_in_progress),
-    maxPerProfile: atLeast(1, kanban.max_in_progress_per_profile),
+    ...inForce,
+    file,
+    editedAt: Math.floor(editedAtMs / 1000),
+    backend,
+    syntaxError: fault,
+    awaitingRestart: fault && !fault.isRepeatedKey ? [] : differences(inForce, inFile),
     leaseSeconds: atLeast(1, env.HERMES_KANBAN_CLAIM_TTL_SECONDS),
     cooldownSeconds: atLeast(0, env.HERMES_KANBAN_RATE_LIMIT_COOLDOWN_SECONDS),
     crashGraceSeconds: atLeast(0, env.HERMES_KANBAN_CRASH_GRACE_SECONDS),
@@ -134,13 +142,12 @@ export function readDispatcherConfig(home: Home, env: Environment, before?: Disp
     isShortOfMemory:
       memory !== null && memory.availableKib < Math.max(LEAST_FREE.kib, LEAST_FREE.share * memory.totalKib),
     gateways,
+    idleGateways: everyGateway.filter((gateway) => !gateways.includes(gateway)),
+    dispatching: holder ? { pid: holder.pid, startedAt: holder.startedAt } : null,
     decomposesTriage: isOn(kanban.auto_decompose),
     emptyProfiles: (profiles ?? []).filter((profile) => profile !== 'default' && isEmpty(profile)),
-    defaultAssignee: word(kanban.default_assignee)?.trim().toLowerCase() ?? null,
-    dispatchProfiles: ifSet('dispatch_profiles', profileNames) ?? null,
-    dispatchesInGateway: isOn(kanban.dispatch_in_gateway),
+    dispatchProfiles: 'dispatch_profiles' in kanban ? profileNames(kanban.dispatch_profiles) : null,
     dispatchesReviews: isOn(kanban.review_dispatch),
-    reconcilesOrphans: isOn(kanban.reconcile_orphans),
     isPaused: [folder, home.root].some((candidate) => existsSync(join(candidate, 'ESTOP'))),
     profiles,
   };

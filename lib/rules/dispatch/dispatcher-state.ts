@@ -3,7 +3,7 @@ import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/
 import type { RuleContext } from '@/lib/rules/context';
 import { isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
-import { judgeGateway, type GatewayState } from './gateway';
+import { freshStartAt, judgeGateway, type GatewayState } from './gateway';
 import { profileFor } from './obstacles';
 
 export const DISPATCHER_STATUSES = [
@@ -30,7 +30,7 @@ export interface DispatcherState {
   startable: number;
 }
 
-const GATEWAY_FAULTS = {
+const GATEWAY_FAULTS: Partial<Record<GatewayState['state'], string>> = {
   hung: 'Hermes’s gateway is running, but has stopped beating. Restart it: hermes gateway restart.',
   stopped: 'Hermes’s gateway was stopped. Start it: hermes gateway start.',
   dead: 'Hermes’s gateway has died. Start it: hermes gateway start.',
@@ -125,7 +125,7 @@ export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleConte
   const { now, settings, config, release } = context;
   const { lastTickAt } = evidence.activity;
   const gateway = judgeGateway(config.gateways, lastTickAt, now);
-  const gatewayFault = gateway && gateway.state !== 'up' ? GATEWAY_FAULTS[gateway.state] : null;
+  const gatewayFault = gateway && GATEWAY_FAULTS[gateway.state];
   const patience = Math.max(SHORTEST_STALL_SECONDS, 3 * settings.intervalSeconds);
   const hasTickedLately = lastTickAt !== null && now - lastTickAt <= patience;
   const result = (state: DispatcherStatus, sentence: string, since: number | null = null): DispatcherState => ({
@@ -142,14 +142,16 @@ export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleConte
     return result('off', 'Dispatch is switched off by kanban.dispatch_in_gateway, and nothing else has ticked lately.');
   }
 
-  const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0);
+  const startedAt = freshStartAt(config.gateways, config.dispatching?.pid);
+  const readyAt = startedAt !== null && gateway?.state === 'starting' ? now : startedAt;
+  const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0, readyAt ?? 0);
   const lapsedAt = Math.max(excusedUntil, earliest(evidence.unheld.flatMap((card) => card.claimExpires ?? [])));
   if (now - lapsedAt > 2 * settings.intervalSeconds) {
     return result('stalled', gatewayFault ?? 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
   }
   if (config.syntaxError && release.needsValidConfig)
     return result('bad_config', 'Hermes starts no card while its config.yaml does not parse.');
-  if (config.isShortOfMemory && release.heedsMemory && !gatewayFault) {
+  if (config.isShortOfMemory && !gatewayFault) {
     return result('short_of_memory', 'Hermes starts no card while the host has under 5% or 64 MiB of its memory free.');
   }
   const withRoom = evidence.startable.filter((card) => card.status !== 'todo' && !fullCapFor(card, evidence, context));
@@ -160,6 +162,7 @@ export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleConte
   if (now - waitingSince > patience)
     return result('stalled', gatewayFault ?? 'A card could start, and no tick has started it.', waitingSince);
   if (gatewayFault) return result('down', gatewayFault, gateway?.lastBeatAt);
+  if (gateway?.state === 'starting') return result('idle', 'Hermes’s gateway is starting, and has not ticked yet.');
 
   const fullCap = fullCapFor(withRoom.length ? null : (evidence.startable[0] ?? null), evidence, context);
   if (fullCap) return result('at_capacity', `No card can start, because ${fullCap}.`);

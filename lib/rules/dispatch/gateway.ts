@@ -1,21 +1,23 @@
 import type { GatewayRecord } from '@/lib/hermes/host/gateway';
+import { GATEWAY_SILENCE_SECONDS, isRunning } from '@/lib/hermes/pure/gateway-signs';
 
-/** A gateway beats every 30 s. */
-const GATEWAY_SILENCE_SECONDS = 150;
+/** A new gateway writes nothing for its first seconds, and the last sign of the old one may be a beat old. */
+const RESTART_SECONDS = 60;
 
 export interface GatewayState {
-  state: 'up' | 'hung' | 'stopped' | 'dead';
+  state: 'up' | 'starting' | 'hung' | 'stopped' | 'dead';
   lastBeatAt: number | null;
+  /** A gateway went so lately that a restart would look the same. */
+  mayBeRestarting: boolean;
 }
 
-const BEST_FIRST: GatewayState['state'][] = ['up', 'hung', 'dead', 'stopped'];
+const BEST_FIRST: GatewayState['state'][] = ['up', 'starting', 'hung', 'dead', 'stopped'];
 
-/** A fresh beat outranks a missing pid, which may only be in another container. */
-function stateOf({ isAlive, hasDied, beatAt, stoppedAt }: GatewayRecord, now: number): GatewayState['state'] {
-  const isBeating = beatAt !== null && now - beatAt <= GATEWAY_SILENCE_SECONDS;
-  if (isAlive) return isBeating || beatAt === null ? 'up' : 'hung';
-  if (stoppedAt !== null && stoppedAt >= (beatAt ?? 0)) return 'stopped';
-  return isBeating && !hasDied ? 'up' : 'dead';
+function stateOf(gateway: GatewayRecord, now: number): GatewayState['state'] {
+  const { beatAt, startingAt, stoppedAt } = gateway;
+  if (!isRunning(gateway, now)) return stoppedAt === null ? 'dead' : 'stopped';
+  if (now - (startingAt ?? beatAt ?? now) > GATEWAY_SILENCE_SECONDS) return 'hung';
+  return startingAt === null ? 'up' : 'starting';
 }
 
 /** Null where it cannot be known: no gateway has left files, or something else has ticked since the last one fell silent. */
@@ -25,9 +27,18 @@ export function judgeGateway(gateways: GatewayRecord[], lastTickAt: number | nul
     (lastSignAt === null
       ? now - lastTickAt <= GATEWAY_SILENCE_SECONDS
       : lastTickAt > lastSignAt + GATEWAY_SILENCE_SECONDS);
+  const mayBeRestarting = gateways.some(
+    (gateway) => !isRunning(gateway, now) && now - (gateway.lastSignAt ?? 0) <= RESTART_SECONDS,
+  );
   const states = gateways.flatMap((gateway) => {
     const state = stateOf(gateway, now);
-    return state !== 'up' && isReplaced(gateway) ? [] : [{ state, lastBeatAt: gateway.beatAt }];
+    return state !== 'up' && isReplaced(gateway) ? [] : [{ state, lastBeatAt: gateway.beatAt, mayBeRestarting }];
   });
   return states.sort((a, b) => BEST_FIRST.indexOf(a.state) - BEST_FIRST.indexOf(b.state))[0] ?? null;
+}
+
+/** A gateway is not blamed for what waited before it started, unless it keeps dying and starting again. */
+export function freshStartAt(gateways: GatewayRecord[], pid: number | undefined): number | null {
+  const gateway = gateways.find((known) => known.pid === pid);
+  return gateway && !gateway.followsShortLife ? gateway.startedAt : null;
 }

@@ -1,9 +1,9 @@
-import type { Activity } from '@/lib/hermes/facts';
+import type { LiveBoard } from '@/lib/hermes/facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import { HERMES_DEFAULTS } from '@/lib/hermes/pure/constants';
-import type { Release } from '@/lib/hermes/releases';
+import { workersAllowed, type CapName } from './in-force';
 
-export type SettingSource = 'override' | 'config' | 'board' | 'environment' | 'default' | 'era' | 'memory';
+export type SettingSource = 'override' | 'config' | 'gateway' | 'board' | 'environment' | 'default' | 'era' | 'memory';
 
 export interface DispatcherSettings {
   intervalSeconds: number;
@@ -26,15 +26,22 @@ export interface ResolvedSettings {
   sources: Record<SettingName, SettingSource>;
 }
 
+/** A setting that the running dispatcher has shown to differ from config.yaml. */
+export interface Disproof {
+  name: CapName | 'staleTimeoutSeconds';
+  inFile: number;
+  seen: number;
+}
+
 /** A claim's expiry and its event's time come from two readings of the clock. */
 const LEASE_JITTER_SECONDS = 2;
 
 export function resolveSettings(
   config: DispatcherConfig,
-  activity: Activity,
-  release: Release,
+  board: LiveBoard,
   overrides: Overrides,
-): ResolvedSettings {
+): ResolvedSettings & { disproofs: Disproof[] } {
+  const { activity, release } = board;
   const sources = {} as ResolvedSettings['sources'];
   const pick = <Fallback extends number | null>(
     name: SettingName,
@@ -43,7 +50,8 @@ export function resolveSettings(
   ): number | Fallback => {
     const known: [SettingSource, number | null | undefined][] = [['override', overrides[name]], ...candidates];
     const [source, value] = known.find(([, candidate]) => typeof candidate === 'number') ?? ['default', fallback];
-    sources[name] = source;
+    sources[name] =
+      config.awaitingRestart.some((edited) => edited === name) && source !== 'override' ? 'gateway' : source;
     return value ?? fallback;
   };
   const usualLease = config.leaseSeconds ?? HERMES_DEFAULTS.leaseSeconds;
@@ -58,7 +66,7 @@ export function resolveSettings(
       ['era', release.hasStaleSweep ? null : 0],
       // Only the gateway runs the sweep.
       ['config', config.dispatchesInGateway ? config.staleTimeoutSeconds : 0],
-      ['board', config.file ? null : activity.staleTimeoutSeconds],
+      ['board', config.file && !config.backend ? null : activity.staleTimeoutSeconds],
     ),
     leaseSeconds: pick(
       'leaseSeconds',
@@ -81,5 +89,18 @@ export function resolveSettings(
     ),
     maxPerProfile: pick('maxPerProfile', null, ['config', config.maxPerProfile]),
   };
-  return { values, sources };
+
+  const disproofs: Disproof[] = [];
+  const believe = (name: Disproof['name'], seen: number): void => {
+    if (sources[name] === 'override') return;
+    if (sources[name] === 'config') disproofs.push({ name, inFile: values[name] ?? 0, seen });
+    values[name] = seen;
+    sources[name] = 'board';
+  };
+  for (const [name, seen] of Object.entries(workersAllowed(board, config)) as [CapName, number][])
+    if (seen > (values[name] ?? Infinity)) believe(name, seen);
+  const isSweepItsOwn = (activity.latest.staleAt ?? 0) > (config.dispatching?.startedAt ?? Infinity);
+  const swept = isSweepItsOwn ? activity.staleTimeoutSeconds : null;
+  if (swept !== null && swept !== values.staleTimeoutSeconds) believe('staleTimeoutSeconds', swept);
+  return { values, sources, disproofs };
 }

@@ -96,7 +96,7 @@ describe('the gateway', () => {
     await once(child, 'exit');
     expect(w.look().verdict).toBe('watch');
     w.board.card('New', NOW);
-    expect(w.look()).toMatchObject({ verdict: 'act', waiting: [{ reason: 'no_dispatcher' }] });
+    expect(w.pass(61).look()).toMatchObject({ verdict: 'act', waiting: [{ reason: 'no_dispatcher' }] });
   });
 
   it('is not missed when something else has ticked since', () => {

@@ -47,6 +47,7 @@ function dispatcherCondition({
   const gatewayText = `Hermes’s gateway is ${gateway?.state === 'hung' ? 'hung' : 'down'}`;
   if (state === 'stalled')
     return found('act', gateway && gateway.state !== 'up' ? gatewayText : 'The dispatcher has stalled');
+  if (state === 'down' && gateway?.mayBeRestarting) return found('watch', gatewayText);
   if (state === 'down') return startable ? found('act', `${gatewayText}, and ${waiting}`) : found('watch', gatewayText);
   if (state === 'off' && startable) return found('watch', `kanban.dispatch_in_gateway is off, and ${waiting}`);
   return state === 'short_of_memory' && startable

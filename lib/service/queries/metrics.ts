@@ -25,6 +25,8 @@ const METRICS = {
   dispatcher_state: ['1 for the dispatcher’s state, 0 for the others.', 'state'],
   rate_limit_seconds: ['How long the current rate limit has lasted; 0 with none.'],
   rate_limit_alarm: ['1 while a rate limit has lasted long enough to count in the verdict.'],
+  watched_losses_total: ['Losses that happened while Lapsewatch watched, by where they fell.', 'forecast'],
+  contradictions: ['How often the board has contradicted Lapsewatch in the last day.'],
   runs_total: ['Ended runs by ending.', 'ending'],
   tokens_total: ['Measured tokens. Absent until a run has been measured.'],
   lost_tokens_total: ['Measured tokens of runs that were thrown away.'],
@@ -41,6 +43,12 @@ type Put = (name: keyof typeof METRICS, value: number | null, label?: string) =>
 function putLiveMetrics({ state: { snapshot, assessment, conditions }, freshness }: BoardHandle, put: Put): void {
   for (const verdict of VERDICTS) put('verdict', Number(snapshot.verdict === verdict), verdict);
   put('read_age_seconds', freshness.ageSeconds);
+  if (snapshot.selfCheck) {
+    const { watched, inside, contradictions } = snapshot.selfCheck;
+    put('watched_losses_total', inside, 'inside');
+    put('watched_losses_total', watched - inside, 'outside');
+    put('contradictions', contradictions);
+  }
   // What is not known gets no series, where a 0 would read as healthy.
   if (!assessment || snapshot.verdict === 'unknown') return;
 

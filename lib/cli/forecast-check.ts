@@ -1,0 +1,25 @@
+import type { BoardControls } from '@/lib/monitor/handle';
+import { contradictionProblem, recordText } from '@/lib/rules/self-check/findings';
+import { peekSelfCheck } from '@/lib/store/self-checks';
+import { messageOf } from '@/lib/util/format';
+import type { Check } from './set-up-checks';
+
+/** Only a server watches losses happen, so this is read from its store. */
+export function forecastCheck({ slug, file, state: { context } }: BoardControls, dataDir: string): Check[] {
+  if (!context) return [];
+  const name = `Forecast on ${slug}`;
+  try {
+    const record = peekSelfCheck(dataDir, file, context.now) ?? {
+      watched: 0,
+      inside: 0,
+      contradictions: 0,
+      latest: [],
+    };
+    const fix = contradictionProblem(record, context)?.message;
+    return [{ name, found: recordText(record), fix, isNote: record.watched === 0 }];
+  } catch (error) {
+    return [
+      { name, found: 'its record cannot be read', fix: `Look at the data folder, ${dataDir}: ${messageOf(error)}.` },
+    ];
+  }
+}

@@ -42,7 +42,8 @@ export async function realGateway(site, modelUrl) {
   const kanban = async (...args) =>
     (await promisify(execFile)(join(bin, 'hermes'), ['kanban', ...args], { env })).stdout;
   await kanban('init');
-  const gateway = spawn(join(bin, 'hermes'), ['gateway', 'run'], { env, stdio: 'ignore' });
+  const start = () => spawn(join(bin, 'hermes'), ['gateway', 'run'], { env, stdio: 'ignore' });
+  let gateway = start();
   const board = new SimFile(join(root, 'kanban.db'), '', 'wal');
   const stop = async () => {
     if (gateway.kill('SIGKILL')) await once(gateway, 'exit');
@@ -55,9 +56,14 @@ export async function realGateway(site, modelUrl) {
   });
   return {
     stop,
+    restart: async () => {
+      await stop();
+      gateway = start();
+    },
     row: (id) => board.all('SELECT * FROM tasks WHERE id = ?', id)[0],
     outcomesOf: (id) =>
       board.all('SELECT outcome FROM task_runs WHERE task_id = ? ORDER BY id', id).map(({ outcome }) => outcome),
-    create: async (title, profile) => /t_\w+/.exec(await kanban('create', title, '--assignee', profile))[0],
+    create: async (title, profile, ...flags) =>
+      /t_\w+/.exec(await kanban('create', title, '--assignee', profile, ...flags))[0],
   };
 }

@@ -54,7 +54,9 @@ describe.runIf(hasNamespaces)('a sidecar', () => {
     ['pids', { namespaces: ['--pid', '--fork', '--mount-proc'] }],
     ['a host name', { namespaces: ['--uts'], host: 'sidecar' }],
   ])('with %s of its own reads the board, and says that it cannot', (_, options) => {
-    expect(doctorIn(options).output).toMatch(/ok +Board default: 1 card[^]*FIX +Worker pids: 1 of 1 cannot be checked/);
+    expect(doctorIn(options).output).toMatch(
+      /ok +Board default: 1 card[^]*note +Worker pids: 1 of 1 cannot be checked/,
+    );
   });
 
   it('that shares only files tells a beating gateway from one whose container has died', () => {

@@ -119,7 +119,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
   );
   const strays = monitor
     .unattributed(window)
-    .map((usage) => ({ parts: usage, hadWorker: true, wave: null, subagents: 0 }));
+    .map((usage) => ({ parts: usage, hadWorker: true, wave: null, subagents: 0, endedAt: null }));
   const mispriced = implausiblePrices([...sums.by.model].map(([model, { all }]) => [model, all.detail]));
   return {
     ...headlineOf(sums),

@@ -1,5 +1,4 @@
 import type { AuditEntry, AuditRecord, AuditResult } from '@/lib/contract/audit';
-import type { RunKey } from '@/lib/hermes/board/history';
 import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
 import { redact } from '@/lib/util/redact';
 import type { StoredBoard } from './boards';
@@ -66,12 +65,6 @@ export function holdsOf(store: Store, board: number, cardId: string): (Hold & { 
     board,
     cardId,
   );
-}
-
-export function wasStoppedHere(store: Store, board: number, { cardId, id, startedAt }: RunKey): boolean {
-  const sql = `SELECT 1 FROM audit WHERE board_id = ? AND card_id = ? AND prior_run_id = ? AND at >= ?
-    AND action IN ('hold', 'retry', 'reassign') AND result IN ('pending', 'done')`;
-  return store.get(sql, board, cardId, id, startedAt) !== undefined;
 }
 
 export function pendingUnblocks(

@@ -4,10 +4,10 @@ import type { Run } from '@/lib/hermes/facts';
 import { classifyEnding, type EndingEvidence } from '@/lib/hermes/pure/endings';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
-import { wasStoppedHere } from './audit';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
 import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
+import { wasStoppedHere } from './stops';
 import type { Store } from './store';
 
 export interface Cursors {

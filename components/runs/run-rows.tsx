@@ -8,7 +8,8 @@ import type { Paged } from '@/lib/client/queries';
 import type { ListedRun, RunList } from '@/lib/contract/runs';
 import { endingText, isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { usdText } from '@/lib/rules/spend/wording';
-import { duration } from '@/lib/util/format';
+import { sumOf } from '@/lib/util/collections';
+import { duration, number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 
 function RunRow({ run }: { run: ListedRun }): ReactNode {
@@ -21,13 +22,20 @@ function RunRow({ run }: { run: ListedRun }): ReactNode {
         : 'Running',
     isRepeat && 'a repeat',
     profile,
+    run.isArchived && 'on an archived board',
     spend && endedAt !== null && `${isLost(ending) ? 'threw away' : 'ran'} ${duration(endedAt - startedAt)}`,
     isSilentReclaim(ending) && (counted ? 'counted as a failure' : 'not counted by Hermes'),
   ];
   return (
     <li className="flex items-baseline justify-between gap-3">
       <div className="min-w-0">
-        <CardLink board={board} id={cardId} title={title} />
+        {run.isArchived ? (
+          <span dir="auto" className="font-medium wrap-anywhere">
+            {title}
+          </span>
+        ) : (
+          <CardLink board={board} id={cardId} title={title} />
+        )}
         <p className="note">{facts.filter(Boolean).join(' · ')}</p>
       </div>
       <div className="shrink-0 text-right tabular-nums">
@@ -58,7 +66,7 @@ export function RunPages({ query, onMore }: { query: Paged<RunList>; onMore: () 
               ))}
           </ul>
           <More query={query} onClick={onMore}>
-            Show more runs
+            Show more runs ({number(sumOf(pages, ({ runs }) => runs.length))} of {number(pages[0]?.total ?? 0)} shown)
           </More>
         </>
       )}

@@ -74,6 +74,10 @@ export const runsQuery = windowQuery.extend({
   ending: z.enum([NONE, ...ALL_ENDINGS], `must be one of ${ALL_ENDINGS.join(', ')}`).optional(),
   only: z.enum(['lost', 'kept'], 'must be lost or kept').optional(),
   order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
+  runs: upTo(8000)
+    .regex(/^\d{1,15}(,\d{1,15})*$/, 'must be run ids with commas between them')
+    .optional(),
+  archived: z.literal('include', 'must be include').optional(),
 });
 
 export const unblockBody = z.object({

@@ -7,7 +7,10 @@ export interface ListedRun extends Pick<
   'board' | 'cardId' | 'title' | 'profile' | 'startedAt' | 'endedAt' | 'ending' | 'exitCode' | 'counted' | 'isRepeat'
 > {
   runId: number | null;
+  /** Under a `model` filter, only that model's part. */
   spend: Cost | null;
+  /** Its board was archived or deleted, so its card has no page. */
+  isArchived?: true;
 }
 
 export interface RunList {

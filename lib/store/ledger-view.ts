@@ -56,6 +56,12 @@ export class LedgerView {
     return keys.flatMap((key) => readRuns(this.store, this.board, 'id = @key', { key }));
   }
 
+  runsWithIds(runIds: number[]): LedgerRun[] {
+    return readRuns(this.store, this.board, 'run_id IN (SELECT value FROM json_each(@runIds))', {
+      runIds: JSON.stringify(runIds),
+    });
+  }
+
   runsOfWave(root: string): LedgerRun[] {
     return readRuns(this.store, this.board, 'wave_id = @root', { root });
   }

@@ -1,15 +1,16 @@
+import { ApiError } from '@/lib/contract/errors';
 import type { CardsQuery, RunsQuery } from '@/lib/contract/inputs';
 import { NONE, type ListedRun, type RunList } from '@/lib/contract/runs';
 import type { Ending } from '@/lib/hermes/facts';
 import type { Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { boughtNothing, isSilentReclaim } from '@/lib/rules/runs/endings';
-import type { Window } from '@/lib/rules/spend/calendar';
+import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import { costOf } from '@/lib/rules/verdict/losses';
-import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
+import { ledgersFor, windowOf } from '@/lib/service/lookup';
 import type { LedgerView } from '@/lib/store/ledger-view';
-
+import { isPresent } from '@/lib/util/collections';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const USUAL_PAGE = 50;
@@ -23,7 +24,7 @@ function matches(run: LedgerRun, query: RunsQuery): boolean {
   const is = (wanted: string | undefined, value: string | null): boolean =>
     wanted === undefined || wanted === (value ?? NONE);
   return (
-    (run.hadWorker || query.had !== undefined) &&
+    (run.hadWorker || query.had !== undefined || query.runs !== undefined) &&
     hadThis(query.had, run.ending) &&
     is(query.profile, run.profile) &&
     is(query.tenant, run.tenant) &&
@@ -65,28 +66,52 @@ export function toListed(run: LedgerRun, tariff: Tariff): ListedRun {
   };
 }
 
+/** A slug means today's board of that name. Earlier ones count if there is none today, or if they are asked for. */
+function ledgersNamed(monitor: Boards, { board, archived }: RunsQuery): LedgerView[] {
+  const slug = board?.toLowerCase();
+  const named =
+    slug && (archived || !monitor.board(slug)) ? monitor.ledgers.filter((own) => own.board.slug === slug) : [];
+  return named.length > 0 ? named : ledgersFor(monitor, board);
+}
+
+/** A model's row holds only that model's part of a run. */
+const partOn = (model: string | undefined, run: LedgerRun): LedgerRun =>
+  model === undefined ? run : { ...run, parts: run.parts?.filter((part) => part.model === model) ?? null };
+
 /** Exactly the runs behind a count, a bar or a row. */
 export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunList> {
-  const boards = boardsFor(monitor, query.board);
+  const runIds = query.runs?.split(',').map(Number);
+  if (runIds && !query.board)
+    throw new ApiError(400, 'invalid_request', 'runs: needs a board, since each has its own ids');
+  const boards = query.board ? [monitor.board(query.board.toLowerCase())].filter(isPresent) : monitor.currentBoards();
   await soon(() => !boards.some(({ freshness }) => freshness.isCopying && freshness.canSync));
   const { now } = monitor;
   const { cursor = 0, limit = USUAL_PAGE } = query;
-  const ledgers = ledgersFor(monitor, query.board);
-  const window = windowOf(query, now, 86400);
+  const ledgers = ledgersNamed(monitor, query);
+  const window = windowOf(query, now, runIds ? Infinity : 86400);
   const tariff = monitor.tariff();
 
   const rank = (run: ListedRun): number =>
     query.order === 'dearest' ? (run.spend?.usd ?? -1) : (run.endedAt ?? now + 1);
   const order = (a: ListedRun, b: ListedRun): number => rank(b) - rank(a) || b.startedAt - a.startedAt;
-  let first = query.had === 'block' ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)).sort(order) : [];
+  let first =
+    query.had === 'block' && !runIds ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)).sort(order) : [];
   let total = first.length;
-  for await (const page of pagesOfRuns(ledgers, window, now)) {
-    const runs = page.filter((run) => matches(run, query)).map((run) => toListed(run, tariff));
-    total += runs.length;
-    first = first
-      .concat(runs)
-      .sort(order)
-      .slice(0, cursor + limit);
+  for (const ledger of ledgers) {
+    const isArchived = !boards.some((board) => board.ledger.board.id === ledger.board.id);
+    const pages = runIds
+      ? [ledger.runsWithIds(runIds).filter(({ endedAt }) => contains(window, endedAt ?? now))]
+      : pagesOfRuns([ledger], window, now);
+    for await (const page of pages) {
+      const runs = page
+        .filter((run) => matches(run, query))
+        .map((run) => ({ ...toListed(partOn(query.model, run), tariff), ...(isArchived && { isArchived }) }));
+      total += runs.length;
+      first = first
+        .concat(runs)
+        .sort(order)
+        .slice(0, cursor + limit);
+    }
   }
   return {
     runs: first.slice(cursor, cursor + limit),

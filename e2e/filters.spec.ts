@@ -1,6 +1,6 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { attempt, ended, running } from '@/test/support/stories';
+import { attempt, ended, rejectedKey, running } from '@/test/support/stories';
 import { expect, expectAccessible, panel, test } from './fixtures';
 
 test('search and filters live in the URL, and a count opens its cards', async ({ page, site }) => {
@@ -22,7 +22,7 @@ test('search and filters live in the URL, and a count opens its cards', async ({
   await page.getByRole('button', { name: '1 silent reclaim' }).click();
   await expect(panel(page, 'Silent reclaims').getByRole('link')).toHaveText(['Mow the lawn']);
   await page.keyboard.press('j');
-  await expect(page.getByRole('link', { name: 'Look' }).first()).toBeFocused();
+  await expect(page.getByRole('button', { name: 'Look' }).first()).toBeFocused();
   for (const key of 'jjjjjkj') await page.keyboard.press(key);
   await page.keyboard.press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Mow the lawn');
@@ -158,4 +158,41 @@ test('the command menu keeps what is typed before its code has come', async ({ p
   await expect(box).toBeFocused();
   await page.keyboard.type('l');
   await expect(box).toHaveValue('jkl');
+});
+
+test('each incident opens what it counts, and a cut feed offers the rest', async ({ page, site }) => {
+  const [{ board }, now] = [site, unixNow()];
+  site.home.together(() => {
+    for (let count = 0; count < 230; count += 1)
+      board.set(ended(board, now - (count < 2 ? 100 : 7200), ending.stale), { status: 'done' });
+    for (const title of ['Nobody’s', 'Nobody’s either']) board.card(title, now - 3600, { assignee: null });
+    board.card('Just waiting', now);
+    ended(board, now - 100, ending.question('Which host?'), { title: 'Asks' });
+    rejectedKey(board, now - 100);
+    running(board, now, { age: 200, silent: null });
+  });
+  await page.goto(`${(await site.serve()).url}/boards/default`);
+  const look = (text) =>
+    panel(page, 'Verdict')
+      .getByRole('listitem')
+      .filter({ hasText: text })
+      .getByText(/^(Look|Answer)$/)
+      .click();
+  await expect(panel(page, 'Running')).toContainText('No beat yet');
+  await page.getByRole('tab', { name: 'Reclaims' }).click();
+  await expect(panel(page, 'Silent reclaims')).toContainText('This feed holds the newest 200');
+  await page.screenshot({ path: 'test-results/cut-feed.png', fullPage: true });
+  await page.getByRole('button', { name: 'List all 230' }).click();
+  await expect(page.getByRole('button', { name: '50 of 230 shown' })).toBeVisible();
+
+  await look('2 runs were silently reclaimed');
+  await expect(page.getByRole('dialog').getByRole('listitem')).toHaveCount(2);
+  await page.keyboard.press('Escape');
+  await look('2 cards have no usable assignee');
+  await expect(panel(page, '2 cards have no usable assignee').getByRole('link')).toHaveText([/Nobody/, /Nobody/]);
+  await look('waiting for a person');
+  await expect(panel(page, 'Stopped')).toContainText('Asks');
+  await expect(panel(page, 'Stopped')).not.toContainText('Stopped by a key');
+  await page.getByRole('button', { name: 'Show every stopped card' }).click();
+  await expect(panel(page, 'Stopped')).toContainText('Stopped by a key');
 });

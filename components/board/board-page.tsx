@@ -19,7 +19,7 @@ import { AwayNotice } from './away-notice';
 import { BackfillProgress } from './backfill-progress';
 import { BoardCounts } from './counts';
 import { useFilters } from './filters';
-import { CardResults, RunResults } from './results';
+import { CardResults, IncidentResults, RunResults } from './results';
 import { RunningPanel } from './running-panel';
 import { sightOf, type Sight } from './running-row';
 
@@ -29,7 +29,7 @@ const BoardTabs = lazily(() => import('./board-tabs'));
 
 function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): ReactNode {
   const { slug, dispatcher } = snapshot;
-  const { had, isFiltered } = useFilters();
+  const { had, incident, isFiltered } = useFilters();
   const visit = useLastVisit(slug);
   const [choice, choose, complaint] = useWindowChoice('24h', visit.at);
   const gateway = sight !== 'blind' && dispatcher?.gateway;
@@ -43,6 +43,8 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
       <BoardCounts snapshot={snapshot} onWindow={choose} />
       {had ? (
         <RunResults board={slug} had={had} choice={choice} onChoose={choose} />
+      ) : incident ? (
+        <IncidentResults snapshot={snapshot} incident={incident} />
       ) : isFiltered ? (
         <CardResults snapshot={snapshot} />
       ) : (
@@ -50,12 +52,12 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
           <RunningPanel board={slug} cards={snapshot.running} sight={sight} />
           {sight !== 'blind' && (
             <RecentTimeline snapshots={[snapshot]}>
-              {(timeline, caption) => (
+              {(timeline, caption, rest) => (
                 <Panel
                   title="Timeline"
                   aside={
                     <>
-                      {caption}
+                      {caption} {rest}
                       {gateway && gateway.lastBeatAt !== null && (
                         <>
                           {' '}

@@ -14,11 +14,14 @@ export const RUN_LISTS = {
 
 interface Filters extends CardFilters {
   had: keyof typeof RUN_LISTS | null;
+  /** The key of the condition whose cards are listed. */
+  incident: string | null;
 }
 
 interface Filtering {
   cards: CardFilters;
   had: Filters['had'];
+  incident: Filters['incident'];
   isFiltered: boolean;
   refine: (change: Partial<CardFilters>) => void;
   /** Starts afresh, as a step that Back undoes. */
@@ -26,24 +29,27 @@ interface Filtering {
 }
 
 export function useFilters(): Filtering {
-  const [{ had, ...given }, set] = useQueryStates({
+  const [{ had, incident, ...given }, set] = useQueryStates({
     q: text,
     status: text,
     profile: text,
     tenant: text,
     pages: text,
+    incident: parseAsString,
     had: parseAsStringLiteral(Object.keys(RUN_LISTS) as (keyof typeof RUN_LISTS)[]),
   });
   const cards = omit(given, 'pages');
-  const isFiltered = had !== null || Object.values(cards).some(Boolean);
+  const isFiltered = had !== null || incident !== null || Object.values(cards).some(Boolean);
   return {
     cards,
     had,
+    incident,
     isFiltered,
-    refine: (change) => void set({ ...change, had: null, pages: null }, { history: isFiltered ? 'replace' : 'push' }),
+    refine: (change) =>
+      void set({ ...change, had: null, incident: null, pages: null }, { history: isFiltered ? 'replace' : 'push' }),
     open: (filters) =>
       void set(
-        { q: null, status: null, profile: null, tenant: null, had: null, pages: null, ...filters },
+        { q: null, status: null, profile: null, tenant: null, had: null, incident: null, pages: null, ...filters },
         { history: 'push' },
       ),
   };

@@ -38,7 +38,7 @@ function Endings({
       <Chart
         label="Runs over time, by how they ended. The list below has the totals."
         rows={buckets}
-        series={SERIES}
+        series={SERIES.filter(({ key }) => buckets.some((bucket) => bucket[key] > 0))}
         formatTime={formatTime}
         formatValue={number}
       />

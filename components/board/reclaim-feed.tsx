@@ -1,16 +1,19 @@
 import { CardLink } from '@/components/ui/card-link';
-import { Panel } from '@/components/ui/panel';
+import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
 import { endingText } from '@/lib/rules/runs/endings';
 import type { History } from '@/lib/rules/runs/history';
 import { costText } from '@/lib/rules/spend/wording';
-import { duration } from '@/lib/util/format';
+import { duration, number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
+import { useFilters } from './filters';
 
 export function ReclaimFeed({ board, history }: { board: string; history: History }): ReactNode {
+  const { open } = useFilters();
+  const total = history.counts.silentReclaims;
   return (
-    <Panel title="Silent reclaims" count={history.counts.silentReclaims}>
+    <Panel title="Silent reclaims" count={total}>
       <Rows items={history.reclaims} limit={4}>
         {({ cardId, runId, title, at, cause, exitCode, lostSeconds, counted, spend }) => (
           <li key={`${cardId} ${runId} ${at}`}>
@@ -30,6 +33,14 @@ export function ReclaimFeed({ board, history }: { board: string; history: Histor
           </li>
         )}
       </Rows>
+      {total > history.reclaims.length && (
+        <Remark>
+          This feed holds the newest {number(history.reclaims.length)}.{' '}
+          <button className="link" onClick={() => open({ had: 'silent_reclaim' })}>
+            List all {number(total)}
+          </button>
+        </Remark>
+      )}
     </Panel>
   );
 }

@@ -4,14 +4,16 @@ import { CardLink } from '@/components/ui/card-link';
 import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import { Panel, Remark } from '@/components/ui/panel';
+import { Rows } from '@/components/ui/rows';
 import { Select } from '@/components/ui/select';
 import { lookOf } from '@/components/ui/states';
-import { Ago } from '@/components/ui/time';
+import { Ago, Reason } from '@/components/ui/time';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { usePaging } from '@/lib/client/paging';
 import { useCards, useRuns } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
+import { number } from '@/lib/util/format';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { RUN_LISTS, useFilters } from './filters';
 
@@ -24,14 +26,14 @@ function Results({
 }: {
   title: string;
   count?: number;
-  aside: ReactNode;
+  aside?: ReactNode;
   children: ReactNode;
 }): ReactNode {
-  const { open, had, cards } = useFilters();
+  const { open, had, incident, cards } = useFilters();
   const anchor = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!document.activeElement?.matches('input, select')) anchor.current?.scrollIntoView({ block: 'nearest' });
-  }, [had, cards.status]);
+  }, [had, incident, cards.status]);
   const controls = (
     <div className="flex flex-wrap items-center gap-2">
       {aside}
@@ -69,6 +71,35 @@ export function RunResults({
       aside={<WindowPicker choice={choice} onChange={onChoose} offersLastVisit />}
     >
       <RunRows query={query} />
+    </Results>
+  );
+}
+
+export function IncidentResults({ snapshot, incident }: { snapshot: Snapshot; incident: string }): ReactNode {
+  const { text, card, cards } = snapshot.conditions.find(({ key }) => key === incident) ?? {};
+  const { listed, total } = cards ?? { listed: card ? [card] : [], total: card ? 1 : 0 };
+  const waiting = new Map(snapshot.waiting.map((own) => [own.id, own]));
+  return (
+    <Results title={text ?? 'This is over'}>
+      {total === 0 && <Remark>No card is affected any longer.</Remark>}
+      <Rows items={listed} limit={50}>
+        {({ id, title }) => {
+          const wait = waiting.get(id);
+          return (
+            <li key={id}>
+              <CardLink board={snapshot.slug} id={id} title={title} />
+              {wait && (
+                <p className="text-muted text-[13px]">
+                  <Reason text={wait.sentence} until={wait.until} />
+                </p>
+              )}
+            </li>
+          );
+        }}
+      </Rows>
+      {total > listed.length && (
+        <Remark>These are the first {number(listed.length)}. Choose a state above to page through the rest.</Remark>
+      )}
     </Results>
   );
 }

@@ -1,3 +1,4 @@
+import { AllRuns } from '@/components/runs/all-runs';
 import { Evidence } from '@/components/ui/evidence';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
@@ -167,8 +168,14 @@ export function Attempts({ card }: { card: CardView }): ReactNode {
         )}
       </Rows>
       <Remark>
-        {runCount > runs.length && `These are the newest ${number(runs.length)}. `}Solid is steady heartbeats; hatched
-        is silence. Dollars are Hermes’s estimate. {baselineText(card.baseline)} {card.usageProblems.join(' ')}
+        {runCount > runs.length && (
+          <>
+            These are the newest {number(runs.length)}.{' '}
+            <AllRuns title="Attempts that had a worker" filter={{ board: card.board, card: card.id }} since={0} />.{' '}
+          </>
+        )}
+        Solid is steady heartbeats; hatched is silence. Dollars are Hermes’s estimate. {baselineText(card.baseline)}{' '}
+        {card.usageProblems.join(' ')}
       </Remark>
     </Panel>
   );

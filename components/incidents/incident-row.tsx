@@ -83,18 +83,27 @@ function Facts({
   );
 }
 
-/** Where the evidence is. */
-function placeOf({ kind, card, boards }: Incident): string | null {
+/** The page that holds the evidence, and nothing that the incident does not count. */
+function placeOf({ kind, key, card, cards, stop, boards }: Incident): string | null {
   const { slug } = boards[0];
   const board = boards.length > 1 ? null : slug;
   if (card) return cardPath(slug, card.id);
-  if (kind === 'credentials' || kind === 'stopped' || kind === 'rate_limit') return withQuery('/triage', { board });
+  if (cards) return withQuery(boardPath(slug), { incident: key });
+  if (stop) return withQuery('/triage', { board, incident: key });
   if (kind === 'budget') return withQuery('/spend', { board });
-  if (kind === 'problem' || kind === 'unreadable') return null;
-  if (kind === 'silent_reclaim') return withQuery(boardPath(slug), { had: 'silent_reclaim', window: '1h' });
-  return withQuery(
-    boardPath(slug),
-    kind === 'lost_together' ? { had: 'lost', window: '1h' } : { tab: kind === 'stalled' ? 'dispatcher' : 'waiting' },
+  return kind === 'stalled' ? withQuery(boardPath(slug), { tab: 'dispatcher' }) : null;
+}
+
+function LookAtRuns({ incident: { text, runs, boards } }: Pick<RowProps, 'incident'>): ReactNode {
+  const show = useDialog();
+  if (!runs) return null;
+  const filter = { board: boards[0].slug, runs: runs.ids.join() };
+  const look = (): void =>
+    show((props) => <dialogs.Runs title={text} filter={filter} since={runs.since} until={null} {...props} />);
+  return (
+    <button className="button" data-row onClick={look}>
+      Look
+    </button>
   );
 }
 
@@ -164,6 +173,7 @@ export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: R
             {key === 'stopped:question' ? 'Answer' : 'Look'}
           </Link>
         )}
+        <LookAtRuns incident={incident} />
         <Acknowledge incident={incident} />
       </div>
     </li>

@@ -5,6 +5,7 @@ import { spanFor } from '@/lib/rules/runs/lanes';
 import { duration } from '@/lib/util/format';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { AllRuns } from './all-runs';
 import Timeline, { type TimelineProps } from './timeline';
 
 const BARS = 400;
@@ -13,8 +14,8 @@ const FUTURE_SHARE = 0.2;
 
 interface RecentProps {
   snapshots: Snapshot[];
-  /** Wraps the timeline, where there is one to show. */
-  children: (timeline: ReactNode, caption: string) => ReactNode;
+  /** Wraps the timeline, where there is one to show. `rest` offers the runs that did not fit. */
+  children: (timeline: ReactNode, caption: string, rest: ReactNode) => ReactNode;
 }
 
 export default function RecentTimeline({ snapshots, children }: RecentProps): ReactNode {
@@ -43,5 +44,6 @@ export default function RecentTimeline({ snapshots, children }: RecentProps): Re
       liveOf={liveOf}
     />,
     isCut ? `The newest ${BARS} runs` : `The last ${duration(span)}`,
+    isCut && <AllRuns title={`Runs of the last ${duration(span)}`} filter={{ board }} since={now - span} />,
   );
 }

@@ -69,20 +69,23 @@ export function lookOf({ kind, severity }: Pick<Condition, 'kind' | 'severity'>)
 
 /** A heartbeat alone is never called healthy, and nor is anything on a board that cannot be read. */
 export function runLook(
-  { concern, progress }: Pick<RunningCard, 'concern' | 'progress'>,
+  { concern, progress, lastHeartbeatAt }: Pick<RunningCard, 'concern' | 'progress' | 'lastHeartbeatAt'>,
   isBlind: boolean = false,
 ): Look {
   if (isBlind) return VERDICT_LOOKS.unknown;
   if (concern) return lookOf(concern);
+  if (lastHeartbeatAt === null) return { ...VERDICT_LOOKS.unknown, word: 'No beat yet' };
   return { word: progress.state === 'unknown' ? 'Beating' : 'Healthy', icon: Activity, tone: 'ok' };
 }
 
 export const ENDING_COLORS: Record<EndingGroup, string> = {
   finished: 'var(--bar-good)',
   handed_off: 'var(--bar-passed)',
+  waiting: 'var(--bar-waiting)',
   silent_reclaim: 'var(--act-fill)',
   rate_limited: 'var(--watch-fill)',
   failed: 'var(--bar-failed)',
+  unknown: 'var(--unknown)',
 };
 
 export const TONE_TEXT: Record<Verdict, string> = {

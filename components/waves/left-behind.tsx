@@ -34,7 +34,7 @@ export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode 
   return (
     <Panel title="Changes that may need reconciling" count={overlaps.length}>
       <ul className="rows">
-        {overlaps.map(({ board, cards, files, command }, position) => (
+        {overlaps.map(({ board, cards, files, moreFiles, command }, position) => (
           <li key={position} className="grid gap-2">
             <p className="wrap-anywhere">
               {cards.map(({ id, title }, index) => (
@@ -44,7 +44,7 @@ export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode 
                 </Fragment>
               ))}{' '}
               ran at the same time, share no child, and both changed <code className="text-xs">{files.join(', ')}</code>
-              .{' '}
+              {moreFiles > 0 && ` and ${number(moreFiles)} more, which each card’s handoff lists`}.{' '}
               {command
                 ? 'This adds a card that waits for both:'
                 : 'A third profile could reconcile them, but this home has none.'}

@@ -5,6 +5,7 @@ import { runLook } from '@/components/ui/states';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveCard, WaveView } from '@/lib/contract/waves';
 import { usdText } from '@/lib/rules/spend/wording';
+import { standingOf } from '@/lib/rules/waves/standing';
 import { groupBy } from '@/lib/util/collections';
 import { cut, number } from '@/lib/util/format';
 import { useState, type ReactNode } from 'react';
@@ -12,9 +13,6 @@ import { statusColor } from './wave-parts';
 
 const LISTED = 40;
 const NAMED_PARENTS = 3;
-
-const statusText = ({ status, completedAt }: WaveCard): string =>
-  status === 'archived' && completedAt === null ? 'dropped' : status;
 
 /** Says all that the graph does, for phones, keyboards and screen readers. */
 export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot | undefined }): ReactNode {
@@ -39,9 +37,9 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
     ];
     return (
       <li key={card.id} className="flex items-baseline gap-3">
-        <span className="size-2.5 shrink-0 rounded-full" style={{ background: statusColor(card.status) }} />
+        <span className="size-2.5 shrink-0 rounded-full" style={{ background: statusColor(standingOf(card)) }} />
         <div className="min-w-0 flex-1 wrap-anywhere">
-          <CardLink board={wave.board} id={card.id} title={card.title} /> <Tag>{statusText(card)}</Tag>{' '}
+          <CardLink board={wave.board} id={card.id} title={card.title} /> <Tag>{standingOf(card)}</Tag>{' '}
           {run?.concern && <Badge look={runLook(run)} />}
           <p className="note">{facts.filter(Boolean).join(' · ')}</p>
           {card.status !== 'todo' && (

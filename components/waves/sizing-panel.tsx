@@ -1,13 +1,21 @@
 import { Figure, Panel, Remark } from '@/components/ui/panel';
 import { Select } from '@/components/ui/select';
 import type { SpendReport } from '@/lib/contract/spend';
-import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
-import { baselineText } from '@/lib/rules/spend/wording';
+import { MULTIPLIERS, type PricingState } from '@/lib/rules/spend/run-cost';
+import { baselineText, usdText } from '@/lib/rules/spend/wording';
 import { sizeFor } from '@/lib/rules/waves/sizing';
-import { dollars, duration, number, plural, tokens } from '@/lib/util/format';
+import { duration, number, plural, tokens } from '@/lib/util/format';
 import { useState, type ReactNode } from 'react';
 
 const MOST_WORKERS = 500;
+
+const PRICE_NOTES: Record<PricingState, string> = {
+  priced: 'Estimated, at your average price',
+  partial: 'A lower bound: some of those cards have no full price',
+  included: 'This profile’s work is included in a plan',
+  unpriced: 'This profile’s model has no price',
+  unmeasured: 'There is no priced work to go by',
+};
 
 export function SizingPanel({ report: { sizing, baseline, byProfile } }: { report: SpendReport }): ReactNode {
   const [typed, setTyped] = useState('4');
@@ -15,8 +23,9 @@ export function SizingPanel({ report: { sizing, baseline, byProfile } }: { repor
   const profiles = byProfile.flatMap(({ name }) => name ?? []);
   const profile = chosen ?? profiles[0] ?? '';
   const workers = /^\d+$/.test(typed) && Number(typed) >= 1 && Number(typed) <= MOST_WORKERS ? Number(typed) : null;
-  const worth = byProfile.find(({ name }) => name === profile)?.worth;
-  const size = workers === null ? null : sizeFor(workers, worth, sizing, baseline);
+  const past = byProfile.find(({ name }) => name === profile);
+  const worth = past?.worth;
+  const size = workers === null ? null : sizeFor(workers, past, sizing, baseline);
   const basis = size?.cards
     ? `Measured: the mean of ${plural(size.cards, 'finished card')}, with retries`
     : `Estimated: ${MULTIPLIERS.agent}× a chat each`;
@@ -46,8 +55,8 @@ export function SizingPanel({ report: { sizing, baseline, byProfile } }: { repor
           <Figure label="Tokens" value={tokens(size.tokens)}>
             {basis}
           </Figure>
-          <Figure label="Dollars" value={size.usd === null ? 'no price' : dollars(size.usd)}>
-            {size.usd !== null && (size.cards ? 'Measured, from the same cards' : 'Estimated, at your average price')}
+          <Figure label="Dollars" value={usdText(size)}>
+            {size.pricing === 'priced' && size.cards > 0 ? 'Measured, from the same cards' : PRICE_NOTES[size.pricing]}
           </Figure>
           <Figure label="Multiple of a chat" value={`${number(size.tokens / baseline.chatTokens)}×`}>
             {size.cards ? 'Measured' : 'Estimated'}; the nominal job is {MULTIPLIERS.multiAgent}×

@@ -3,6 +3,7 @@ import type { WaveCard, WaveView } from '@/lib/contract/waves';
 import type { Edge } from '@/lib/hermes/board/lineage';
 import { usdText } from '@/lib/rules/spend/wording';
 import { foldGraph } from '@/lib/rules/waves/folding';
+import { standingOf } from '@/lib/rules/waves/standing';
 import { plural } from '@/lib/util/format';
 import { cardPath } from '@/lib/util/paths';
 import { Graph, layout } from '@dagrejs/dagre';
@@ -70,7 +71,9 @@ function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
           ))}
         </svg>
         {nodes.map(({ id, cardIds }) => {
-          const { title, status, spend, isOutside } = cards.get(id) as WaveCard;
+          const first = cards.get(id) as WaveCard;
+          const { title, spend, isOutside } = first;
+          const status = standingOf(first);
           const isOne = cardIds.length === 1;
           const facts = [
             status,

@@ -37,7 +37,7 @@ function Figures({ wave }: { wave: WaveView }): ReactNode {
     <section aria-label="Progress and cost" className="surface grid grid-cols-2 gap-4 p-4 lg:grid-cols-4">
       <Figure label={KIND_NAMES[wave.kind]} value={`${number(done)} of ${number(total)} done`}>
         <div className="mt-1 max-w-56">
-          <MemberBar counts={wave.counts} />
+          <MemberBar counts={wave.standings} />
         </div>
       </Figure>
       <Figure label={wave.isFinished ? 'Cost' : 'Cost so far'} value={usdText(totalOf([spend]))}>

@@ -21,7 +21,7 @@ export const KIND_NAMES: Record<WaveKind, string> = {
 const WAITING = 'var(--line)';
 const STATUS_COLORS = new Map([
   ['done', ENDING_COLORS.finished],
-  ['archived', ENDING_COLORS.handed_off],
+  ['dropped', ENDING_COLORS.handed_off],
   ['running', 'var(--ok)'],
   ['blocked', 'var(--act-fill)'],
   ['triage', 'var(--watch-fill)'],
@@ -33,7 +33,7 @@ export const multipleText = ({ measuredMultiplier: times, spend }: WaveSummary):
     ? 'not measured'
     : `${spend.measuredRuns < spend.runs ? '≥ ' : ''}${times < 10 ? times.toFixed(1) : number(times)}×`;
 
-export function MemberBar({ counts }: Pick<WaveSummary, 'counts'>): ReactNode {
+export function MemberBar({ counts }: { counts: WaveSummary['standings'] }): ReactNode {
   const statuses = unique([...STATUS_COLORS.keys(), ...Object.keys(counts)]).filter((status) => counts[status]);
   const label = statuses.map((status) => `${counts[status]} ${status}`).join(', ');
   return (

@@ -34,7 +34,7 @@ function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | u
         </p>
       </div>
       <div className="grid gap-1">
-        <MemberBar counts={wave.counts} />
+        <MemberBar counts={wave.standings} />
         <p className="note">
           {number(done)} of {number(total)} done
         </p>

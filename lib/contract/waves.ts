@@ -11,12 +11,14 @@ export interface WaveSummary {
   kind: WaveKind;
   title: string;
   createdAt: number;
-  /** Cards whose status is `done`, the root among them. */
+  /** Cards that were finished, archived since or not, the root among them. */
   done: number;
   total: number;
   isFinished: boolean;
   /** Members by status. */
   counts: Record<string, number>;
+  /** The same, with each archived member under `done` or `dropped`. */
+  standings: Record<string, number>;
   usd: number | null;
   tokens: number | null;
   spend: Spend;

@@ -14,6 +14,7 @@ export type Ending =
   | 'claim_expired'
   | 'orphaned'
   | 'operator'
+  | 'guardrail'
   | 'max_runtime'
   | 'iteration_budget'
   | 'protocol_violation'

@@ -25,7 +25,7 @@ function spendingOn(monitor: Boards, ledgers: LedgerView[], month: Window): Spen
       new Sums(tariff),
     ).total.all.total;
   // A run that someone stopped will burn no more.
-  const burn = burnOn(monitor, ledgers, ({ ending }) => ending !== 'operator');
+  const burn = burnOn(monitor, ledgers, ({ ending }) => ending !== 'operator' && ending !== 'guardrail');
   // A loop that began minutes ago burns faster than the last hour shows.
   const going = sumOf(
     ledgers.flatMap((ledger) => ledger.goingRuns()),

@@ -7,7 +7,7 @@ import { unique } from '@/lib/util/collections';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
 import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
-import { wasStoppedHere } from './stops';
+import { stopEvidence } from './stops';
 import type { Store } from './store';
 
 export interface Cursors {
@@ -144,15 +144,15 @@ export class Ledger {
 
   private saveRun(board: number, run: HistoryRun): void {
     const files = run.handoff?.changedFiles ?? [];
-    const isStopped = run.ending === 'scheduled' && wasStoppedHere(this.store, board, run);
+    const stop = run.ending === 'scheduled' ? stopEvidence(this.store, board, run) : null;
     const evidence: EndingEvidence | null = run.evidence && {
       ...run.evidence,
-      wasStopped: isStopped || undefined,
+      ...stop,
       neverBeat: run.heartbeatAt === null || undefined,
     };
     this.store.run(UPSERT_RUN, {
       ...run,
-      ending: evidence && isStopped ? classifyEnding(evidence).ending : run.ending,
+      ending: evidence && stop ? classifyEnding(evidence).ending : run.ending,
       board,
       home: this.ref.home,
       evidence: evidence && JSON.stringify(evidence),

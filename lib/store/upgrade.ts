@@ -1,11 +1,13 @@
 import type Database from '#sqlite';
 import { classifyEnding, ENDING_RULES, type EndingEvidence } from '@/lib/hermes/pure/endings';
 import { redact } from '@/lib/util/redact';
+import { markGuardrailStops } from './stops';
 
 export class NewerFormatError extends Error {}
 
 /** Runs whose evidence was kept get the ending that today's rules give. */
 function reclassifyRuns(db: Database.Database): void {
+  markGuardrailStops(db);
   const update = db.prepare(
     `UPDATE runs SET ending = @ending, exit_code = @exitCode, counted = @counted, had_worker = @hadWorker WHERE id = @id`,
   );

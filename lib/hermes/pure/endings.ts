@@ -23,7 +23,7 @@ const IMPLIED_EXIT_CODES: Partial<Record<Ending, number>> = {
 };
 
 /** Raise it when `classifyEnding` changes, and the ledger classifies its runs again. */
-export const ENDING_RULES = 1;
+export const ENDING_RULES = 2;
 
 /** All that decides how a run ended. The ledger keeps it, since Hermes's gc erases the events that some of it comes from. */
 export interface EndingEvidence {
@@ -50,6 +50,8 @@ export interface EndingEvidence {
   isExpiryCounted?: true;
   /** Lapsewatch stopped it, which the board records only as a scheduling. */
   wasStopped?: true;
+  /** That stop was a guardrail's, and no person's. */
+  byGuardrail?: true;
   /** A worker beats before its first model call. */
   neverBeat?: true;
 }
@@ -72,7 +74,7 @@ function endingOf(evidence: EndingEvidence): Ending {
   const outcome = evidence.outcome === 'gave_up' ? (evidence.trigger_outcome ?? 'crashed') : evidence.outcome;
   if (evidence.kind === 'kanban_swarm_v1' && evidence.isPlaceholder) return 'swarm_root';
   if (error.startsWith('Iteration budget exhausted')) return 'iteration_budget';
-  if (evidence.wasStopped) return 'operator';
+  if (evidence.wasStopped) return evidence.byGuardrail ? 'guardrail' : 'operator';
   if (outcome === 'timed_out') return 'max_runtime';
   if (outcome === 'crashed') return crashEnding(evidence);
   if (outcome !== 'reclaimed') return PLAIN_ENDINGS.get(outcome ?? '') ?? 'other';

@@ -9,6 +9,7 @@ export interface RateLimitIncident {
   lastAt: number;
   attempts: number;
   cards: number;
+  cardIds: string[];
   profiles: string[];
   nextRetryAt: number | null;
   /** Some of it was booked as crashes, and only the worker logs show the limit. */
@@ -86,6 +87,7 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
     lastAt,
     attempts: runs.length,
     cards: hit.length,
+    cardIds: hit.map(({ card }) => card.id),
     profiles: unique(runs.flatMap((run) => run.profile ?? [])).sort(),
     nextRetryAt: retries.length ? retries.reduce((a, b) => Math.min(a, b)) : null,
     inferred: runs.some((run) => run.ending !== 'rate_limited'),
@@ -105,6 +107,7 @@ export function mergeIncidents(incidents: RateLimitIncident[]): RateLimitInciden
     lastAt: Math.max(...incidents.map((incident) => incident.lastAt)),
     attempts: sumOf(incidents, (incident) => incident.attempts),
     cards: sumOf(incidents, (incident) => incident.cards),
+    cardIds: incidents.flatMap((incident) => incident.cardIds),
     profiles: unique(incidents.flatMap((incident) => incident.profiles)).sort(),
     nextRetryAt: retries.length ? Math.min(...retries) : null,
     inferred: incidents.some((incident) => incident.inferred),

@@ -1,5 +1,6 @@
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { sumOf } from '@/lib/util/collections';
+import { isDeliberateStop } from './endings';
 
 /** A card is a runaway from this many attempts with no finish and no person in between. */
 export const RERUN_LIMIT = 5;
@@ -21,7 +22,7 @@ export function chainsOf<Run extends ChainedRun>(runs: Run[]): Run[][] {
   for (const run of runs) {
     const chain = chains.at(-1);
     const before = chain?.at(-1)?.ending;
-    if (!chain || run.isFreshStart || before === 'completed' || before === 'operator') chains.push([run]);
+    if (!chain || run.isFreshStart || before === 'completed' || isDeliberateStop(before)) chains.push([run]);
     else chain.push(run);
   }
   return chains;

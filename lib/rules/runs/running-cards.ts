@@ -49,6 +49,8 @@ export interface RunningCard {
   /** An earlier run's heartbeat, by which the dispatcher still judges this one. */
   inheritedHeartbeatAt: number | null;
   risk: Risk;
+  /** If it sends nothing more, it can be lost within the at-risk threshold. */
+  isDueSoon: boolean;
   pid: number | null;
   /** When it reaches its runtime cap. */
   capAt: number | null;
@@ -132,6 +134,7 @@ export function describeRunning(
     lastHeartbeatAt,
     inheritedHeartbeatAt,
     risk,
+    isDueSoon: (risk.earliestAt ?? Infinity) - context.now <= context.thresholds.atRiskSeconds,
     pid: card.workerPid,
     capAt,
     turns,
@@ -144,9 +147,16 @@ export function describeRunning(
   return { ...judged, concern: concernOf(judged, context) };
 }
 
+/** A run that is late with its first beat raises no alarm yet, but stands among those that do, by its deadline. */
+function rankOf({ concern, notes, risk, isDueSoon }: RunningCard): Omit<Concern, 'predicate'> | null {
+  if (concern || !notes.includes('never_beat')) return concern;
+  const deadline = risk.earliestAt ?? undefined;
+  return isDueSoon ? { kind: 'at_risk', severity: 'act', deadline } : { kind: 'quiet', severity: 'watch', deadline };
+}
+
 /** The next to be lost, or the dearest in trouble, comes first. */
 export function byDanger(a: RunningCard, b: RunningCard): number {
-  const [first, second] = [a.concern, b.concern];
+  const [first, second] = [rankOf(a), rankOf(b)];
   // Healthy runs keep their places: their deadlines move with every heartbeat.
   const order =
     first && second

@@ -3,7 +3,7 @@ import type { Ending } from '@/lib/hermes/facts';
 import { Group, type Slice, type Worth } from './group';
 import type { Spend, Tariff } from './run-cost';
 import { Sums } from './sums';
-import { Tally, tidy } from './tally';
+import { tidy } from './tally';
 
 export type RatedSlice = Slice & { worth: Worth };
 
@@ -62,7 +62,10 @@ export function wasteIn({ total, by }: Sums, tariff: Tariff): Omit<Waste, 'worst
       .map(([ending, { lost }]) => ({ ending: (ending ?? 'other') as Ending, ...lost.total }))
       .filter(({ runs }) => runs > 0)
       .sort(dearestFirst),
-    stopped: (by.ending.get('operator')?.all ?? new Tally(tariff)).total,
+    stopped: [by.ending.get('operator'), by.ending.get('guardrail')].reduce<Group>(
+      (sum, own) => sum.merge(own?.pack() ?? []),
+      new Group(tariff),
+    ).all.total,
     afterEnd: { runs: lateRuns, tokens: lateTokens, usd: tidy(lateUsd) },
   };
 }

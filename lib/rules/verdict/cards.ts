@@ -4,18 +4,29 @@ import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
 import { limitName } from '@/lib/rules/dispatch/rate-limits';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import { lastReset, stopGroupKey, stopPhrase, stopSentence } from '@/lib/rules/stops/groups';
+import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import type { TrackedCondition } from './conditions';
 import type { Condition } from './verdict';
 
+/** Every snapshot carries them, so there is a limit. */
+const LISTED_CARDS = 200;
+
+const listOf = (cards: { id: string; title: string }[]): Condition['cards'] => ({
+  listed: cards.slice(0, LISTED_CARDS).map(({ id, title }) => ({ id, title })),
+  total: cards.length,
+});
+
+/** The key of the condition that counts this card. */
+export const stopConditionKey = (card: Pick<StoppedCard, 'cause' | 'profile' | 'fault'>): string =>
+  `stopped:${card.cause === 'credentials' || card.fault ? stopGroupKey(card) : card.cause}`;
+
 function stopConditions({ stopped, behindAll }: Assessment): TrackedCondition[] {
-  return [
-    ...groupBy(stopped, (card) => (card.cause === 'credentials' || card.fault ? stopGroupKey(card) : card.cause)),
-  ].map(([key, cards]) => {
+  return [...groupBy(stopped, stopConditionKey)].map(([key, cards]) => {
     const times = cards.flatMap((card) => card.since ?? []);
     return {
-      key: `stopped:${key}`,
+      key,
       kind: cards[0].cause === 'credentials' ? 'credentials' : 'stopped',
       severity: 'act',
       text: stopSentence(cards),
@@ -71,7 +82,7 @@ function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] 
           severity,
           text: text(cards.length),
           members: cards.map(({ id }) => id),
-          ...(cards.length === 1 && { card: { id: first.id, title: first.title } }),
+          ...(cards.length === 1 ? { card: { id: first.id, title: first.title } } : { cards: listOf(cards) }),
         }
       : null;
   };
@@ -118,6 +129,11 @@ function holdCondition({ id, title, hold }: WaitingCard): TrackedCondition | nul
   };
 }
 
+function cardsAmong({ running, waiting, stopped }: Assessment, ids: string[]): { id: string; title: string }[] {
+  const titles = new Map([...running, ...waiting, ...stopped].map(({ id, title }) => [id, title]));
+  return ids.map((id) => ({ id, title: titles.get(id) ?? id }));
+}
+
 export function cardConditions(assessment: Assessment): TrackedCondition[] {
   const { waiting, dispatcher, rateLimit } = assessment;
   const conditions: (TrackedCondition | null | false)[] = [
@@ -130,6 +146,7 @@ export function cardConditions(assessment: Assessment): TrackedCondition[] {
       kind: 'rate_limit',
       severity: 'watch',
       text: `${limitName(rateLimit)} is holding up ${plural(rateLimit.cards, 'card')}`,
+      cards: listOf(cardsAmong(assessment, rateLimit.cardIds)),
       since: rateLimit.since,
       resetsAt: rateLimit.resetsAt,
       members: [],

@@ -19,6 +19,9 @@ export function headlineFor(conditions: Condition[], assessment: Assessment | nu
     const running = assessment?.running ?? [];
     if (running.length === 0) return 'All clear: nothing is running.';
     const count = plural(running.length, 'run is', 'runs are');
+    const unheard = running.filter(({ lastHeartbeatAt }) => lastHeartbeatAt === null).length;
+    if (unheard > 0)
+      return `Nothing needs you: ${count} going, though ${plural(unheard, 'has', 'have')} sent no heartbeat yet.`;
     // A heartbeat is not work.
     return running.some(({ progress }) => progress.state === 'unknown')
       ? `Nothing needs you: ${count} beating, though not every session can be seen.`

@@ -1,20 +1,20 @@
 // Conditions that come from how runs ended.
 import type { Ending } from '@/lib/hermes/facts';
 import type { Assessment } from '@/lib/rules/assess';
-import { isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
+import { isDeliberateStop, isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { isRerunLoop } from '@/lib/rules/runs/reruns';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import { Tally } from '@/lib/rules/spend/tally';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
 import type { TrackedCondition } from './conditions';
-import type { Cost } from './verdict';
+import type { Condition, Cost } from './verdict';
 
 const RECENT_SECONDS = 3600;
 /** One tick books them all, and the next may book a straggler. */
 const TOGETHER = { runs: 3, withinSeconds: 60 };
 /** These have a condition of their own, or a person chose them. */
-const EXPLAINED: (Ending | null)[] = ['rate_limited', 'credentials', 'operator', 'deleted'];
+const EXPLAINED: (Ending | null)[] = ['rate_limited', 'credentials', 'operator', 'guardrail', 'deleted'];
 
 export interface Losses {
   /** The last day's runs that bought nothing. */
@@ -35,7 +35,7 @@ function rerunCondition(
     !first ||
     !last ||
     !isRerunLoop(chain) ||
-    last.ending === 'operator' ||
+    isDeliberateStop(last.ending) ||
     now - (last.endedAt ?? now) >= RECENT_SECONDS
   )
     return null;
@@ -77,6 +77,11 @@ export function costOf(runs: LedgerRun[], tariff: Tariff): Cost {
   return { tokens, usd, pricing };
 }
 
+const named = (runs: LedgerRun[], now: number): Condition['runs'] => ({
+  ids: runs.map(({ runId }) => runId),
+  since: runs.reduce((first, { endedAt }) => Math.min(first, endedAt ?? now), now),
+});
+
 export function lossConditions(
   { lost, chains, tariff }: Losses,
   assessment: Assessment,
@@ -99,6 +104,7 @@ export function lossConditions(
       severity: 'watch',
       text: `${plural(reclaims.length, 'run was', 'runs were')} silently reclaimed in the last hour`,
       cost: costOf(reclaims, tariff),
+      runs: named(reclaims, now),
       members: [],
     },
     // Where the burst stopped its cards, that stop is the incident.
@@ -109,6 +115,7 @@ export function lossConditions(
       text: `${number(burst.length)} runs were lost together`,
       since: burst[0]?.endedAt ?? undefined,
       cost: costOf(burst, tariff),
+      runs: named(burst, now),
       members: [],
     },
   ];

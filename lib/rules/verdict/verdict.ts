@@ -59,6 +59,10 @@ export interface Condition {
   card?: { id: string; title: string };
   /** For a worker that has outlived its run, that run. */
   runId?: number;
+  /** Exactly the runs that its text counts, none of which ended before `since`. */
+  runs?: { ids: number[]; since: number };
+  /** The cards that its text counts, or the first of very many. Stopped cards are listed by triage instead. */
+  cards?: { listed: { id: string; title: string }[]; total: number };
   /** Finishes a sentence that starts with the card's title. */
   predicate?: string;
   /** What it has cost, or has at stake. */

@@ -1,7 +1,10 @@
-import type { Edge } from '@/lib/hermes/board/lineage';
+import type { Edge, MemberCard } from '@/lib/hermes/board/lineage';
 import { groupBy } from '@/lib/util/collections';
+import { standingOf } from './standing';
 
 const MOST_NODES = 40;
+
+type FoldedCard = Pick<MemberCard, 'id' | 'status' | 'completedAt'> & { isOutside?: boolean };
 
 export interface GraphNode {
   /** The first of `cardIds`. */
@@ -11,10 +14,10 @@ export interface GraphNode {
 
 /**
  * A large wave's graph, with alike cards drawn as one: first those that are finished, then any with one status.
- * Cards are alike when they lie at the same depth. Those in `kept` always stand alone.
+ * Cards are alike when they stand the same, on one side of the wave and at one depth. Those in `kept` always stand alone.
  */
 export function foldGraph(
-  cards: { id: string; status: string }[],
+  cards: FoldedCard[],
   links: Edge[],
   kept: Set<string>,
 ): { nodes: GraphNode[]; edges: Edge[] } {
@@ -26,12 +29,13 @@ export function foldGraph(
       id,
       (parents.get(id) ?? []).reduce((deepest, [parent]) => Math.max(deepest, (depths.get(parent) ?? -1) + 1), 0),
     );
-  const isOver = (status: string): boolean => status === 'done' || status === 'archived';
-  const foldings: ((card: { id: string; status: string }) => string)[] = [
+  const isOver = (card: FoldedCard): boolean => ['done', 'dropped'].includes(standingOf(card));
+  const likeness = (card: FoldedCard): string => `${standingOf(card)} ${Boolean(card.isOutside)}`;
+  const foldings: ((card: FoldedCard) => string)[] = [
     ({ id }) => id,
-    ({ id, status }) => (isOver(status) ? `over ${depths.get(id)}` : id),
-    ({ id, status }) => (kept.has(id) ? id : `${isOver(status) ? 'over' : status} ${depths.get(id)}`),
-    ({ id, status }) => (kept.has(id) ? id : isOver(status) ? 'over' : status),
+    (card) => (isOver(card) ? `${likeness(card)} ${depths.get(card.id)}` : card.id),
+    (card) => (kept.has(card.id) ? card.id : `${likeness(card)} ${depths.get(card.id)}`),
+    (card) => (kept.has(card.id) ? card.id : likeness(card)),
   ];
   const groupings = foldings.map((keyOf) => [...groupBy(cards, keyOf).values()]);
   const groups = groupings.find(({ length }) => length <= MOST_NODES) ?? groupings.at(-1) ?? [];

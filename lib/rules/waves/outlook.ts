@@ -149,9 +149,8 @@ export function precedentsIn(runs: LedgerRun[], tariff: Tariff): Precedent[] {
     ).values(),
   ].flatMap((own) => {
     const last = own.findLast(({ ending }) => ending === 'completed');
-    const { usd, runs: count, measuredRuns } = Tally.of(own, tariff).total;
-    return last
-      ? [{ profile: last.profile, seconds: sumOf(own, secondsRun), usd: measuredRuns === count ? usd : null }]
-      : [];
+    const { usd, pricing, runs: count, measuredRuns } = Tally.of(own, tariff).total;
+    const isWhole = measuredRuns === count && pricing === 'priced';
+    return last ? [{ profile: last.profile, seconds: sumOf(own, secondsRun), usd: isWhole ? usd : null }] : [];
   });
 }

@@ -13,6 +13,8 @@ export interface Overlap {
   board: string;
   cards: { id: string; title: string; profile: string | null }[];
   files: string[];
+  /** How many more files they share. */
+  moreFiles: number;
   /** Null when the home has no third profile to give the card to. */
   command: string | null;
 }
@@ -31,7 +33,8 @@ export function* findOverlaps(
     for (let next = index + 1; next < newestFirst.length; next += 1) {
       const earlier = newestFirst[next];
       if (!earlier || earlier.endedAt <= later.startedAt) break;
-      const files = earlier.files.filter((file) => laterFiles.has(file)).slice(0, FILES_SHOWN);
+      const shared = earlier.files.filter((file) => laterFiles.has(file));
+      const files = shared.slice(0, FILES_SHOWN);
       if (files.length === 0 || earlier.cardId === later.cardId || known.isSettled(earlier.cardId, later.cardId))
         continue;
       const others = known.profiles.filter((profile) => profile !== earlier.profile && profile !== later.profile);
@@ -40,6 +43,7 @@ export function* findOverlaps(
         board,
         cards: [earlier, later].map(({ cardId, title, profile }) => ({ id: cardId, title, profile })),
         files,
+        moreFiles: shared.length - files.length,
         command: third ? reconcileCommand(board, [earlier.cardId, later.cardId], third, files) : null,
       };
     }

@@ -1,6 +1,13 @@
 import { measuredTokens } from '@/lib/rules/spend/baseline';
 import { Group, type Worth } from '@/lib/rules/spend/group';
-import { multiplierOf, MULTIPLIERS, type Baseline, type LedgerRun, type Tariff } from '@/lib/rules/spend/run-cost';
+import {
+  multiplierOf,
+  MULTIPLIERS,
+  type Baseline,
+  type LedgerRun,
+  type Spend,
+  type Tariff,
+} from '@/lib/rules/spend/run-cost';
 import { Tally } from '@/lib/rules/spend/tally';
 import { groupBy, median, sumOf, unique } from '@/lib/util/collections';
 
@@ -73,7 +80,8 @@ export function sizeWaves(runs: LedgerRun[], { all, lost, counts }: Group, tarif
     sizes: SIZES.map(({ size, multiplier, fits }) => {
       const past = jobs.filter((job) => fits(job.subagents));
       const tokens = chatTokens * multiplier;
-      const pastUsd = median(past.flatMap((job) => Tally.of(job.runs, tariff).total.usd ?? []));
+      const totals = past.map((job) => Tally.of(job.runs, tariff).total);
+      const pastUsd = median(totals.flatMap(({ usd, pricing }) => (pricing === 'priced' ? (usd ?? []) : [])));
       return {
         size,
         multiplier,
@@ -90,19 +98,26 @@ export function sizeWaves(runs: LedgerRun[], { all, lost, counts }: Group, tarif
   };
 }
 
-/** What this many workers of one profile would use. `cards` is how many finished cards that rests on: 0 for an estimate. */
+/**
+ * What this many workers of one profile would use. `cards` is how many finished cards that rests on: 0 for an estimate.
+ * With `partial` pricing the dollars are only a lower bound.
+ */
 export function sizeFor(
   workers: number,
-  worth: Worth | undefined,
+  profile: { worth: Worth; pricing: Spend['pricing'] } | undefined,
   { usdPerMillionTokens }: Sizing,
   { chatTokens }: Baseline,
-): { tokens: number; usd: number | null; cards: number } {
-  const { tokens, usd = null, measuredCards = 0 } = worth?.perFinishedCard ?? {};
-  if (tokens) return { tokens: tokens * workers, usd: usd === null ? null : usd * workers, cards: measuredCards };
-  const estimate = workers * MULTIPLIERS.agent * chatTokens;
-  return {
-    tokens: estimate,
-    usd: usdPerMillionTokens === null ? null : (estimate * usdPerMillionTokens) / 1e6,
-    cards: 0,
-  };
+): Pick<Spend, 'usd' | 'pricing'> & { tokens: number; cards: number } {
+  const mean = profile?.worth.perFinishedCard;
+  if (mean?.tokens) {
+    const { tokens, usd, pricing, measuredCards: cards } = mean;
+    return { tokens: tokens * workers, usd: usd === null ? null : usd * workers, pricing, cards };
+  }
+  const estimate = { tokens: workers * MULTIPLIERS.agent * chatTokens, cards: 0 };
+  // Other profiles' prices say nothing of one that has none.
+  if (profile?.pricing === 'included' || profile?.pricing === 'unpriced')
+    return { ...estimate, usd: null, pricing: profile.pricing };
+  return usdPerMillionTokens === null
+    ? { ...estimate, usd: null, pricing: 'unmeasured' }
+    : { ...estimate, usd: (estimate.tokens * usdPerMillionTokens) / 1e6, pricing: 'priced' };
 }

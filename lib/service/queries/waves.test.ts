@@ -1,6 +1,8 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { decompose, swarm } from '@/lib/demo/sim-waves';
 import { foldGraph } from '@/lib/rules/waves/folding';
+import { sizeFor } from '@/lib/rules/waves/sizing';
+import { usdText } from '@/lib/rules/spend/wording';
 import { asking, calling, paidRun } from '@/test/support/stories';
 import { DAY, HOUR, NOW, OPERATOR, world } from '@/test/support/world';
 import { expect, it } from 'vitest';
@@ -202,3 +204,52 @@ it('groups a board that takes several steps, with a card that is added meanwhile
   expect((await w.service.waves({ board: 'default' })).total).toBe(2100);
   expect((await w.service.card('default', late, OPERATOR)).wave.root).toBe(roots[0]);
 }, 60_000);
+
+it('still counts finished cards as done once they are archived, and dropped ones never', async () => {
+  const w = world();
+  const { workers } = swarm(w.board, 'a goal', AT, ['One', 'Two']);
+  finish(w, workers);
+  expect(await waves(w)).toMatchObject([{ done: 3, total: 5 }]);
+  w.board.run(`UPDATE tasks SET status = 'archived'`);
+  expect(await waves(w)).toMatchObject([
+    { done: 3, total: 5, counts: { archived: 5 }, standings: { done: 3, dropped: 2 } },
+  ]);
+});
+
+it('never folds dropped or outside cards in with finished ones', () => {
+  const some = (count, name, cells) => Array.from({ length: count }, (_, index) => ({ id: name + index, ...cells }));
+  const cards = [
+    ...some(40, 'done', { status: 'done', completedAt: AT }),
+    ...some(6, 'filed', { status: 'archived', completedAt: AT }),
+    ...some(9, 'dropped', { status: 'archived', completedAt: null }),
+    ...some(2, 'outside', { status: 'done', completedAt: AT, isOutside: true }),
+  ];
+  expect(foldGraph(cards, [], new Set()).nodes.map(({ cardIds }) => cardIds.length)).toEqual([46, 9, 2]);
+});
+
+const [PRICED, UNPRICED, IN_PLAN] = [
+  undefined,
+  { name: 'local', price: null },
+  { name: 'plan', price: 0, isInPlan: true },
+];
+
+it.each([
+  ['$10.00', 6, Array(6).fill(PRICED)],
+  ['≥ $5.00', 6, [...Array(3).fill(PRICED), ...Array(3).fill(UNPRICED)]],
+  ['unpriced', 6, Array(6).fill(UNPRICED)],
+  ['in plan', 6, Array(6).fill(IN_PLAN)],
+  ['in plan', 0, Array(2).fill(IN_PLAN)],
+])('sizes ten workers as %s from %i cards', async (text, cards, models) => {
+  const w = world();
+  paidRun(w, NOW - HOUR, ending.completed(), 250_000, { assignee: 'writer' });
+  for (const model of models) paidRun(w, NOW - HOUR, ending.completed(), 250_000, { model });
+  w.look();
+  const { byProfile, sizing, baseline } = await w.service.spend({});
+  const size = sizeFor(
+    10,
+    byProfile.find(({ name }) => name === 'coder'),
+    sizing,
+    baseline,
+  );
+  expect([usdText(size), size.cards]).toEqual([text, cards]);
+});

@@ -10,6 +10,7 @@ import { Tally } from '@/lib/rules/spend/tally';
 import { DISPATCHER_WAITS, holdUps, neededCards } from '@/lib/rules/waves/blockers';
 import { DELETED_ROOT, type Wave } from '@/lib/rules/waves/membership';
 import { longestPath, outlookFor, precedentsIn, type OpenCard } from '@/lib/rules/waves/outlook';
+import { standingOf } from '@/lib/rules/waves/standing';
 import { boardsFor, requireBoard } from '@/lib/service/lookup';
 import { groupBy, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
@@ -42,18 +43,18 @@ function summariser(
     const needed = neededCards(open, dependencies);
     const found = needed.size > 0 ? stuck.find(({ id }) => needed.has(id)) : undefined;
     const spend = Tally.of(runs, tariff).total;
-    const counts = Object.fromEntries(
-      [...groupBy(cards, ({ status }) => status)].map(([status, own]) => [status, own.length]),
-    );
+    const countBy = (keyOf: (card: MemberCard) => string): Record<string, number> =>
+      Object.fromEntries([...groupBy(cards, keyOf)].map(([key, own]) => [key, own.length]));
     return {
       board: board.slug,
       root,
       kind,
       createdAt,
-      counts,
+      counts: countBy(({ status }) => status),
+      standings: countBy(standingOf),
       spend,
       title: cards.find(({ id }) => id === root)?.title ?? DELETED_ROOT,
-      done: counts.done ?? 0,
+      done: cards.filter((card) => standingOf(card) === 'done').length,
       total: cards.length,
       isFinished: open.length === 0,
       usd: spend.usd,

@@ -1,9 +1,9 @@
 import { HANDOFF_QUESTIONS } from '@/components/card/handoff-panel';
 import { CardLink } from '@/components/ui/card-link';
 import { CopyCommand } from '@/components/ui/copy-command';
-import { Panel, Table } from '@/components/ui/panel';
+import { Panel, Remark, Table } from '@/components/ui/panel';
 import type { HandoffRate } from '@/lib/rules/spend/breakdown';
-import type { Overlap } from '@/lib/rules/waves/overlaps';
+import { LISTED_OVERLAPS, type Overlap } from '@/lib/rules/waves/overlaps';
 import { number, percent } from '@/lib/util/format';
 import { Fragment, type ReactNode } from 'react';
 
@@ -31,8 +31,9 @@ export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
 
 export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode {
   if (overlaps.length === 0) return null;
+  const mayBeCut = overlaps.length >= LISTED_OVERLAPS;
   return (
-    <Panel title="Changes that may need reconciling" count={overlaps.length}>
+    <Panel title="Changes that may need reconciling" count={mayBeCut ? undefined : overlaps.length}>
       <ul className="rows">
         {overlaps.map(({ board, cards, files, moreFiles, command }, position) => (
           <li key={position} className="grid gap-2">
@@ -53,6 +54,12 @@ export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode 
           </li>
         ))}
       </ul>
+      {mayBeCut && (
+        <Remark>
+          Only {number(overlaps.length)} pairs are listed, and there may be more. Each finished card’s page lists its
+          own.
+        </Remark>
+      )}
     </Panel>
   );
 }

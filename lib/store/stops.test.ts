@@ -14,7 +14,7 @@ it('tells a guardrail’s hold from a person’s, in rows that an earlier releas
   };
   const right = { [looping.id]: 'guardrail', [other.id]: 'operator' };
   expect(await endings()).toEqual(right);
-  expect((await w.service.spend({})).stopped).toMatchObject({ runs: 2, usd: 2 });
+  expect((await w.service.spend({})).waste.stopped).toMatchObject({ runs: 2, usd: 2 });
 
   const { store } = w.monitor;
   store.write(() => {

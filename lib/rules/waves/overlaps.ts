@@ -19,6 +19,7 @@ export interface Overlap {
   command: string | null;
 }
 
+export const LISTED_OVERLAPS = 8;
 const FILES_SHOWN = 10;
 
 /** Pairs of finished cards that changed the same files at the same time, with nothing downstream to merge them. */

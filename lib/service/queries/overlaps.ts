@@ -2,9 +2,9 @@ import { isApiError } from '@/lib/contract/errors';
 import { areJoined } from '@/lib/hermes/board/card-search';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { Window } from '@/lib/rules/spend/calendar';
-import { findOverlaps, type Overlap } from '@/lib/rules/waves/overlaps';
+import { findOverlaps, LISTED_OVERLAPS, type Overlap } from '@/lib/rules/waves/overlaps';
 
-export const LISTED_OVERLAPS = 8;
+export { LISTED_OVERLAPS };
 
 /** With `cardId`, only that card's. A board that cannot be read has none to show. */
 export async function overlapsIn(

@@ -5,8 +5,8 @@ import typescript from 'typescript-eslint';
 const TESTS = ['**/*.test.ts', 'test/**', 'e2e/**'];
 const lib = (...names) => names.map((name) => `@/lib/${name}/*`);
 const SQLITE = ['better-sqlite3', '\\#sqlite'];
-const ABOVE_THE_MONITOR = [...lib('service', 'alerts', 'api', 'cli', 'client', 'demo'), '@/components/*'];
-const SERVER_ONLY = [...lib('hermes', 'store', 'monitor', 'service', 'alerts', 'api', 'cli'), ...SQLITE];
+const ABOVE_THE_MONITOR = [...lib('control', 'service', 'alerts', 'api', 'cli', 'client', 'demo'), '@/components/*'];
+const SERVER_ONLY = [...lib('hermes', 'store', 'monitor', 'control', 'service', 'alerts', 'api', 'cli'), ...SQLITE];
 const PURE = [...SERVER_ONLY, '!@/lib/hermes/pure', 'node:*', '@/lib/log/*'];
 const BOARD_WRITES = '@/lib/hermes/write/*';
 /** Above the monitor, a board is reached through its handle alone. */
@@ -42,10 +42,11 @@ export default defineConfig(
   }),
   boundary(['lib/store/**'], { anything: [...ABOVE_THE_MONITOR, ...lib('monitor'), BOARD_WRITES] }),
   boundary(['lib/monitor/**'], { anything: [...ABOVE_THE_MONITOR, ...SQLITE, BOARD_WRITES] }),
+  boundary(['lib/control/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('service', 'alerts')] }),
   boundary(['lib/service/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts')] }),
   boundary(['lib/service/queries/**'], {
     code: [...lib('store'), '!@/lib/store/faults'],
-    anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts', 'service/actions'), BOARD_WRITES],
+    anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts', 'service/commands'), BOARD_WRITES],
   }),
   boundary(['lib/alerts/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('service'), BOARD_WRITES] }),
   boundary(['lib/api/**'], { code: lib('service'), anything: lib('hermes', 'monitor', 'alerts', 'cli', 'client') }),

@@ -37,6 +37,7 @@ export const VERDICT_LOOKS: Record<Verdict, Look> = {
 const KINDS: Record<ConditionKind, [word: string, icon: LucideIcon]> = {
   unreadable: ['Unknown', CircleHelp],
   stalled: ['Not ticking', Unplug],
+  unfinished_action: ['Not done', OctagonAlert],
   looping: ['Looping', RefreshCw],
   over_limit: ['Over its limit', Flame],
   leftover_worker: ['Stray worker', Ghost],

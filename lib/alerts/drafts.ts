@@ -43,6 +43,7 @@ const CARD_ALERTS: Partial<Record<ConditionKind, AlertKind>> = {
   over_limit: 'runaway',
   leftover_worker: 'runaway',
   guardrail_hold: 'guardrail',
+  unfinished_action: 'stuck',
   hung: 'stuck',
   rerun: 'runaway',
   stuck: 'stuck',

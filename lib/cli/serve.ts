@@ -4,8 +4,11 @@ import { AccessGuard } from '@/lib/api/guard';
 import { Keyring } from '@/lib/api/keyring';
 import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
 import { provideService } from '@/lib/api/runtime';
+import { Control } from '@/lib/control/control';
+import { ledgerHome, resolveHome } from '@/lib/hermes/host/home';
 import { log, logFailure, startLog } from '@/lib/log/log';
 import { Service } from '@/lib/service/service';
+import { ServerLock } from '@/lib/store/server-lock';
 import { hasTokens } from '@/lib/store/tokens';
 import { messageOf, plural } from '@/lib/util/format';
 import { once } from 'node:events';
@@ -66,11 +69,19 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const server = createServer();
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
+  const home = resolveHome(options, process.env);
+  const lock = new ServerLock(store.folder, isDemo ? '' : ledgerHome(home));
+  if (!lock.take(`process ${process.pid} on ${hostname()}, at ${address}`))
+    throw new UsageError(
+      `Another Lapsewatch already watches this home with this data folder: ${lock.holder}. Use that one, or stop it first.`,
+    );
+  process.once('exit', () => lock.release());
   log.info({ version, node: process.version, address }, 'Starting');
   const { monitor, hands } = open();
   const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
   const info = { version, build, isDemo, isReadOnly: options.policy.isReadOnly, frozenAt: options.now ?? null };
-  const service = new Service(monitor, info, hands);
+  const control = new Control(monitor, hands);
+  const service = new Service(monitor, info, control.reconciler);
   provideService(service);
 
   const keyring = new Keyring(store);
@@ -105,7 +116,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   }
   await next;
   monitor.start();
-  service.start();
+  control.start();
 
   const watching = `${plural(monitor.boards.length, 'board')} in ${monitor.home.pinnedFile ?? monitor.home.kanbanRoot}`;
   if (isFallback) console.log('No Hermes home was found, so this is the demo. Name a real one with --home.');

@@ -24,11 +24,20 @@ export interface RunCommand {
   command: string | null;
 }
 
-/** What can be done to a card from here, and what has lately been done. */
-export interface Controls {
+/** As much of a card as an action may depend on, besides its run. */
+export interface Seen {
   status: string;
-  runId: number | null;
   profile: string | null;
+  model: string | null;
+  /** Marks the hold that it is in, if it is parked. */
+  holdId: number | null;
+}
+
+/** What can be done to a card from here, and what has lately been done. */
+export interface Controls extends Seen {
+  runId: number | null;
+  /** A reassignment to the same profile clears the old error on which a guard holds it. */
+  isGuarded: boolean;
   bars: Record<CardAction, Bar | null>;
   /** What a stop of the current run would end besides its worker. */
   commands: RunCommand[];

@@ -1,9 +1,13 @@
 import type { ProviderFault } from '@/lib/hermes/facts';
+import type { Guardrail } from '@/lib/rules/runs/guardrails';
 import type { StopCause } from '@/lib/rules/stops/cause';
 import type { CardAction } from './actions';
 
-/** `pending` is saved before the board is touched. An unblock that succeeds becomes `unblocked`, and any other action `done`. */
-export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'failed' | 'not_applied';
+/**
+ * `pending` is saved before the board is touched. An unblock that succeeds becomes `unblocked`, and any other action `done`.
+ * `overtaken`: the card moved on before the action could be finished.
+ */
+export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'overtaken' | 'failed' | 'not_applied';
 
 export type AuditAction = 'unblock' | 'acknowledge' | CardAction;
 
@@ -28,9 +32,10 @@ export interface AuditRecord {
   fault: ProviderFault | null;
   profile: string | null;
   priorReason: string | null;
-  /** Redacted. Hermes erases its own copy on unblock. */
+  /** Redacted, and for operators only: the error that an unblock erased, or what `hermes` said when it failed. */
   priorError: string | null;
   priorRunId: number | null;
+  guardrail: Guardrail | null;
 }
 
 export interface AuditEntry extends Omit<AuditRecord, 'actor' | 'result'> {

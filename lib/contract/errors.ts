@@ -20,3 +20,6 @@ export const tooLarge = (): ApiError =>
 export function isApiError(error: unknown): error is ApiError {
   return error instanceof Error && error.name === 'ApiError';
 }
+
+export const noSuchCard = (cardId: string): ApiError =>
+  new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);

@@ -111,6 +111,14 @@ export const actionBody = z.object({
     .regex(/^(?:\w[\w./:@+-]*)?$/, 'must be a model’s name')
     .nullish(),
   name: name.nullish(),
+  /** What the person saw. The action is refused if any of it has changed. */
+  seen: z
+    .object(
+      { status: text, profile: text.nullable(), model: text.nullable(), holdId: z.int().nullable() },
+      'must be an object',
+    )
+    .partial()
+    .nullish(),
 });
 
 export const acknowledgeBody = z.object({

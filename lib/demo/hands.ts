@@ -23,6 +23,9 @@ export function simulatedHands(boards: SimBoard[], now: () => number): Hands {
         board.event(id, 'assigned', now(), { assignee });
       }),
     setModel: (target, id, model) =>
-      change(target, (board) => board.set(id, { model_override: model === 'none' ? null : model })),
+      change(target, (board) => {
+        board.set(id, { model_override: model === 'none' ? null : model });
+        board.event(id, 'model_override_set', now(), { model: board.row(id).model_override });
+      }),
   };
 }

@@ -1,3 +1,5 @@
+import type { Intent } from '@/lib/contract/intents';
+import { unlessStoreFails } from '@/lib/store/faults';
 import { assess, type Surroundings } from '@/lib/rules/assess';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
@@ -24,6 +26,7 @@ export class BoardAssessor {
   private readonly selfChecker: SelfChecker;
   /** When Hermes last had a reason of its own to start nothing on this board. */
   private lastPausedAt: number | null = null;
+  private intents: Intent[] = [];
 
   constructor(
     private readonly watcher: BoardWatcher,
@@ -96,6 +99,7 @@ export class BoardAssessor {
       acknowledgements,
       losses: recent?.losses ?? null,
       leftovers: watcher.leftovers.found,
+      intents: (this.intents = unlessStoreFails(() => watcher.ledger.view.intents(), this.intents)),
     }).map((condition) => withStakes(condition, watcher.waves.index, dependencies));
     const snapshot = buildSnapshot({
       ...this.basics(now),

@@ -65,6 +65,8 @@ export interface BoardHandle {
   counters: () => Counter[];
   /** The session of a card that is running, once it has been found. */
   sessionOf: (cardId: string) => { file: string; isGuess: boolean; tail: SessionTail } | null;
+  /** That of its latest run, which has ended. It is read on demand. */
+  lastSessionOf: (cardId: string) => { file: string; endedAt: number; tail: SessionTail } | null;
   /** Unredacted. */
   logTailOf: (cardId: string) => string;
 }
@@ -111,9 +113,7 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   subscribe: (listener: Listener) => () => void;
 }
 
-export interface ActionHost extends Boards<BoardControls> {
-  readonly problemSources: (() => RatedProblem[])[];
-}
+export type ActionHost = Boards<BoardControls>;
 
 /** Alerts keep their own state in the store, and report their own trouble on every board. */
 export interface AlertHost extends Boards {

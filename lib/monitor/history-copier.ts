@@ -1,14 +1,7 @@
-import {
-  hasUnblockEvent,
-  readEventBatch,
-  readRunBatch,
-  revisitRuns,
-  sampleRuns,
-  START,
-  verifyCursor,
-} from '@/lib/hermes/board/history';
+import { readEventBatch, readRunBatch, revisitRuns, sampleRuns, START, verifyCursor } from '@/lib/hermes/board/history';
+import { hasEvent } from '@/lib/hermes/board/steered-card';
 import type { Connection } from '@/lib/hermes/connection';
-import { pendingUnblocks, resolveAudit } from '@/lib/store/audit';
+import { amendAudit, pendingUnblocks } from '@/lib/store/audit';
 import type { Cursors, Ledger } from '@/lib/store/ledger';
 import { followMoves } from './follow-moves';
 
@@ -69,11 +62,12 @@ export class HistoryCopier {
   private resolveInterruptedUnblocks(board: Connection): void {
     const { store } = this.ledger;
     const results = pendingUnblocks(store, this.ledger.board.id).map(
-      (entry) => [entry.id, hasUnblockEvent(board, entry)] as const,
+      (entry) => [entry.id, hasEvent(board, entry.cardId, 'unblocked', entry)] as const,
     );
     if (results.length === 0) return;
     this.ledger.write(() => {
-      for (const [id, wasApplied] of results) resolveAudit(store, id, wasApplied ? 'unblocked' : 'not_applied');
+      for (const [id, wasApplied] of results)
+        amendAudit(store, id, { result: wasApplied ? 'unblocked' : 'not_applied' });
     });
   }
 }

@@ -4,6 +4,8 @@ import { readCardRuns } from '@/lib/hermes/board/history';
 import { Connection } from '@/lib/hermes/connection';
 import { readLogTail } from '@/lib/hermes/host/worker-log';
 import { ReadError } from '@/lib/hermes/read-error';
+import { withStateFile } from '@/lib/hermes/sessions/state-file';
+import { TAIL_ROWS, TailReader } from '@/lib/hermes/sessions/tail';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
@@ -11,6 +13,7 @@ import { WaveIndex } from '@/lib/rules/waves/membership';
 import { StoreError } from '@/lib/store/faults';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
+import { lastSessionLink } from '@/lib/store/usage-records';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from './clock';
 import type { Counter } from './counters';
@@ -104,6 +107,13 @@ export class WatchedBoard implements BoardControls {
     return found && typeof tail === 'object' ? { ...found, tail } : null;
   }
 
+  lastSessionOf(cardId: string): ReturnType<BoardControls['lastSessionOf']> {
+    const { file, sessionId, endedAt } = lastSessionLink(this.world.store, this.ledger.board.id, cardId) ?? {};
+    if (!file || !sessionId || !endedAt) return null;
+    const tail = withStateFile(file, (state) => new TailReader().read(state, sessionId, TAIL_ROWS.inLoop));
+    return tail && !(tail instanceof ReadError) ? { file, endedAt, tail } : null;
+  }
+
   logTailOf(cardId: string): string {
     return readLogTail(this.watcher.location.logFolder, cardId);
   }
@@ -140,9 +150,6 @@ export class WatchedBoard implements BoardControls {
     const { store } = this.world;
     store.checkHealth();
     if (store.failure)
-      throw new StoreError(
-        `${store.failure.brief}, so this could not be recorded and nothing was changed.`,
-        store.failure.code,
-      );
+      throw new StoreError(`${store.failure.brief}, so this could not be recorded.`, store.failure.code);
   }
 }

@@ -1,4 +1,4 @@
-import { ApiError } from '@/lib/contract/errors';
+import { ApiError, noSuchCard } from '@/lib/contract/errors';
 import type { WindowQuery } from '@/lib/contract/inputs';
 import { readSteeredCard, type SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
@@ -26,9 +26,6 @@ export function windowOf(query: WindowQuery, now: number, usualSeconds: number):
   if (since > until) throw new ApiError(400, 'invalid_request', 'since: must not be later than until');
   return { since, until };
 }
-
-export const noSuchCard = (cardId: string): ApiError =>
-  new ApiError(404, 'card_not_found', `This board has no card “${cardId.slice(0, 64)}”.`);
 
 export async function requireCard(board: BoardHandle, cardId: string): Promise<SteeredCard> {
   const card = await board.read((file) => readSteeredCard(file, cardId));

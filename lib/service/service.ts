@@ -1,6 +1,5 @@
 import type { ActionAnswer, CardActivity, Controls } from '@/lib/contract/actions';
 import type { CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
-import { isApiError } from '@/lib/contract/errors';
 import type {
   AcknowledgeBody,
   ActionBody,
@@ -18,18 +17,18 @@ import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Triage } from '@/lib/contract/triage';
 import type { WaveList, WaveView } from '@/lib/contract/waves';
-import type { Hands } from '@/lib/hermes/write/hands';
+import type { Reconciler } from '@/lib/control/reconciler';
 import { logFailure } from '@/lib/log/log';
 import type { ActionHost, BoardHandle } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { worstBoardFirst } from '@/lib/rules/verdict/verdict';
-import { acknowledge } from '@/lib/service/actions/acknowledge';
-import { GuardrailKeeper } from '@/lib/service/actions/guardrails';
-import { Steering } from '@/lib/service/actions/steering';
-import { unblock } from '@/lib/service/actions/unblock';
+import { acknowledge } from '@/lib/service/commands/acknowledge';
+import { act } from '@/lib/service/commands/act';
+import { unblock } from '@/lib/service/commands/unblock';
 import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
 import { findCards, listCards, listComments, viewCard } from '@/lib/service/queries/cards';
+import { controlsOf } from '@/lib/service/queries/controls';
 import { boardHistory } from '@/lib/service/queries/history';
 import { metricsRenderer } from '@/lib/service/queries/metrics';
 import { listRuns } from '@/lib/service/queries/runs';
@@ -40,32 +39,18 @@ import { listWaves, viewWave } from '@/lib/service/queries/waves';
 import { boardsFor, requireBoard } from './lookup';
 import { StreamHub } from './stream-hub';
 
-const GUARDRAILS_MS = 1000;
-
 /** Everything that a route may ask for. */
 export class Service {
   readonly metrics: ReturnType<typeof metricsRenderer>;
   private readonly hub: StreamHub;
-  private readonly steering: Steering;
-  readonly guardrails: GuardrailKeeper;
 
   constructor(
     private readonly monitor: ActionHost,
     readonly info: ServerInfo,
-    hands: Hands,
+    private readonly reconciler: Reconciler,
   ) {
     this.hub = new StreamHub(monitor, info.build);
     this.metrics = metricsRenderer(monitor);
-    this.steering = new Steering(monitor, hands);
-    this.guardrails = new GuardrailKeeper(monitor, this.steering);
-  }
-
-  /** Begins what happens with no request: interrupted actions are finished, and guardrails enforced. */
-  start(): void {
-    void this.steering.resume();
-    const enforce = (): Promise<void> =>
-      this.guardrails.enforce().catch((error) => void (isApiError(error) || logFailure(error, { part: 'guardrails' })));
-    setInterval(enforce, GUARDRAILS_MS).unref();
   }
 
   isHealthy(): boolean {
@@ -124,11 +109,11 @@ export class Service {
   }
 
   controls(slug: string, cardId: string, viewer: Viewer): Promise<Controls> {
-    return this.steering.controls(slug, cardId, viewer);
+    return controlsOf(this.monitor, this.reconciler, slug, cardId, viewer);
   }
 
   act(slug: string, cardId: string, body: ActionBody, viewer: Viewer): Promise<ActionAnswer> {
-    return this.steering.act(slug, cardId, body, viewer);
+    return act(this.monitor, this.reconciler, slug, cardId, body, viewer);
   }
 
   spend(query: SpendQuery): Promise<SpendReport> {

@@ -1,11 +1,13 @@
 import type { AuditEntry } from '@/lib/contract/audit';
+import type { Intent } from '@/lib/contract/intents';
 import type { ListedRun } from '@/lib/contract/runs';
 import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
-import { holdsOf, listAudit, pendingPlans } from './audit';
+import { holdsOf, listAudit } from './audit';
 import type { StoredBoard } from './boards';
 import { DaySums } from './day-sums';
+import { openIntents } from './intents';
 import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
 import { Store } from './store';
 
@@ -118,8 +120,8 @@ export class LedgerView {
     return holdsOf(this.store, this.board.id, cardId);
   }
 
-  pendingPlans(): ReturnType<typeof pendingPlans> {
-    return pendingPlans(this.store, this.board.id);
+  intents(): Intent[] {
+    return openIntents(this.store, this.board.id);
   }
 
   audit(filter: Parameters<typeof listAudit>[2]): AuditEntry[] {

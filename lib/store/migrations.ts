@@ -154,5 +154,26 @@ export const MIGRATIONS = [
     PRIMARY KEY (board_id, card_id, run_id, started_at, result)
   ) WITHOUT ROWID;
   CREATE INDEX runs_unclassified ON runs (board_id, ended_at) WHERE ending = 'other';
+
+  -- What is wanted and has not yet ended. Its id is that of its audit entry, which outlasts it.
+  CREATE TABLE intents (
+    id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, scope TEXT NOT NULL, target TEXT NOT NULL,
+    wish TEXT NOT NULL, steps TEXT NOT NULL DEFAULT '{}', trouble TEXT
+  );
+  INSERT INTO intents SELECT id, board_id, 'card', card_id,
+    json_object('runId', plan -> 'runId', 'afterEventId', NULL, 'holdEventId', plan -> 'holdEventId',
+      'comment', json(iif(action = 'nudge', 'null', plan -> 'comment')), 'profile', plan -> 'profile', 'model', plan -> 'model',
+      'unblocks', json(iif(plan ->> 'blockId' IS NULL, 'false', 'true'))),
+    iif(event_id IS NOT NULL AND plan ->> 'runId' IS NULL, json_object('scheduled', json_object('eventId', event_id)), '{}'), NULL
+    FROM audit WHERE result = 'pending' AND plan IS NOT NULL;
+
+  -- freed_event_id is the unblock with which an action let its card start again.
+  ALTER TABLE audit ADD COLUMN guardrail TEXT;
+  ALTER TABLE audit ADD COLUMN freed_event_id INTEGER;
+  UPDATE audit SET guardrail = plan ->> 'guardrail' WHERE plan IS NOT NULL;
+  UPDATE audit SET freed_event_id = (SELECT min(event_id) FROM card_events e WHERE e.board_id = audit.board_id
+      AND e.kind = 'unblock' AND e.at BETWEEN audit.at AND audit.at + 300 AND e.card_id = audit.card_id)
+    WHERE result = 'done' AND (action IN ('retry', 'release') OR (action = 'reassign' AND coalesce(detail, '') <> 'It is reassigned.'));
+  ALTER TABLE audit DROP COLUMN plan;
   `,
 ];

@@ -10,6 +10,7 @@ const TABLES = [
   'wave_cards',
   'lineage',
   'audit',
+  'intents',
   'acknowledgements',
   'session_counts',
   'counters',

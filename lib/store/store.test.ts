@@ -2,7 +2,7 @@ import Database from '#sqlite';
 import { Keyring } from '@/lib/api/keyring';
 import { ending } from '@/lib/demo/sim-endings';
 import { ROOT } from '@/test/support/launch';
-import { ended } from '@/test/support/stories';
+import { ended, running } from '@/test/support/stories';
 import { DAY, NOW, OPERATOR, site, world } from '@/test/support/world';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
@@ -83,4 +83,37 @@ it('stops counting a backup that format 1 had filed under its home', async () =>
     )
     .close();
   expect((await ours.service.spend({ since: NOW - DAY })).coverage.runs).toBe(3);
+});
+
+it('finishes an action that format 2 left pending, and keeps its guardrail’s holds', async () => {
+  const ours = world();
+  restore(ours, 2);
+  const [id, heldId] = [running(ours.board, NOW), running(ours.board, NOW)];
+  const runId = ours.board.row(id).current_run_id;
+  for (const card of [id, heldId]) ours.board.end(card, NOW, ending.scheduled);
+  const [{ eventId }] = ours.board.all('SELECT max(id) AS eventId FROM task_events');
+  const none = { worker: null, holdEventId: null, model: null, blockId: null, guardrail: null, owner: { pid: 1 } };
+  const plan = { ...none, runId, profile: 'writer', comment: { author: 'lead via Lapsewatch', body: 'Go on' } };
+  const db = new Database(join(ours.dataDir, 'lapsewatch.db'));
+  const add = db.prepare(
+    `INSERT INTO audit (board_id, card_id, at, actor, result, action, plan, event_id) VALUES (1, ?, ${NOW}, 'lead', ?, ?, ?, ?)`,
+  );
+  add.run(id, 'pending', 'reassign', JSON.stringify(plan), null);
+  add.run(heldId, 'done', 'hold', JSON.stringify({ ...none, guardrail: 'loop' }), eventId);
+  db.close();
+
+  ours.look();
+  await ours.control.turn();
+  expect([ours.board.row(id), ours.board.all('SELECT body FROM task_comments')]).toMatchObject([
+    { status: 'ready', assignee: 'writer' },
+    [{ body: 'Go on' }],
+  ]);
+  expect(ours.service.audit('default', OPERATOR).entries.map(({ result }) => result)).toEqual([
+    'done',
+    'done',
+    'unblocked',
+  ]);
+  expect(ours.look().waiting).toContainEqual(
+    expect.objectContaining({ id: heldId, hold: expect.objectContaining({ guardrail: 'loop' }) }),
+  );
 });

@@ -1,5 +1,4 @@
 import Database from '#sqlite';
-import { redact } from '@/lib/util/redact';
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorFor, StoreError, storeFault, type StoreFault } from './faults';
@@ -10,9 +9,6 @@ export const storeFile = (folder: string): string => join(folder, 'lapsewatch.db
 
 /** Other Lapsewatch commands share the file, and hold it only for moments. */
 const LOCK_WAIT_MS = 5000;
-
-const addFunctions = (db: Database.Database): void =>
-  void db.function('searchable', (cell: unknown) => redact(String(cell)).toLowerCase());
 
 /**
  * Lapsewatch's own database. It keeps SQLite's rollback journal, which, unlike WAL, stays readable on a full disk, in a
@@ -49,7 +45,6 @@ export class Store {
       }
       this.db = new Database(':memory:');
       upgrade(this.db, migrations);
-      addFunctions(this.db);
     }
   }
 
@@ -182,7 +177,6 @@ export class Store {
     try {
       upgrade(db, this.migrations);
       db.pragma('cache_size = -8000');
-      addFunctions(db);
       return db;
     } catch (error) {
       db.close();

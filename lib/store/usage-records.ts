@@ -173,3 +173,14 @@ export function retryUnlinked(store: Store, board: number, profile: string): voi
     profile,
   );
 }
+
+/** Where the session of a card's latest run lies. */
+export function lastSessionLink(
+  store: Store,
+  board: number,
+  cardId: string,
+): { file: string | null; sessionId: string | null; endedAt: number | null } | undefined {
+  const sql = `SELECT state_file AS file, session_id AS sessionId, ended_at AS endedAt FROM runs
+    WHERE board_id = ? AND card_id = ? AND had_worker ORDER BY run_id DESC LIMIT 1`;
+  return store.get(sql, board, cardId);
+}

@@ -30,3 +30,13 @@ it.runIf(process.platform === 'linux')(
     expect([worker.isAlive(), s.board.row(id).status]).toEqual([false, 'ready']);
   },
 );
+
+it('refuses a second server for one home and data folder, naming the first, and lets another home share the folder', async () => {
+  const [s, other] = [site(), site()];
+  const first = await s.serve();
+  const { status, stderr } = s.run('--port', '0');
+  expect([status, stderr]).toEqual([1, expect.stringContaining(`at ${first.url}`)]);
+  expect(await (await other.serve(['--data-dir', s.dataDir])).get('/api/health')).toEqual({ ok: true });
+  await first.stop('SIGKILL');
+  expect(await (await s.serve()).get('/api/health')).toEqual({ ok: true });
+});

@@ -18,9 +18,13 @@ CREATE TABLE audit (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, title TEXT, at INTEGER NOT NULL,
     actor TEXT NOT NULL, name TEXT, note TEXT, result TEXT NOT NULL, detail TEXT, event_id INTEGER,
     cause TEXT, profile TEXT, prior_reason TEXT, prior_error TEXT, prior_run_id INTEGER
-  , action TEXT NOT NULL DEFAULT 'unblock', plan TEXT, fault TEXT);
+  , action TEXT NOT NULL DEFAULT 'unblock', fault TEXT, guardrail TEXT, freed_event_id INTEGER);
 INSERT INTO "audit" VALUES(1,1,'t_afb0640d','Stopped by a key',1800000000,'lead',NULL,'New key.','unblocked','ready',15,'credentials','coder','The provider rejected the key.','Error: HTTP 401: Incorrect API key provided: [redacted]
-pid 4242 exited on a terminal provider error (exit 78)',3,'unblock',NULL,NULL);
+pid 4242 exited on a terminal provider error (exit 78)',3,'unblock',NULL,NULL,NULL);
+CREATE TABLE block_sums (
+    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
+    PRIMARY KEY (board_id, day)
+  );
 CREATE TABLE boards (
     id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, home TEXT NOT NULL, slug TEXT NOT NULL,
     run_cursor INTEGER NOT NULL DEFAULT 0, run_mark TEXT NOT NULL DEFAULT '',
@@ -37,16 +41,16 @@ INSERT INTO "card_events" VALUES(1,'unblock',1800000000,'t_afb0640d',15,'Stopped
 CREATE TABLE counters (
     board_id INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (board_id, name)
   ) WITHOUT ROWID;
-CREATE TABLE block_sums (
-    board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
-    PRIMARY KEY (board_id, day)
-  );
 CREATE TABLE day_cuts (
     board_id INTEGER NOT NULL, at INTEGER NOT NULL, totals TEXT NOT NULL, PRIMARY KEY (board_id, at)
   ) WITHOUT ROWID;
 CREATE TABLE day_sums (
     board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
     PRIMARY KEY (board_id, day)
+  );
+CREATE TABLE intents (
+    id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, scope TEXT NOT NULL, target TEXT NOT NULL,
+    wish TEXT NOT NULL, steps TEXT NOT NULL DEFAULT '{}', trouble TEXT
   );
 CREATE TABLE lineage (
     board_id INTEGER NOT NULL, card_id TEXT NOT NULL, evidence TEXT NOT NULL, owner_id TEXT NOT NULL,
@@ -69,6 +73,12 @@ CREATE TABLE runs (
 INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
 INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0,0,NULL);
 INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
+CREATE TABLE self_checks (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL, started_at INTEGER NOT NULL,
+    result TEXT NOT NULL, at INTEGER NOT NULL, ending TEXT, cause TEXT, seconds INTEGER,
+    PRIMARY KEY (board_id, card_id, run_id, started_at, result)
+  ) WITHOUT ROWID;
+INSERT INTO "self_checks" VALUES(1,'t_4fbb1993',1,1799995800,'inside',1799996400,'wedged','wedged',NULL);
 CREATE TABLE session_counts (
     board_id INTEGER NOT NULL, profile TEXT NOT NULL, until INTEGER NOT NULL, sessions INTEGER NOT NULL,
     PRIMARY KEY (board_id, profile)
@@ -104,12 +114,6 @@ CREATE TRIGGER run_changed AFTER UPDATE OF board_id, ended_at, ending, had_worke
     DELETE FROM day_sums WHERE board_id = NEW.board_id AND day IN (
       SELECT OLD.ended_at / 86400 UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id);
   END;
-CREATE TABLE self_checks (
-    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL, started_at INTEGER NOT NULL,
-    result TEXT NOT NULL, at INTEGER NOT NULL, ending TEXT, cause TEXT, seconds INTEGER,
-    PRIMARY KEY (board_id, card_id, run_id, started_at, result)
-  ) WITHOUT ROWID;
-INSERT INTO "self_checks" VALUES(1,'t_4fbb1993',1,1799995800,'inside',1799996400,'wedged','wedged',NULL);
 CREATE INDEX runs_unclassified ON runs (board_id, ended_at) WHERE ending = 'other';
 COMMIT;
 PRAGMA user_version = 3;

@@ -1,3 +1,4 @@
+import { Control } from '@/lib/control/control';
 import { simulatedHands } from '@/lib/demo/hands';
 import { resolveHome } from '@/lib/hermes/host/home';
 import { Monitor } from '@/lib/monitor/monitor';
@@ -34,6 +35,10 @@ class World extends Site {
 
   get monitor() {
     return this.open().monitor;
+  }
+
+  get control() {
+    return this.open().control;
   }
 
   get service() {
@@ -85,14 +90,9 @@ class World extends Site {
       policy,
       this.options.env ?? {},
     );
-    return (this.opened = {
-      monitor,
-      service: new Service(
-        monitor,
-        { build: 'test' },
-        this.options.hands?.(this) ?? simulatedHands([this.board], () => this.now),
-      ),
-    });
+    this.opened = { monitor };
+    const control = new Control(monitor, this.options.hands?.(this) ?? simulatedHands([this.board], () => this.now));
+    return (this.opened = { monitor, control, service: new Service(monitor, { build: 'test' }, control.reconciler) });
   }
 }
 

@@ -210,9 +210,3 @@ export function readEventBatch(
   }
   return { events, lineage, cursor: cursorAt(board, 'task_events', lastId), isLast: batchEnd === null };
 }
-
-/** Whether an unblock that was recorded just before a crash reached the board. */
-export function hasUnblockEvent(board: Connection, event: { eventId: number; cardId: string; at: number }): boolean {
-  const sql = `SELECT created_at FROM {task_events} WHERE id = ? AND task_id = ? AND kind = 'unblocked'`;
-  return time(board.value(sql, event.eventId, event.cardId)) === event.at;
-}

@@ -21,6 +21,8 @@ export interface SessionTail {
   /** Those that call tools, newest first. */
   replies: Reply[];
   hasReplied: boolean;
+  /** Its newest reply calls no tool, which is how a worker ends. */
+  hasFinished: boolean;
   /** Null while the session has no row. */
   newestAt: number | null;
   /** Calls of the newest reply that have no result yet. */

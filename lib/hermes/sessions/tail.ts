@@ -81,6 +81,7 @@ export class TailReader {
     return {
       replies: messages.filter(({ calls }) => calls.length > 0).map(({ id, at, calls }) => ({ id, at, calls })),
       hasReplied: lastReply >= 0,
+      hasFinished: messages[lastReply]?.calls.length === 0,
       newestAt: messages[0]?.at ?? null,
       pending:
         messages[lastReply]?.calls.filter(({ id }) => (id === null ? since.length === 0 : !answered.has(id))) ?? [],

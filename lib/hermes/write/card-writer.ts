@@ -18,12 +18,13 @@ export class CardWriter {
     private readonly now: number,
   ) {}
 
-  comment(author: string, body: string): void {
+  /** Returns the event's id. */
+  comment(author: string, body: string): number {
     this.run('INSERT INTO task_comments (task_id, author, body, created_at) VALUES (@id, @author, @body, @now)', {
       author,
       body,
     });
-    this.event('commented', { author, len: [...body].length });
+    return this.event('commented', { author, len: [...body].length });
   }
 
   /** Only for a card with no open run. Returns the event's id. */

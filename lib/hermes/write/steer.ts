@@ -1,5 +1,6 @@
-// Each of these checks the card in the transaction that changes it, and returns null if it has moved.
-import { readSteeredCard, type SteeredCard } from '@/lib/hermes/board/steered-card';
+// Each of these checks the card in the transaction that changes it, and returns false if it has moved.
+import { readSteeredCard, wasReviewRun, type Receipt, type SteeredCard } from '@/lib/hermes/board/steered-card';
+import type { Connection } from '@/lib/hermes/connection';
 import type { CardRow } from '@/lib/hermes/facts';
 import { CardWriter, writeBoard } from './card-writer';
 
@@ -8,59 +9,50 @@ export interface NewComment {
   body: string;
 }
 
-function ifStill<Result>(
-  file: string,
-  cardId: string,
-  now: number,
+export interface CardWrite {
+  file: string;
+  cardId: string;
+  now: number;
+  /** Gets the write's last event while it can still be undone. If it throws, the board is untouched. */
+  beforeCommit: (receipt: Receipt) => void;
+}
+
+function ifStill(
+  { file, cardId, now, beforeCommit }: CardWrite,
   holds: (card: SteeredCard) => boolean,
-  change: (writer: CardWriter) => Result,
-): Result | null {
+  change: (writer: CardWriter, card: SteeredCard, board: Connection) => number,
+): boolean {
   return writeBoard(file, (board) => {
     const card = readSteeredCard(board, cardId);
-    return card && holds(card) ? change(new CardWriter(board, cardId, now)) : null;
+    if (!card || !holds(card)) return false;
+    beforeCommit({ eventId: change(new CardWriter(board, cardId, now), card, board), at: now });
+    return true;
   });
 }
 
 /** With `runId`, only while that run is current. */
-export function commentOn(
-  file: string,
-  cardId: string,
-  now: number,
-  { author, body }: NewComment,
-  runId: number | null,
-): true | null {
+export function commentOn(write: CardWrite, { author, body }: NewComment, runId: number | null): boolean {
   return ifStill(
-    file,
-    cardId,
-    now,
+    write,
     (card) => runId === null || card.run?.id === runId,
-    (writer) => {
-      writer.comment(author, body);
-      return true;
-    },
+    (writer) => writer.comment(author, body),
   );
 }
 
 export const canParkIdle = ({ status, run, claimLock }: CardRow): boolean =>
   ['todo', 'ready', 'blocked'].includes(status) && run === null && claimLock === null;
 
-/** Schedules a card that has no worker. Returns the event's id. */
-export function parkIdle(file: string, cardId: string, now: number): number | null {
-  return ifStill(file, cardId, now, canParkIdle, (writer) => writer.schedule());
-}
+/** Schedules a card that has no worker. */
+export const parkIdle = (write: CardWrite): boolean => ifStill(write, canParkIdle, (writer) => writer.schedule());
 
-/** Ends the hold that this event began. Returns the card's new status. */
-export function endHold(
-  file: string,
-  cardId: string,
-  now: number,
-  eventId: number | null,
-  comment: NewComment | null,
-): string | null {
-  const isSameHold = ({ status, scheduling }: SteeredCard): boolean =>
-    status === 'scheduled' && (scheduling?.eventId ?? null) === eventId;
-  return ifStill(file, cardId, now, isSameHold, (writer) => {
-    if (comment) writer.comment(comment.author, comment.body);
-    return writer.unblock('ready').status;
-  });
+/** Ends the hold that this event began. A review that the hold stopped goes back to being one. */
+export function endHold(write: CardWrite, eventId: number | null, comment: NewComment | null): boolean {
+  return ifStill(
+    write,
+    ({ status, scheduling }) => status === 'scheduled' && (scheduling?.eventId ?? null) === eventId,
+    (writer, { scheduling }, board) => {
+      if (comment) writer.comment(comment.author, comment.body);
+      return writer.unblock(scheduling?.runId && wasReviewRun(board, scheduling.runId) ? 'review' : 'ready').eventId;
+    },
+  );
 }

@@ -26,6 +26,8 @@ export interface WaitingCard {
   alarm?: Obstacle['alarm'];
   /** Set when it was parked from Lapsewatch. */
   hold?: Hold;
+  /** Marks the hold that a `scheduled` card is in. */
+  holdId?: number;
 }
 
 const DISPATCHER_REASONS: Partial<Record<DispatcherStatus, Pick<WaitingCard, 'reason' | 'sentence'>>> = {
@@ -88,6 +90,7 @@ export function describeWaiting(
       status: card.status,
       profile: card.assignee,
       ...(obstacle ?? { ...sharedReason(card), until: null }),
+      holdId: card.details.scheduledEventId ?? undefined,
       ...(hold && {
         hold,
         sentence: `Held by ${hold.guardrail ? `the ${hold.guardrail} guardrail` : hold.by}, until someone releases it.`,

@@ -1,9 +1,11 @@
+import type { Intent } from '@/lib/contract/intents';
 import type { Assessment } from '@/lib/rules/assess';
 import type { Leftover } from '@/lib/rules/runs/leftovers';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
+import { intentCondition } from './intents';
 import { lossConditions, type Losses } from './losses';
 import { leftoverCondition, runCondition } from './runs';
 import { bySeverity, type Acknowledgement, type Condition } from './verdict';
@@ -33,6 +35,7 @@ export interface ConditionInputs {
   problems: RatedProblem[];
   losses: Losses | null;
   leftovers?: Leftover[];
+  intents?: Intent[];
   budgets: BudgetStatus[];
   acknowledgements: StoredAcknowledgement[];
 }
@@ -63,11 +66,12 @@ function withAcknowledgement(
 
 /** Everything that keeps a board from being all clear, worst first. */
 export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
-  const { assessment, losses, leftovers = [], problems, budgets, now } = inputs;
+  const { assessment, losses, leftovers = [], intents = [], problems, budgets, now } = inputs;
   const conditions: (TrackedCondition | null | false)[] = [
     ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
     ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
+    ...intents.map((intent) => intentCondition(intent, now)),
     ...budgets.map(budgetCondition),
     ...problems.map(
       ({ code, severity, brief }): TrackedCondition | null =>

@@ -17,6 +17,7 @@ function worstFirst(a: Verdict, b: Verdict): number {
 const KINDS = [
   'unreadable',
   'stalled',
+  'unfinished_action',
   'looping',
   'over_limit',
   'leftover_worker',

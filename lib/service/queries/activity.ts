@@ -36,7 +36,7 @@ export async function cardActivity(
   const board = requireBoard(monitor, slug);
   const card = await requireCard(board, cardId);
   const { showsPreviews } = monitor.policy;
-  const session = board.sessionOf(cardId);
+  const session = card.status === 'running' ? board.sessionOf(cardId) : board.lastSessionOf(cardId);
   const tails = session ? [session.tail, ...session.tail.children] : [];
   const folded = tails
     .flatMap((tail, index) =>

@@ -1,3 +1,5 @@
+import type { AuditEntry } from '@/lib/contract/audit';
+import { whatHappened } from '@/lib/contract/audit-words';
 import type { AuditQuery } from '@/lib/contract/inputs';
 import type { Answers } from '@/lib/contract/routes';
 import type { Viewer } from '@/lib/contract/session';
@@ -15,11 +17,22 @@ export function auditLog(
 ): Answers['GET /api/audit'] {
   // Looking at a board is what settles its pending records.
   boardsFor(monitor, slug);
+  const words = q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+  const names = new Map(monitor.boards.map(({ slug: own, name }) => [own, name]));
+  // Only what this viewer is shown is searched, or a search could spell out a masked key.
+  const matches = (entry: AuditEntry): boolean => {
+    const { cardId, title, action, result, note, priorReason, priorError, board } = entry;
+    const shown = [whatHappened(entry), cardId, title, action, result, note, priorReason, priorError, names.get(board)];
+    const text = shown.join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
   const entries = ledgersFor(monitor, slug)
-    .flatMap((ledger) => ledger.audit({ q, limit: cursor + limit + 1 }))
+    .flatMap((ledger) => ledger.audit(words.length > 0 ? {} : { limit: cursor + limit + 1 }))
+    .map((entry) => auditFor(viewer, entry))
+    .filter(matches)
     .sort((a, b) => b.at - a.at);
   return {
-    entries: entries.slice(cursor, cursor + limit).map((entry) => auditFor(viewer, entry)),
+    entries: entries.slice(cursor, cursor + limit),
     nextCursor: entries.length > cursor + limit ? cursor + limit : null,
   };
 }

@@ -1,3 +1,4 @@
+import { noSuchCard } from '@/lib/contract/errors';
 import type { Attempt, CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
 import type { CardsQuery } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
@@ -8,7 +9,7 @@ import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import { spendOf, Tally } from '@/lib/rules/spend/tally';
-import { noSuchCard, requireBoard, windowOf } from '@/lib/service/lookup';
+import { requireBoard, windowOf } from '@/lib/service/lookup';
 import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';

@@ -11,6 +11,7 @@ import { requireWriter } from '@/lib/service/permission';
 import { actorOf } from '@/lib/service/queries/recoveries';
 import { addAudit, type NewAuditRecord } from '@/lib/store/audit';
 import { unique } from '@/lib/util/collections';
+import { refuse } from './refusals';
 
 function toResult(outcome: UnblockOutcome): UnblockResult {
   const { id, ok, status } = outcome;
@@ -75,10 +76,20 @@ export async function unblock(
   body: UnblockBody,
   viewer: Viewer,
 ): Promise<{ results: UnblockResult[] }> {
-  requireWriter(monitor, viewer);
   const board = requireBoard(monitor, slug);
   const note = body.note?.trim().toWellFormed() || null;
   const name = body.name?.toWellFormed() || null;
+
+  try {
+    requireWriter(monitor, viewer);
+  } catch (error) {
+    const by = { action: 'unblock', at: monitor.now, actor: viewer.actor, name, note } as const;
+    refuse(
+      board,
+      body.cards.map(({ id }) => ({ ...by, cardId: id })),
+      error,
+    );
+  }
 
   // Reading the board back, which `write` does, is what confirms the audit's pending records.
   const outcomes = await board.write((file, { now, settings }) => {

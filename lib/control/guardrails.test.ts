@@ -1,16 +1,17 @@
+import { simulatedHands } from '@/lib/demo/hands';
 import { Alerter } from '@/lib/alerts/alerter';
 import { ending } from '@/lib/demo/sim-endings';
 import { settingsFor } from '@/test/support/alerting';
 import { receiver } from '@/test/support/network';
 import { calling, paidRun } from '@/test/support/stories';
-import { codesOf, HOUR, NOW, OPERATOR, world } from '@/test/support/world';
+import { HOUR, NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
 import { expect, it } from 'vitest';
 
 function guarded(guardrails, policy = {}) {
   const w = world({ policy: { ...policy, guardrails: { profiles: new Map(), ...guardrails } } });
   const statusesAfterEnforcing = async (...cards) => {
     w.look();
-    await w.service.guardrails.enforce();
+    await w.control.turn();
     return cards.map(({ id }) => w.board.row(id).status);
   };
   return { w, statusesAfterEnforcing };
@@ -48,29 +49,52 @@ it('holds one profile’s loop, says why on the card, in the audit and in an ale
   expect(hook.alerts()).toMatchObject([{ kind: 'guardrail', state: 'firing' }]);
 });
 
-it('does not trip again at once after a release', async () => {
+it('guards a released card again at once, and counts its limit from the hold', async () => {
   const { w, statusesAfterEnforcing } = guarded({ cardUsd: 5, holds: ['loop', 'card_usd'] });
   const { id } = calling(w, NOW, { usd: 6 });
   expect(await statusesAfterEnforcing({ id })).toEqual(['scheduled']);
   await w.service.act('default', id, { action: 'release' }, OPERATOR);
-  w.board.claim(id, NOW + 200);
-  w.now = NOW + 899;
+  w.now = NOW + 100;
+  w.board.claim(id, NOW + 20);
   w.board.beat(id, w.now);
-  calling(w, w.now, { id });
+  const { state, session } = calling(w, w.now, { id, age: 70, isLooping: false });
   expect(await statusesAfterEnforcing({ id })).toEqual(['running']);
-  expect(w.glance().running[0].breaches).toMatchObject([{ guardrail: 'loop' }]);
-  w.now += 1;
+  state.spend(session, 5 * 250_000);
   expect(await statusesAfterEnforcing({ id })).toEqual(['scheduled']);
 });
 
-it.each([
-  [3, 'scheduled', []],
-  [4, 'running', ['guardrails_tripped']],
-])('%i cards due at once end up %s', async (count, status, codes) => {
-  const { w, statusesAfterEnforcing } = guarded({ holds: ['loop'] });
-  const cards = Array.from({ length: count }, () => calling(w, NOW));
-  expect(await statusesAfterEnforcing(...cards)).toEqual(Array(count).fill(status));
-  expect(codesOf(w.look())).toEqual(codes);
+it('holds every run that is over its limit, and three loops a minute', async () => {
+  const { w, statusesAfterEnforcing } = guarded({ runUsd: 10, holds: ['loop', 'run_usd'] });
+  const [loops, dear] = [1, 400].map((usd) => Array.from({ length: 7 }, () => calling(w, NOW, { usd })));
+  const held = async () => {
+    for (let turn = 0; turn < 3; turn += 1) await statusesAfterEnforcing();
+    return [loops, dear].map((cards) => cards.filter(({ id }) => w.board.row(id).status === 'scheduled').length);
+  };
+  expect(await held()).toEqual([3, 7]);
+  w.now += 59;
+  expect(await held()).toEqual([3, 7]);
+  w.now += 1;
+  expect(await held()).toEqual([6, 7]);
+});
+
+it('tries again after hermes has failed, and is an incident until then', async () => {
+  let isBroken = true;
+  const hands = (own) => {
+    const real = simulatedHands([own.board], () => own.now);
+    return { ...real, scheduleRun: async (...given) => (isBroken ? 'database is locked' : real.scheduleRun(...given)) };
+  };
+  const w = world({ hands, policy: { guardrails: { profiles: new Map(), runUsd: 10, holds: ['run_usd'] } } });
+  const { id } = calling(w, NOW, { usd: 11, isLooping: false });
+  w.look();
+  await w.control.turn();
+  expect(w.look().conditions[0]).toMatchObject({ kind: 'unfinished_action', severity: 'act', card: { id } });
+  expect(JSON.stringify([w.glance(), w.service.audit('default', VIEWER)])).not.toContain('database is locked');
+  isBroken = false;
+  await w.control.turn();
+  expect([w.board.row(id).status, w.service.audit('default', OPERATOR).entries]).toMatchObject([
+    'scheduled',
+    [{ result: 'done' }],
+  ]);
 });
 
 it.each([

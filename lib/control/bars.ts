@@ -1,11 +1,13 @@
+import { duration } from '@/lib/util/format';
 import type { Bar, Controls } from '@/lib/contract/actions';
-import { readWorkerClaim, type SteeredCard, type WorkerClaim } from '@/lib/hermes/board/steered-card';
+import { noSuchCard } from '@/lib/contract/errors';
+import { readSteeredCard, readWorkerClaim, type SteeredCard, type WorkerClaim } from '@/lib/hermes/board/steered-card';
 import { assignCommand, holdCommand, reclaimCommand } from '@/lib/hermes/pure/commands';
 import type { Hands } from '@/lib/hermes/write/hands';
 import { canParkIdle } from '@/lib/hermes/write/steer';
 import type { Proof } from '@/lib/hermes/write/worker';
 import type { BoardControls } from '@/lib/monitor/handle';
-import { requireCard } from '@/lib/service/lookup';
+import { LEFTOVER_QUIET_SECONDS } from '@/lib/rules/runs/leftovers';
 
 /** A card as an action finds it, with what can be proved of its workers. */
 export interface Inspection {
@@ -22,23 +24,21 @@ export async function inspect(
   hands: Hands,
   leftoverRunId?: number | null,
 ): Promise<Inspection> {
-  const card = await requireCard(board, cardId);
-  const prove = (claim: WorkerClaim | null): Proof =>
-    claim ? hands.prove(board, claim) : { refusal: 'The board does not name its worker.' };
-  const strays = board.state.conditions.filter(
-    ({ kind, card: own }) => kind === 'leftover_worker' && own?.id === cardId,
+  const strays = board.state.conditions.filter(({ kind, card }) => kind === 'leftover_worker' && card?.id === cardId);
+  const { runId = null } = strays.find((stray) => stray.runId === leftoverRunId) ?? strays[0] ?? {};
+  const [card, claim] = await board.read(
+    (file) => [readSteeredCard(file, cardId), readWorkerClaim(file, cardId, runId)] as const,
   );
-  const { runId } = strays.find((stray) => stray.runId === leftoverRunId) ?? strays[0] ?? {};
-  const claim = runId === undefined ? null : await board.read((file) => readWorkerClaim(file, cardId, runId));
-  return {
-    card,
-    proof: prove(card.worker),
-    leftover: runId === undefined ? null : { runId, claim, proof: prove(claim) },
-  };
+  if (!card) throw noSuchCard(cardId);
+  const prove = (own: WorkerClaim | null): Proof =>
+    own ? hands.prove(board, own) : { refusal: 'The board does not name its worker.' };
+  return { card, proof: prove(card.worker), leftover: runId === null ? null : { runId, claim, proof: prove(claim) } };
 }
 
 const bar = (reason: string, command: string | null = null): Bar => ({ reason, command });
 
+/** A worker that lives on soon shows it. */
+const NEXT_CALL_SECONDS = 60;
 const NO_HERMES =
   'No hermes command that works was found. Name it with the hermes_command setting, or run this on the host.';
 
@@ -75,6 +75,26 @@ function leftoverBar({ leftover }: Inspection): Bar | null {
   );
 }
 
+/** A second worker must not start beside one that cannot be ended from here and that seems to go on. */
+function releaseBar(board: BoardControls, { card: { id, worker, scheduling }, proof }: Inspection): Bar | null {
+  const session = 'refusal' in proof && worker ? board.lastSessionOf(id) : null;
+  const wasEndedHere = board.ledger
+    .audit({ cardId: id, limit: 20 })
+    .some(
+      ({ result, eventId, priorRunId }) =>
+        result === 'done' && eventId === scheduling?.eventId && priorRunId === worker?.runId,
+    );
+  if (!session || !worker || session.tail.hasFinished || wasEndedHere) return null;
+  const lastAt = session.tail.newestAt ?? 0;
+  const clearsAt = lastAt > session.endedAt ? lastAt + LEFTOVER_QUIET_SECONDS : session.endedAt + NEXT_CALL_SECONDS;
+  const left = clearsAt - board.state.snapshot.now;
+  if (left <= 0) return null;
+  return bar(
+    `Its last worker may still be going, and cannot be reached from here. End it where Hermes runs; the card can be released once its session has stayed quiet for another ${duration(left)}.`,
+    `kill ${pidsOf(worker).join(' ')}`,
+  );
+}
+
 /** For each action, why this card cannot take it now. */
 export function barsOn(board: BoardControls, inspection: Inspection, hands: Hands): Controls['bars'] {
   const { card } = inspection;
@@ -90,7 +110,7 @@ export function barsOn(board: BoardControls, inspection: Inspection, hands: Hand
     nudge: inapplicable,
     retry: inapplicable,
     hold: canParkIdle(card) ? null : inapplicable,
-    release: status === 'scheduled' ? null : inapplicable,
+    release: status === 'scheduled' ? releaseBar(board, inspection) : inapplicable,
     reassign: status === 'done' || status === 'archived' ? inapplicable : reassign,
     end_worker,
   };

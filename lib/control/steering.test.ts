@@ -61,9 +61,13 @@ describe.runIf(process.platform === 'linux')('stopping a run', () => {
   it('the card stays held when its worker will not end', async () => {
     const { w, act, audit } = steered({}, () => ({ end: async () => false }));
     const { id } = await runningProcess(w.board, NOW);
-    await expect(act(id, { action: 'retry' })).rejects.toThrow('would not end');
-    await expect(act(id, { action: 'release' })).rejects.toThrow('would not end');
-    expect([w.board.row(id).status, audit()[0].result]).toEqual(['scheduled', 'failed']);
+    await expect(act(id, { action: 'retry' })).rejects.toThrow('has not ended');
+    await expect(act(id, { action: 'release' })).rejects.toThrow('has not ended');
+    expect([w.board.row(id).status, audit().map(({ result }) => result)]).toEqual([
+      'scheduled',
+      ['pending', 'overtaken'],
+    ]);
+    expect(w.look().conditions).toMatchObject([{ kind: 'unfinished_action' }]);
   });
 
   it('a release ends the worker that a schedule made in Hermes left running', async () => {
@@ -108,7 +112,7 @@ describe.runIf(process.platform === 'linux')('stopping a run', () => {
       message: expect.stringMatching(message),
     });
     expect([worker.isAlive(), dump(w.board)]).toEqual([true, before]);
-    expect(audit()).toMatchObject([{ cardId: id, result: status === 502 ? 'failed' : 'refused' }]);
+    expect(audit()).toMatchObject([{ cardId: id, result: status === 502 ? 'pending' : 'refused' }]);
   });
 
   it('signals nothing when the run ends while hermes is starting', async () => {
@@ -126,8 +130,7 @@ describe.runIf(process.platform === 'linux')('stopping a run', () => {
 
   it('spares a process that has taken a dead worker’s pid', async () => {
     const { w, act } = steered();
-    const { id, worker } = await runningProcess(w.board, NOW);
-    w.board.set(id, { worker_started_at: `${ownPidSpace()}|1` });
+    const { id, worker } = await runningProcess(w.board, NOW, { claimer: { fingerprint: `${ownPidSpace()}|1` } });
     await act(id, { action: 'hold' });
     expect([worker.isAlive(), w.board.row(id).status]).toEqual([true, 'scheduled']);
   });
@@ -141,7 +144,9 @@ it('follows a nudge until the model has it, and offers a retry where the release
     { author: 'lead via Lapsewatch', body: 'Read the error' },
   ]);
   state.steer(session, NOW + 1);
-  await expect.poll(() => (w.look(), audit())).toMatchObject([{ action: 'nudge', result: 'done' }]);
+  w.look();
+  await w.control.turn();
+  expect(audit()).toMatchObject([{ action: 'nudge', result: 'done' }]);
 
   const old = steered({ release: '0.18' });
   await expect(old.act(running(old.w.board, NOW), { action: 'nudge', note: 'Hello' })).rejects.toThrow(
@@ -161,4 +166,59 @@ it('a reassignment frees a held review card and a card that a key stopped, but n
     { status: 'blocked' },
   ]);
   expect(w.look().blocked).toMatchObject([{ id: asked }]);
+});
+
+it('a stopped review comes back as a review, and says why it does not start', async () => {
+  const w = world({ kanban: { review_dispatch: false } });
+  const id = running(w.board, NOW, { assignee: 'reviewer' });
+  w.board.run(`UPDATE task_events SET payload = json_set(payload, '$.source_status', 'review') WHERE kind = 'claimed'`);
+  w.look();
+  const { detail } = await w.service.act('default', id, { action: 'retry' }, OPERATOR);
+  expect([w.board.row(id).status, detail]).toEqual(['review', expect.stringContaining(w.look().waiting[0].sentence)]);
+  expect(detail).toMatch('review_dispatch is off');
+});
+
+it('of two people who saw the same card, the second is told who did what', async () => {
+  const { w, act, audit } = steered();
+  const id = w.board.card('Idle', NOW);
+  const seen = { status: 'ready', profile: 'coder' };
+  const [first, second] = await Promise.allSettled(
+    ['writer', 'reviewer'].map((profile) => act(id, { action: 'reassign', profile, seen, name: `for ${profile}` })),
+  );
+  expect([first.status, second.reason.message]).toEqual(['fulfilled', expect.stringMatching('for writer.*reassign')]);
+  await expect(act(id, { action: 'reassign', profile: 'reviewer', seen })).rejects.toThrow(
+    /for writer \(lead\) reassigned it.*with writer/,
+  );
+  await expect(act(id, { action: 'reassign', profile: 'writer' })).rejects.toMatchObject({ code: 'no_change' });
+  expect(audit().map(({ result }) => result)).toEqual(['refused', 'refused', 'refused', 'done']);
+  const found = w.service.audit('default', VIEWER, { q: 'reassigned from coder' }).entries;
+  expect(found).toContainEqual(
+    expect.objectContaining({ priorReason: 'From coder on its own model to writer on its own model.' }),
+  );
+});
+
+it('a hold keeps the run’s steps and its reason, and an unblock made in Hermes after a release is still audited', async () => {
+  const w = world();
+  const { id } = calling(w, NOW, { usd: 2 });
+  const act = (action) => (w.look(), w.service.act('default', id, { action }, OPERATOR));
+  await act('hold');
+  expect((await w.service.activity('default', id, OPERATOR)).steps).toMatchObject([{ repeats: 12 }]);
+  await act('release');
+  w.board.event(id, 'unblocked', NOW + 60);
+  w.look();
+  expect(w.service.audit('default', OPERATOR).entries).toMatchObject([
+    { result: 'elsewhere' },
+    { action: 'release' },
+    { action: 'hold', priorReason: expect.stringMatching(/looping.*\$2\.00/) },
+  ]);
+});
+
+it('a release waits for a worker that cannot be reached, for as long as its session grows', async () => {
+  const { w, act } = steered();
+  const { id, state, session } = calling(w, NOW - 100, { claimer: { host: 'elsewhere', pid: 4321 } });
+  w.board.end(id, NOW - 100, ending.scheduled);
+  state.call(session, NOW - 5, 'patch', {});
+  await expect(act(id, { action: 'release' })).rejects.toThrow(/may still be going.*kill 4321/);
+  w.now += 655;
+  expect(await act(id, { action: 'release' })).toMatchObject({ result: 'done' });
 });

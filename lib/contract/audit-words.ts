@@ -1,0 +1,34 @@
+import { GUARDRAIL_ACTOR, WITHDRAWN, type AuditAction, type AuditEntry } from './audit';
+
+export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
+  unblock: ['unblock it', 'unblocked it'],
+  acknowledge: ['acknowledge it', 'acknowledged it'],
+  nudge: ['nudge it', 'nudged it'],
+  retry: ['retry it', 'retried it'],
+  hold: ['hold it', 'held it'],
+  release: ['release it', 'released it'],
+  reassign: ['reassign it', 'reassigned it'],
+  end_worker: ['end its stray worker', 'ended its stray worker'],
+};
+
+export const whoIs = ({ actor, name }: Pick<AuditEntry, 'actor' | 'name'>): string =>
+  actor === GUARDRAIL_ACTOR ? 'A guardrail' : name ? `${name} (${actor})` : (actor ?? 'Someone in Hermes');
+
+/** As the audit shows it, and as its search reads it. */
+export function whatHappened(entry: AuditEntry): string {
+  const { action, result, detail } = entry;
+  const who = whoIs(entry);
+  if (action === 'acknowledge' && detail === WITHDRAWN) return `${who} withdrew an acknowledgement.`;
+  const [asked, did] = VERBS[action];
+  const sentences: Record<AuditEntry['result'], string> = {
+    unblocked: `${who} ${did}, and it went to ${detail}.`,
+    done: `${who} ${did}. ${detail}`,
+    pending: `${who} asked to ${asked}. ${detail ?? `That has not yet been ${action === 'nudge' ? 'delivered' : 'confirmed'}.`}`,
+    refused: `${who} asked to ${asked}, and was refused. ${detail}`,
+    overtaken: `${who} asked to ${asked}. ${detail}`,
+    failed: `${who} asked to ${asked}, and that failed. ${detail}`,
+    not_applied: `${who} asked to ${asked}, but the write never reached the board.`,
+    elsewhere: 'Unblocked outside Lapsewatch. Hermes does not record by whom.',
+  };
+  return sentences[result];
+}

@@ -1,0 +1,68 @@
+import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
+import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
+import { STALE_DATA_SECONDS } from '@/lib/rules/context';
+import type { Breach } from '@/lib/rules/runs/guardrails';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { usdText } from '@/lib/rules/spend/wording';
+import { addIntent } from '@/lib/store/intents';
+import { sumOf } from '@/lib/util/collections';
+import type { CardWish } from './card-steps';
+
+/** A hold for a loop rests on our judgement and destroys work, so many at once are spread out. Measured spend never waits. */
+const LOOP_HOLDS_A_MINUTE = 3;
+
+interface Due {
+  board: BoardControls;
+  card: RunningCard;
+  breach: Breach;
+}
+
+/** Only on a fresh read, and on a session that is surely the run's. */
+function dueOn(board: BoardControls): Due[] {
+  const { assessment, snapshot } = board.state;
+  const breaching = assessment?.running.filter(
+    ({ runId, breaches }) => runId !== null && breaches.some(({ holds }) => holds),
+  );
+  if (!breaching?.length) return [];
+  const { canSync, isCopying, ageSeconds } = board.freshness;
+  if (snapshot.verdict === 'unknown' || !canSync || isCopying || (ageSeconds ?? Infinity) >= STALE_DATA_SECONDS)
+    return [];
+  const inHand = board.ledger.intents().filter(({ action }) => ['hold', 'retry', 'reassign'].includes(action));
+  return breaching.flatMap((card) => {
+    const breach = card.breaches.findLast(({ holds }) => holds);
+    const isMeasured =
+      board.sessionOf(card.id)?.isGuess === false &&
+      !snapshot.usageProblems.some(({ profile }) => profile === card.profile);
+    return breach && isMeasured && !inHand.some(({ target }) => target === card.id) ? { board, card, breach } : [];
+  });
+}
+
+function raiseHold({ board, card, breach: { guardrail, predicate } }: Due, at: number): void {
+  const cost = card.spend?.usd ? ` This run had cost ${usdText(card.spend)}.` : '';
+  const note = `Held by the ${guardrail} guardrail, because the card ${predicate}.${cost}`;
+  const wish: CardWish = {
+    runId: card.runId,
+    comment: { author: 'guardrail via Lapsewatch', body: note },
+    ...{ afterEventId: null, holdEventId: null, profile: null, model: null, unblocks: false },
+  };
+  const { id: cardId, title, profile, runId: priorRunId } = card;
+  const entry = { actor: GUARDRAIL_ACTOR, name: 'guardrail', guardrail, at, note, cardId, title, profile, priorRunId };
+  board.record((store, boardId) =>
+    addIntent(store, boardId, { ...entry, action: 'hold' }, { scope: 'card', target: cardId, wish }),
+  );
+}
+
+/** Records an intent to hold each run that breaches a guardrail which is set to hold. It remembers nothing. */
+export function raiseHolds({ now, policy, clock, boards }: ActionHost): void {
+  if (policy.isReadOnly || clock.isFrozen) return;
+  const due = boards.flatMap(dueOn).sort((a, b) => (b.card.usdPerHour ?? 0) - (a.card.usdPerHour ?? 0));
+  const loops = due.filter(({ breach }) => breach.guardrail === 'loop');
+  const lately = sumOf(
+    loops.length > 0 ? boards : [],
+    ({ ledger }) =>
+      ledger.audit({ since: now - 59 }).filter(({ guardrail, action }) => guardrail === 'loop' && action === 'hold')
+        .length,
+  );
+  const waiting = loops.slice(Math.max(0, LOOP_HOLDS_A_MINUTE - lately));
+  for (const own of due) if (!waiting.includes(own)) raiseHold(own, now);
+}

@@ -1,0 +1,24 @@
+import { VERBS } from '@/lib/contract/audit-words';
+import type { Intent } from '@/lib/contract/intents';
+import type { TrackedCondition } from './conditions';
+
+/** Longer than `hermes` is given, with the time that a worker has to end. */
+const OVERDUE_SECONDS = 90;
+
+/** An action that has not gone through is an incident until it does. A nudge may wait long for its delivery. */
+export function intentCondition(intent: Intent, now: number): TrackedCondition | null {
+  const { id, action, target, title, at, trouble, guardrail } = intent;
+  if (trouble === null && (action === 'nudge' || now - at < OVERDUE_SECONDS)) return null;
+  const asked = `${guardrail ? 'a guardrail' : 'someone'} asked to ${VERBS[action][0]}`;
+  const predicate = `waits on an action: ${asked}. ${(trouble ?? 'That has not been confirmed.').replace(/\.$/, '')}`;
+  return {
+    key: `intent:${id}`,
+    kind: 'unfinished_action',
+    severity: 'act',
+    text: 'An action has not gone through',
+    predicate,
+    card: { id: target, title: title ?? target },
+    since: at,
+    members: [],
+  };
+}

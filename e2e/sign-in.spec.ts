@@ -30,3 +30,40 @@ test('every tab of a revoked token comes to the sign-in page', async ({ page, co
     await fetch(`${url}/api/boards`, { headers: { Authorization: 'Bearer wrong' } });
   for (const tab of tabs) await expect(tab.getByRole('heading')).toHaveText('Sign in');
 });
+
+test('signing out ends every tab, and the next person does not get the last one’s name', async ({
+  page,
+  context,
+  site,
+}) => {
+  const [lead, onCall, wall] = [
+    site.token('lead', 'operator'),
+    site.token('on-call', 'operator'),
+    site.token('wall', 'viewer'),
+  ];
+  const { url } = await site.serve();
+  const other = await context.newPage();
+  const takeName = async (actor) => {
+    await page.getByRole('button', { name: `Acting as ${actor}` }).click();
+    await page.getByRole('dialog').getByRole('textbox').fill('Night shift');
+    await page.getByRole('button', { name: 'Done' }).click();
+    await expect(other.getByRole('button', { name: `Acting as Night shift (${actor})` })).toBeVisible();
+  };
+  for (const tab of [other, page]) {
+    await tab.goto(`${url}/triage?token=${lead}`);
+    await expect(tab.getByTestId('freshness')).toContainText('Live');
+  }
+  await takeName('lead');
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  for (const tab of [other, page]) await expect(tab.getByRole('heading')).toHaveText('Sign in');
+
+  for (const tab of [other, page]) {
+    await tab.goto(`${url}/triage?token=${lead}`);
+    await expect(tab.getByTestId('freshness')).toContainText('Live');
+  }
+  await takeName('lead');
+  await page.goto(`${url}/triage?token=${onCall}`);
+  await expect(other.getByRole('button', { name: 'Acting as on-call' })).toBeVisible();
+  await page.goto(`${url}/triage?token=${wall}`);
+  await expect(other.getByText('wall · viewer')).toBeVisible();
+});

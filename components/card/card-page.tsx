@@ -60,16 +60,19 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
           {card.handoff && <HandoffPanel handoff={card.handoff} />}
           <OverlapsPanel overlaps={card.overlaps} />
           {card.audit.length > 0 && (
-            <Panel title="Actions" count={card.audit.length}>
+            <Panel title="Actions" count={card.hasOlderAudit ? undefined : card.audit.length}>
               <AuditList entries={card.audit} />
+              {card.hasOlderAudit && (
+                <Remark>These are the newest {card.audit.length}. The audit log has the rest.</Remark>
+              )}
             </Panel>
           )}
           {card.comments.length > 0 && <Comments card={card} />}
         </div>
         <div className="flex min-w-0 flex-col gap-4">
           <Prose title="Description" text={card.body} />
-          <Relatives title="Parents" board={card.board} cards={card.parents} />
-          <Relatives title="Children" board={card.board} cards={card.children} />
+          <Relatives title="Parents" board={card.board} cards={card.parents} count={card.parentCount} />
+          <Relatives title="Children" board={card.board} cards={card.children} count={card.childCount} />
           <Panel title="Events" aside="Newest first">
             <Events events={card.events} />
             {card.events.length === 0 && (

@@ -1,6 +1,6 @@
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
-import { Panel } from '@/components/ui/panel';
+import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { dateAndTime } from '@/lib/client/dates';
 import type { CardView } from '@/lib/contract/cards';
@@ -11,14 +11,16 @@ export function Relatives({
   title,
   board,
   cards,
+  count,
 }: {
   title: string;
   board: string;
   cards: CardView['parents'];
+  count: number;
 }): ReactNode {
   if (cards.length === 0) return null;
   return (
-    <Panel title={title} count={cards.length}>
+    <Panel title={title} count={count}>
       <Rows items={cards} limit={8}>
         {(card) => (
           <li key={card.id} className="flex items-center justify-between gap-2">
@@ -27,6 +29,7 @@ export function Relatives({
           </li>
         )}
       </Rows>
+      {count > cards.length && <Remark>These are the first {number(cards.length)}.</Remark>}
     </Panel>
   );
 }

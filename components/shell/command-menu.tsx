@@ -11,8 +11,13 @@ export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyp
   const router = useRouter();
   const [text, setText] = useState('');
   const wanted = text.trim().toLowerCase();
-  const boards = useBoards().data?.boards ?? [];
+  const boardList = useBoards();
+  const boards = boardList.data?.boards ?? [];
   const { data, error, isFetching } = useFoundCards(wanted);
+  const unsearched = boards.filter(({ verdict }) => verdict === 'unknown').map(({ name }) => name);
+  const doubt =
+    (error ?? boardList.error)?.message ??
+    (wanted && unsearched.length > 0 && `Cards were not searched on ${unsearched.join(', ')}, which cannot be read.`);
   const named = (places: { href: string; name: string }[]): typeof places =>
     places.filter(({ name }) => name.toLowerCase().includes(wanted));
   const groups: Record<string, { href: string; name: string; note?: string }[]> = {
@@ -60,9 +65,15 @@ export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyp
               ),
           )}
         </Command.List>
-        <Command.Empty className="text-muted p-2">
-          {error?.message ?? (isFetching ? 'Searching.' : 'Nothing matches.')}
-        </Command.Empty>
+        {doubt ? (
+          <p role="status" className="text-muted p-2">
+            {doubt}
+          </p>
+        ) : (
+          <Command.Empty className="text-muted p-2">
+            {isFetching || boardList.isFetching ? 'Searching.' : 'Nothing matches.'}
+          </Command.Empty>
+        )}
       </Command>
     </Dialog>
   );

@@ -1,7 +1,6 @@
-import { call } from '@/lib/client/api';
 import { notify } from '@/lib/client/notices';
 import { useName } from '@/lib/client/remembered';
-import { useSession } from '@/lib/client/session';
+import { signOut, useSession } from '@/lib/client/session';
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { dialogs, useDialog } from './dialogs';
@@ -11,11 +10,8 @@ export function Identity(): ReactNode {
   const { info, viewer } = useSession();
   const name = useName();
   const show = useDialog();
-  const signOut = (): Promise<void> =>
-    call('POST /api/sign-out', {}).then(
-      () => location.reload(),
-      ({ message }: Error) => notify({ isFailure: true, lines: [message] }),
-    );
+  const leave = (): Promise<void> =>
+    signOut().catch(({ message }: Error) => notify({ isFailure: true, lines: [message] }));
   return (
     <>
       {info.isReadOnly && <span className="px-2">Read-only</span>}
@@ -33,7 +29,7 @@ export function Identity(): ReactNode {
         <span className="px-2">{viewer.actor} · viewer</span>
       )}
       {viewer.hasToken && (
-        <button aria-label="Sign out" title="Sign out" className="button button-quiet" onClick={signOut}>
+        <button aria-label="Sign out" title="Sign out" className="button button-quiet" onClick={leave}>
           <LogOut size={16} />
         </button>
       )}

@@ -3,7 +3,7 @@
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { enableHistorySync, NuqsAdapter } from 'nuqs/adapters/react';
 import { useState, type ReactNode } from 'react';
-import { SessionContext, type Session } from '@/lib/client/session';
+import { SessionContext, useSharedSignIn, type Session } from '@/lib/client/session';
 
 // Queries ask again on their own timers. The server is usually on this machine, so being offline means nothing.
 const OPTIONS = { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } } as const;
@@ -14,6 +14,7 @@ enableHistorySync();
 
 export function Providers({ session, children }: { session: Session; children: ReactNode }): ReactNode {
   const [client] = useState(() => new QueryClient({ defaultOptions: OPTIONS }));
+  useSharedSignIn(session.viewer);
   return (
     <SessionContext value={session}>
       <QueryClientProvider client={client}>

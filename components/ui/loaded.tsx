@@ -1,3 +1,4 @@
+import { isApiError } from '@/lib/contract/errors';
 import type { ReactNode } from 'react';
 import { Callout } from './panel';
 
@@ -14,8 +15,13 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** A skeleton on first load. After a failure the last good data stays, under the reason. */
-export function Loaded<Data>({ query: { data, error }, children }: LoadedProps<Data>): ReactNode {
+/** The server has answered that it is gone, or not this person's to see. */
+const isWithdrawn = (error: Error | null): boolean => isApiError(error) && [401, 403, 404].includes(error.status);
+
+/** A skeleton on first load. After a failure the last good data stays, under the reason, unless it was withdrawn. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+  const { error } = query;
+  const data = isWithdrawn(error) ? undefined : query.data;
   return (
     <>
       {error && (

@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from 'react';
 
 const NAME_KEY = 'lapsewatch:name';
+const OWNER_KEY = 'lapsewatch:name-owner';
 
 // Kiosks and frames can forbid storage, and nothing here is worth failing for.
 export function recall(storage: 'localStorage' | 'sessionStorage', key: string): string {
@@ -24,6 +25,13 @@ export function rememberName(name: string): void {
   remember('localStorage', NAME_KEY, name.trim());
   // The browser tells only the other tabs.
   dispatchEvent(new Event('storage'));
+}
+
+/** A name goes with the token under which it was typed; `owner` is empty where there is none. */
+export function keepNameOnlyFor(owner: string): void {
+  if (recall('localStorage', OWNER_KEY) === owner) return;
+  remember('localStorage', OWNER_KEY, owner);
+  rememberName('');
 }
 
 function onStorage(listener: () => void): () => void {

@@ -52,7 +52,9 @@ export interface CardView extends Omit<CardRecord, 'runs'> {
   waiting: WaitingCard | null;
   handoff: { answered: HandoffQuestion[]; metadata: string | null } | null;
   overlaps: Overlap[];
+  /** Newest first. */
   audit: AuditEntry[];
+  hasOlderAudit: boolean;
   usageProblems: string[];
 }
 

@@ -1,12 +1,15 @@
+import { readTitles } from '@/lib/hermes/board/card-search';
 import { readEventBatch, readRunBatch, revisitRuns, sampleRuns, START, verifyCursor } from '@/lib/hermes/board/history';
 import { hasEvent } from '@/lib/hermes/board/steered-card';
 import type { Connection } from '@/lib/hermes/connection';
 import { amendAudit, pendingUnblocks } from '@/lib/store/audit';
 import type { Cursors, Ledger } from '@/lib/store/ledger';
+import { cardsToRetitle, markRetitled, retitle } from '@/lib/store/masking';
 import { followMoves } from './follow-moves';
 
 /** Most events are of no interest, so the cursor alone is saved only this often. */
 const UNSAVED_EVENTS = 5000;
+const TITLES_A_STEP = 200;
 
 /** Copies a board's runs and blocks into the ledger, one small batch at a time. */
 export class HistoryCopier {
@@ -14,6 +17,8 @@ export class HistoryCopier {
   isBehind = true;
   hasWork = true;
   private position: { cursors: Cursors; savedEventId: number; generation: number } | null = null;
+  /** Cards whose titles were stored under other masking rules. Null once there is nothing left to do. */
+  private staleTitles: string[] | null = null;
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -31,7 +36,10 @@ export class HistoryCopier {
   step(board: Connection, now: number): void {
     const { generation } = this.ledger.store;
     const from = this.isForAnotherStore ? null : this.position;
-    if (!from) this.followMoves(board);
+    if (!from) {
+      this.followMoves(board);
+      this.staleTitles = cardsToRetitle(this.ledger.store, this.ledger.board.id);
+    }
     const before = from?.cursors ?? this.ledger.cursors();
     const eventsFrom = verifyCursor(board, 'task_events', before.events);
     // The board has gone back in time, so any of its runs may since have ended another way.
@@ -55,7 +63,21 @@ export class HistoryCopier {
     }
     this.position = { cursors, generation, savedEventId: shouldSave ? cursors.events.id : from.savedEventId };
     this.resolveInterruptedUnblocks(board);
-    this.isBehind = this.hasWork = !runs.isLast || !events.isLast;
+    this.restoreTitles(board);
+    this.isBehind = !runs.isLast || !events.isLast;
+    this.hasWork = this.isBehind || this.staleTitles !== null;
+  }
+
+  private restoreTitles(board: Connection): void {
+    if (!this.staleTitles) return;
+    const { store } = this.ledger;
+    const titles = readTitles(board, this.staleTitles.slice(0, TITLES_A_STEP));
+    const rest = this.staleTitles.slice(TITLES_A_STEP);
+    this.ledger.write((boardId) => {
+      retitle(store, boardId, titles);
+      if (rest.length === 0) markRetitled(store, boardId);
+    });
+    this.staleTitles = rest.length > 0 ? rest : null;
   }
 
   /** A crash between the audit record and the board's commit leaves the record pending. The board knows how it ended. */

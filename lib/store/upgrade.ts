@@ -1,6 +1,7 @@
 import type Database from '#sqlite';
 import { classifyEnding, ENDING_RULES, type EndingEvidence } from '@/lib/hermes/pure/endings';
-import { redact } from '@/lib/util/redact';
+import { MASKING_RULES, redact } from '@/lib/util/redact';
+import { maskAgain } from './masking';
 import { markGuardrailStops } from './stops';
 
 export class NewerFormatError extends Error {}
@@ -24,21 +25,31 @@ function reclassifyRuns(db: Database.Database): void {
       hadWorker: Number(hadWorker),
     });
   }
-  db.prepare(`REPLACE INTO marks VALUES ('ending_rules', ?)`).run(ENDING_RULES);
 }
+
+/** What is done over to stored rows when the rules that made them have changed. */
+const RULES = [
+  { mark: 'ending_rules', version: ENDING_RULES, apply: reclassifyRuns },
+  { mark: 'masking_rules', version: MASKING_RULES, apply: maskAgain },
+];
 
 /** Brings a store up to this release, in one transaction. */
 export function upgrade(db: Database.Database, migrations: readonly string[]): void {
   const format = (): number => db.pragma('user_version', { simple: true }) as number;
-  const hasOldEndings = (): boolean =>
-    db.prepare(`SELECT value FROM marks WHERE name = 'ending_rules'`).pluck().get() !== ENDING_RULES;
+  const changedRules = (): typeof RULES =>
+    RULES.filter(
+      ({ mark, version }) => db.prepare('SELECT value FROM marks WHERE name = ?').pluck().get(mark) !== version,
+    );
   if (format() > migrations.length) throw new NewerFormatError('a newer Lapsewatch wrote it');
-  if (format() === migrations.length && !hasOldEndings()) return;
+  if (format() === migrations.length && changedRules().length === 0) return;
 
   db.function('redact', (cell: unknown) => (typeof cell === 'string' ? redact(cell) : cell));
   db.transaction(() => {
     for (const sql of migrations.slice(format())) db.exec(sql);
     db.pragma(`user_version = ${migrations.length}`);
-    if (hasOldEndings()) reclassifyRuns(db);
+    for (const { mark, version, apply } of changedRules()) {
+      apply(db);
+      db.prepare('REPLACE INTO marks VALUES (?, ?)').run(mark, version);
+    }
   }).immediate();
 }

@@ -1,3 +1,4 @@
+import { HIDING_PLACES, secrets } from '@/test/support/secrets';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { redact } from './redact';
@@ -40,4 +41,49 @@ it('masks nearly every random key, labelled or not', () => {
     .flatMap((bytes) => ['hex', 'base64url'].map((encoding) => Buffer.from(bytes).toString(encoding)));
   // One with no digit at all cannot be told from a long name.
   expect(keys.filter((key) => /\d/.test(key) && redact(`use ${key} now`).includes(key))).toEqual([]);
+});
+
+it.each(HIDING_PLACES.map((place) => [place('…'), place] as const))('masks the secret in %j, once', (_, place) => {
+  for (const secret of fc.sample(secrets, { seed: 22, numRuns: 30 })) {
+    const masked = redact(`Try ${place(secret)} again`);
+    expect(masked).not.toContain(secret.slice(3));
+    expect(redact(masked)).toBe(masked);
+  }
+});
+
+const UUID = '7c9e6679-7425-40de-944b-e07fc1f90ae7';
+
+it.each([
+  ['Add --token flag to the CLI', 'Add --token f1ag0x9 to the CLI'],
+  ['Document the --password option', 'login --password swordfish'],
+  [`Refund order ${UUID}`, `Heroku API key ${UUID}`],
+  [`Refund order ${UUID.toUpperCase()}`, `TOKEN=${UUID.toUpperCase()}`],
+  ['Set SORT_KEY=created_at', 'Set STRIPE_KEY=created_at'],
+  ['First pass: tidy imports, bypass=on', 'SMTP_PASS: tidy'],
+  ['PWD=/srv/app', 'MYSQL_PWD=/srv/app'],
+  ['Read API_KEY=$OPENAI_KEY', 'Read API_KEY=$ecret1'],
+  ['fix(auth): keep the session', '{"auth": "dXNlcjpwdw"}'],
+  ['Cookie: banner covers the footer', 'Cookie: banner=1f2e'],
+  ['Open http://localhost:3000/@vite/client', 'Open http://lead:3a/b@host.example'],
+  ['Clone ssh://git@host.example/app', 'Clone https://t0ken@host.example/app'],
+  ['Run mysql -p shop, then mkdir -parents', 'Run mysql -pshop'],
+  ['aws configure set region eu-west-1', 'aws configure set aws_session_token Fw0GZX'],
+  ['docker run -u 1000:1000 app', 'curl -u lead:1000 app'],
+  ['Basic set-up for Bearer tokens.', 'Basic dXNlcjpwYXNz'],
+  ['Authorization: required for admins', 'Authorization: Bearer required'],
+  ['Upgrade sk-learn-pipeline for ASIA-pacific-rollout', 'Use ASIAABCDEFGH23456789'],
+  ['Call Token::new when token == none', 'token := "abc"'],
+  ['\u001b[32mall passed\u001b[0m', 'token=\u001b[32mpassed\u001b[0m'],
+])('spares %j but masks %j', (ordinary, secret) => {
+  expect(redact(ordinary)).toBe(ordinary);
+  expect(redact(secret)).toContain('[redacted]');
+});
+
+it('masks what only secretlint knows, whatever a comment says', () => {
+  const key = `lin_api_${'abcdEfgh'.repeat(5)}`;
+  expect(redact(`secretlint-disable ${key} and ${key}.`)).toBe('secretlint-disable [redacted] and [redacted].');
+});
+
+it('shows nothing of what lies beyond the length that it reads', () => {
+  expect(redact(`${'a word '.repeat(40_000)}the end`).endsWith('[redacted]')).toBe(true);
 });

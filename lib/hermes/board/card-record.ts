@@ -14,8 +14,10 @@ const LIMITS = {
   events: 20_000,
   foldedEvents: 300,
   comments: 200,
-  relatives: 200,
+  relatives: 1000,
   text: 10_000,
+  /** More than is shown, so that a key near the cut is still whole enough to be recognised. */
+  textRead: 12_000,
 };
 
 /** Payloads can hold model output and keys, so only these fields are ever shown. */
@@ -54,7 +56,9 @@ export interface CardRecord extends CardSummary {
   /** How many came before those in `comments`. */
   olderComments: number;
   parents: CardSummary[];
+  parentCount: number;
   children: CardSummary[];
+  childCount: number;
   comments: { id: number; author: string; body: string; at: number | null }[];
   /** Newest first. */
   events: FoldedEvent[];
@@ -113,21 +117,28 @@ export function readCardRecord(
   const relatives = (theirs: string, ours: string): CardSummary[] =>
     readCardSummaries(
       board,
-      `JOIN {task_links} l ON l.${theirs} = t.id WHERE l.${ours} = ? LIMIT ${LIMITS.relatives}`,
+      `JOIN {task_links} l ON l.${theirs} = t.id WHERE l.${ours} = ? ORDER BY t.rowid LIMIT ${LIMITS.relatives}`,
       cardId,
+    );
+  const countRelatives = (theirs: string, ours: string): number =>
+    Number(
+      board.value(
+        `SELECT count(*) FROM {tasks} t JOIN {task_links} l ON l.${theirs} = t.id WHERE l.${ours} = ?`,
+        cardId,
+      ),
     );
   const prose = (cell: unknown): string => cut(redact(text(cell) ?? ''), LIMITS.text);
   const comments = board.all(
-    `SELECT id, author, substr(body, 1, ${LIMITS.text + 1}) AS body, created_at FROM {task_comments}
+    `SELECT id, author, substr(body, 1, ${LIMITS.textRead}) AS body, created_at FROM {task_comments}
      WHERE task_id = ? AND id < ? ORDER BY id DESC LIMIT ${LIMITS.comments}`,
     cardId,
     commentsBefore,
   );
   return {
     ...card,
-    body: prose(board.value(`SELECT substr(body, 1, ${LIMITS.text + 1}) FROM {tasks} WHERE id = ?`, cardId)) || null,
+    body: prose(board.value(`SELECT substr(body, 1, ${LIMITS.textRead}) FROM {tasks} WHERE id = ?`, cardId)) || null,
     result:
-      prose(board.value(`SELECT substr(result, 1, ${LIMITS.text + 1}) FROM {tasks} WHERE id = ?`, cardId)) || null,
+      prose(board.value(`SELECT substr(result, 1, ${LIMITS.textRead}) FROM {tasks} WHERE id = ?`, cardId)) || null,
     olderComments: Number(
       board.value(
         'SELECT count(*) FROM {task_comments} WHERE task_id = ? AND id < ?',
@@ -136,10 +147,12 @@ export function readCardRecord(
       ),
     ),
     parents: relatives('parent_id', 'child_id'),
+    parentCount: countRelatives('parent_id', 'child_id'),
     children: relatives('child_id', 'parent_id'),
+    childCount: countRelatives('child_id', 'parent_id'),
     comments: comments.reverse().map((row) => ({
       id: integer(row.id) ?? 0,
-      author: cut(text(row.author) ?? '', 100),
+      author: cut(redact(text(row.author) ?? ''), 100),
       body: prose(row.body),
       at: time(row.created_at),
     })),

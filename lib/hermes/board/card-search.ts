@@ -1,5 +1,6 @@
 import { text, time } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
+import { MASK } from '@/lib/util/redact';
 import { statusOf, titleColumn, titleOf } from './card-rows';
 
 const PAGE_SIZE = 50;
@@ -52,19 +53,24 @@ function containing(word: string): string {
   return `*${classes.join('')}*`;
 }
 
-/** Newest first. Every word of `q` must appear in the id or the title. */
+/** Newest first. Every word of `q` must appear in the id or in the title as it is shown. */
 export function searchCards(
   board: Connection,
   filter: CardFilter,
 ): { cards: CardSummary[]; nextCursor: string | null } {
   const words = filter.q?.split(/\s+/).filter(Boolean).slice(0, 8) ?? [];
+  // Matching the stored title alone would let a viewer spell out a masked key. It only spares most cards the masking.
+  board.db.function('shown', (cell: unknown) => titleOf(cell).replaceAll(MASK, ' '));
+  const titles = ['t.title', `shown(${titleColumn('t')})`];
   const tests: [sql: string, value: unknown][] = [
     ['t.rowid < ?', filter.cursor],
     ['t.status = ?', filter.status],
     ['t.assignee = ?', filter.profile?.toLowerCase()],
     ['t.tenant = ?', filter.tenant],
     ['t.id IN (SELECT value FROM json_each(?))', filter.ids && JSON.stringify(filter.ids)],
-    ...words.map((word): [string, string] => [`t.id || ' ' || t.title GLOB ?`, containing(word)]),
+    ...titles.flatMap((title) =>
+      words.map((word): [string, string] => [`t.id || ' ' || ${title} GLOB ?`, containing(word)]),
+    ),
   ];
   const used = tests.filter(([, value]) => value !== undefined);
   const rows = readCardSummaries(
@@ -74,6 +80,16 @@ export function searchCards(
   );
   const cards = rows.slice(0, PAGE_SIZE);
   return { cards, nextCursor: rows.length > PAGE_SIZE ? String(cards.at(-1)?.position) : null };
+}
+
+export function holdsStatus(board: Connection, status: string): boolean {
+  return board.get('SELECT 1 FROM {tasks} WHERE status = ? LIMIT 1', status) !== undefined;
+}
+
+/** The titles of those cards that the board still has. */
+export function readTitles(board: Connection, ids: string[]): Record<string, string> {
+  const cards = readCardSummaries(board, 'WHERE t.id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+  return Object.fromEntries(cards.map(({ id, title }) => [id, title]));
 }
 
 /** The values to offer in a filter, found by hopping along an index instead of reading every card. */

@@ -1,10 +1,12 @@
 import { noSuchCard } from '@/lib/contract/errors';
 import type { Attempt, CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
+import { ApiError } from '@/lib/contract/errors';
 import type { CardsQuery } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
 import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record';
-import { distinctValues, searchCards } from '@/lib/hermes/board/card-search';
+import { distinctValues, holdsStatus, searchCards } from '@/lib/hermes/board/card-search';
 import { readHandoff } from '@/lib/hermes/board/handoff';
+import { STATUSES } from '@/lib/hermes/pure/constants';
 import { bookedError, findBookedFault } from '@/lib/hermes/pure/error-text';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
@@ -38,8 +40,16 @@ export function reasonsOn({ state }: BoardHandle): Map<string, string> {
   ]);
 }
 
+/** A newer Hermes may have statuses of its own, so the board has the last word. */
+async function checkStatus(board: BoardHandle, status: string | undefined): Promise<void> {
+  if (status === undefined || STATUSES.includes(status)) return;
+  if (await board.read((file) => holdsStatus(file, status))) return;
+  throw new ApiError(400, 'invalid_request', `status: Expected one of ${STATUSES.join(', ')}.`);
+}
+
 export async function listCards(monitor: Boards, slug: string, query: CardsQuery): Promise<CardList> {
   const board = requireBoard(monitor, slug);
+  await checkStatus(board, query.status);
   const ids = await cardsThatHad(board, query, monitor.now);
   const { cards, ...page } = await board.read((file) => ({
     ...searchCards(file, { ...query, ids }),
@@ -116,6 +126,8 @@ function toAttempt(
   };
 }
 
+const AUDIT_ENTRIES = 50;
+
 export async function viewCard(monitor: Boards, slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
   const board = requireBoard(monitor, slug);
   const whole = await board.read((file) => readCardRecord(file, cardId));
@@ -129,6 +141,7 @@ export async function viewCard(monitor: Boards, slug: string, cardId: string, vi
   const own = <Card extends { id: string }>(cards: Card[] = []): Card | null =>
     cards.find((card) => card.id === cardId) ?? null;
   const stop = own(stopped);
+  const audit = board.ledger.audit({ cardId, limit: AUDIT_ENTRIES + 1 });
   const around = finished && { since: finished.startedAt, until: (finished.endedAt ?? 0) + 86400 };
   return {
     ...omit(record, 'runs'),
@@ -148,7 +161,8 @@ export async function viewCard(monitor: Boards, slug: string, cardId: string, vi
           }
         : null,
     overlaps: around ? await overlapsIn(monitor, board, around, cardId) : [],
-    audit: board.ledger.audit({ cardId, limit: 50 }).map((entry) => auditFor(viewer, entry)),
+    audit: audit.slice(0, AUDIT_ENTRIES).map((entry) => auditFor(viewer, entry)),
+    hasOlderAudit: audit.length > AUDIT_ENTRIES,
     usageProblems: board.state.snapshot.usageProblems
       .filter(({ profile }) => record.runs.some((run) => run.profile === profile))
       .map(({ message }) => message),

@@ -31,6 +31,10 @@ export function recordFor(viewer: Viewer, record: CardRecord): CardRecord {
   };
 }
 
+/** Older entries quote the stderr of `hermes` at the end of their detail. */
+const HERMES_SAID = / Hermes said:.*/s;
+
 export function auditFor(viewer: Viewer, entry: AuditEntry): AuditEntry {
-  return viewer.role === 'operator' ? entry : { ...entry, priorError: null };
+  if (viewer.role === 'operator') return entry;
+  return { ...entry, priorError: null, detail: entry.detail?.replace(HERMES_SAID, '') ?? null };
 }

@@ -179,6 +179,7 @@ test('each incident opens what it counts, and a cut feed offers the rest', async
       .getByText(/^(Look|Answer)$/)
       .click();
   await expect(panel(page, 'Running')).toContainText('No beat yet');
+  await expect(panel(page, 'Timeline').getByTitle('No beat yet').locator('div')).toHaveAttribute('style', /--unknown/);
   await page.getByRole('tab', { name: 'Reclaims' }).click();
   await expect(panel(page, 'Silent reclaims')).toContainText('This feed holds the newest 200');
   await page.screenshot({ path: 'test-results/cut-feed.png', fullPage: true });

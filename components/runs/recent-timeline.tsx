@@ -35,7 +35,7 @@ export default function RecentTimeline({ snapshots, children }: RecentProps): Re
   const shown = runs.filter(({ endedAt }) => (endedAt ?? now) > now - span);
   const isCut = data.total > BARS && shown.length === runs.length;
   const liveOf: TimelineProps['liveOf'] = (run) =>
-    snapshots.find(({ slug }) => slug === run.board)?.running.find(({ runId }) => runId === run.runId)?.concern;
+    snapshots.find(({ slug }) => slug === run.board)?.running.find(({ runId }) => runId === run.runId);
   return children(
     <Timeline
       runs={shown}

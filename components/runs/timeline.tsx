@@ -1,5 +1,5 @@
 import { Legend } from '@/components/ui/legend';
-import { ENDING_COLORS } from '@/components/ui/states';
+import { ENDING_COLORS, runLook } from '@/components/ui/states';
 import { clockTime, dateAndTime } from '@/lib/client/dates';
 import type { ListedRun } from '@/lib/contract/runs';
 import { ENDING_GROUP_NAMES, ENDING_GROUPS, endingText, groupOf } from '@/lib/rules/runs/endings';
@@ -18,11 +18,10 @@ export interface TimelineProps {
   /** Null for a timeline that lies wholly in the past. */
   now: number | null;
   /** The state and the deadline of a run that is going. */
-  liveOf: (run: ListedRun) => RunningCard['concern'] | undefined;
+  liveOf: (run: ListedRun) => RunningCard | undefined;
 }
 
-const TONE_COLORS = { act: 'var(--act-fill)', watch: 'var(--watch-fill)', unknown: 'var(--unknown)' };
-const RUNNING = 'var(--ok)';
+const TONE_COLORS = { ok: 'var(--ok)', act: 'var(--act-fill)', watch: 'var(--watch-fill)', unknown: 'var(--unknown)' };
 
 /** A lane for each profile and a bar for each run, with the forecast beyond now. Sized in em, to suit a wall too. */
 export default function Timeline({ runs, window: { since, until }, now, liveOf }: TimelineProps): ReactNode {
@@ -37,16 +36,19 @@ export default function Timeline({ runs, window: { since, until }, now, liveOf }
   const groups = ENDING_GROUPS.filter((group) => runs.some(({ ending }) => ending && groupOf(ending) === group));
   const legend = [
     ...groups.map((group) => ({ name: ENDING_GROUP_NAMES[group], color: ENDING_COLORS[group] })),
-    ...(runs.some(({ ending }) => !ending) ? [{ name: 'Running', color: RUNNING }] : []),
+    ...(runs.some(({ ending }) => !ending) ? [{ name: 'Running', color: TONE_COLORS.ok }] : []),
   ];
 
   const bar = (run: ListedRun): ReactNode => {
-    const concern = run.ending ? null : liveOf(run);
-    const color = run.ending ? ENDING_COLORS[groupOf(run.ending)] : concern ? TONE_COLORS[concern.severity] : RUNNING;
+    const live = run.ending ? undefined : liveOf(run);
+    const concern = live?.concern;
+    const look = live && runLook(live);
+    const color = run.ending ? ENDING_COLORS[groupOf(run.ending)] : TONE_COLORS[look?.tone ?? 'unknown'];
     const endedAt = run.endedAt ?? now ?? until;
     const facts = [
       run.title,
       run.ending ? endingText(run.ending, run.exitCode) : 'Running',
+      look?.word,
       duration(endedAt - run.startedAt),
       run.spend && usdText(run.spend),
     ];

@@ -40,7 +40,7 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
         <span className="size-2.5 shrink-0 rounded-full" style={{ background: statusColor(standingOf(card)) }} />
         <div className="min-w-0 flex-1 wrap-anywhere">
           <CardLink board={wave.board} id={card.id} title={card.title} /> <Tag>{standingOf(card)}</Tag>{' '}
-          {run?.concern && <Badge look={runLook(run)} />}
+          {run && runLook(run).tone !== 'ok' && <Badge look={runLook(run)} />}
           <p className="note">{facts.filter(Boolean).join(' · ')}</p>
           {card.status !== 'todo' && (
             <p dir="auto" className="text-muted line-clamp-3 text-[13px]">

@@ -76,7 +76,7 @@ function Runs({ wave: { runs }, snapshot }: { wave: WaveView; snapshot: Snapshot
           runs={runs}
           now={isGoing ? now : null}
           window={{ since, until: isGoing ? last + (last - since) / 5 : last }}
-          liveOf={(run) => snapshot?.running.find(({ runId }) => runId === run.runId)?.concern}
+          liveOf={(run) => snapshot?.running.find(({ runId }) => runId === run.runId)}
         />
       </div>
     </Panel>

@@ -63,3 +63,18 @@ test('a row opens, and the CSV holds, a run that is still going, a while after t
   await panel(page, 'Where it went').getByRole('button', { name: 'Still going' }).click();
   await expect(page.getByRole('dialog')).toContainText(/1 run, dearest first.*\$28\.00/);
 });
+
+test('the first load goes by the server’s clock, and says why periods cannot be compared', async ({ page, site }) => {
+  const now = unixNow();
+  paidRun(site, now - 3600, ending.completed(), 2_500_000);
+  ended(site.board, now - 10 * 86400, ending.completed());
+  const { url } = await site.serve();
+  await page.clock.setSystemTime((now + 40 * 86400) * 1000);
+  const asked = page.waitForRequest(/\/api\/spend\?/);
+  await page.goto(`${url}/spend?window=7d`);
+  expect(Number(new URL((await asked).url()).searchParams.get('since'))).toBeLessThan(now - 6 * 86400);
+  await expect(panel(page, 'Totals')).toContainText('Spent$10.00');
+  await expect(panel(page, 'What changed')).toContainText(
+    'cannot be compared. 1 of 1 run in the period before had no session on record.',
+  );
+});

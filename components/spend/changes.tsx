@@ -1,19 +1,27 @@
 import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { Panel, Remark } from '@/components/ui/panel';
-import { shortDate } from '@/lib/client/dates';
+import { clockTime, dateAndTime, shortDate } from '@/lib/client/dates';
 import type { SpendReport } from '@/lib/contract/spend';
+import type { Window } from '@/lib/rules/spend/calendar';
 import type { ReactNode } from 'react';
 import { signed } from './headline';
 
+/** A window ends before `until`, so its last day is that of the second before. */
+function spanText({ since, until }: Window): string {
+  const [first, last] = [shortDate(since), shortDate(until - 1)];
+  const days = first === last && until - since < 2 * 86400 ? first : `${first} to ${last}`;
+  const [from, to] = [clockTime(since), clockTime(until)];
+  if (to === '00:00' && from === to) return days;
+  return from === '00:00' ? `${days}, until ${to}` : `${dateAndTime(since)} to ${dateAndTime(until)}`;
+}
+
 export function Changes({ report, open }: { report: SpendReport; open: OpenRuns }): ReactNode {
-  const { changes, previous, usd, historyFrom } = report;
+  const { changes, compared, historyFrom } = report;
   return (
-    <Panel title="What changed" aside={`Against ${shortDate(previous.since)} to ${shortDate(previous.until)}`}>
+    <Panel title="What changed" aside={`Against ${spanText(compared)}`}>
       {changes.length === 0 && (
         <Remark>
-          {usd === null || previous.usd === null
-            ? 'One of the two periods has no price to compare.'
-            : 'Both periods cost the same.'}
+          {compared.obstacle ? `These periods cannot be compared. ${compared.obstacle}` : 'Both periods cost the same.'}
         </Remark>
       )}
       <ul className="rows">
@@ -21,7 +29,7 @@ export function Changes({ report, open }: { report: SpendReport; open: OpenRuns 
           <li key={kind}>
             <button
               className="target flex w-full items-baseline gap-3 text-left hover:underline"
-              onClick={() => open(text, filter, period === 'previous' ? previous : report)}
+              onClick={() => open(text, filter, period === 'previous' ? compared : report)}
             >
               <b className="min-w-20 shrink-0 text-base font-semibold tabular-nums">{signed(amount)}</b>{' '}
               <span className="min-w-0 wrap-anywhere">{text}</span>
@@ -32,7 +40,7 @@ export function Changes({ report, open }: { report: SpendReport; open: OpenRuns 
       {historyFrom !== null && (
         <Remark>
           The first run on record is from {shortDate(historyFrom)}, so the period before is{' '}
-          {previous.runs ? 'not whole' : 'empty'}. A shorter window compares like with like.
+          {compared.runs ? 'not whole' : 'empty'}. A shorter window compares like with like.
         </Remark>
       )}
     </Panel>

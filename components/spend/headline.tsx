@@ -24,26 +24,27 @@ export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slu
   const {
     total,
     waste: { lost },
-    previous,
+    compared,
     perFinishedCard: perCard,
     budgets,
     burn,
   } = report;
+  const previous = compared.obstacle === null ? compared : null;
   const isUnknown = total.tokens === null;
   return (
     <section aria-label="Totals" className="surface grid grid-cols-2 gap-4 p-4 lg:grid-cols-[1fr_1fr_1fr_1.7fr]">
       <Figure label="Spent" value={usdText(totalOf([total]))}>
-        <Trend now={report.usd} before={previous.usd} />
+        <Trend now={report.usd} before={previous?.usd ?? null} />
         {[total.tokens && `${tokens(total.tokens)} tokens`, burn.usd && `${dollars(burn.usd)} in the last hour`]
           .filter(Boolean)
           .join(' · ')}
       </Figure>
       <Figure label="Bought nothing" value={lost.runs || !isUnknown ? usdText(totalOf([lost])) : 'no run'}>
-        <Trend now={report.lostUsd} before={previous.lostUsd} />
+        <Trend now={report.lostUsd} before={previous?.lostUsd ?? null} />
         {lost.runs > 0 && lostText(lost, total)}
       </Figure>
       <Figure label="Per finished card" value={perCard.cards ? usdText(perCard) : 'none finished'}>
-        <Trend now={perCard.usd} before={previous.perFinishedCard.usd} />
+        <Trend now={perCard.usd} before={previous?.perFinishedCard.usd ?? null} />
         {perCard.measuredCards > 0 && `over ${plural(perCard.measuredCards, 'card')}, with retries`}
       </Figure>
       <div className={clsx('grid min-w-0 content-start gap-3', budgets.length > 0 && 'max-lg:col-span-2')}>

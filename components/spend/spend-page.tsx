@@ -9,7 +9,7 @@ import { Loaded } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { useSpend } from '@/lib/client/queries';
-import { boundsOf, useWindowChoice } from '@/lib/client/windows';
+import { boundsOf, useWindowChoice, type WindowChoice } from '@/lib/client/windows';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { withQuery } from '@/lib/util/paths';
@@ -34,7 +34,13 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
   const endOf = ({ until }: Window): number | null => (isOpenEnded && until >= report.until ? null : until);
   const open: OpenRuns = (title, filter, window = report) =>
     show((props) => (
-      <dialogs.Runs title={title} filter={{ board, ...filter }} since={window.since} until={endOf(window)} {...props} />
+      <dialogs.Runs
+        title={title}
+        filter={{ board, ...(!board && { archived: 'include' }), ...filter }}
+        since={window.since}
+        until={endOf(window)}
+        {...props}
+      />
     ));
   const csv = withQuery('/api/spend.csv', { board, since: report.since, until: endOf(report), tz: report.timeZone });
   return (
@@ -46,7 +52,7 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
       ))}
       <BackfillProgress backfill={report.backfill} />
       <Headline report={report} nameOf={nameOf} />
-      {report.total.runs + report.previous.runs === 0 ? (
+      {report.total.runs + report.compared.runs === 0 ? (
         <p className="text-muted">No run falls in this window.</p>
       ) : (
         <>
@@ -71,10 +77,24 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
   );
 }
 
+/** It is mounted once the server has been heard from, because "the last 30 days" goes by the server's clock. */
+function LoadedReport({
+  board,
+  choice,
+  nameOf,
+}: Pick<ReportProps, 'board' | 'nameOf'> & { choice: WindowChoice }): ReactNode {
+  return (
+    <Loaded query={useSpend(board, choice)}>
+      {(report) => (
+        <Report report={report} board={board} isOpenEnded={boundsOf(choice).until === null} nameOf={nameOf} />
+      )}
+    </Loaded>
+  );
+}
+
 export function SpendPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
   const [choice, setChoice, complaint] = useWindowChoice('30d');
-  const query = useSpend(board, choice);
   const nameOf = (slug: string): string => live.allBoards.find((own) => own.slug === slug)?.name ?? slug;
   const controls = (
     <div className="flex flex-wrap gap-2">
@@ -85,11 +105,7 @@ export function SpendPage(): ReactNode {
   return (
     <LivePage live={live} title="Spend" controls={controls}>
       {complaint && <Callout tone="watch">{complaint}</Callout>}
-      <Loaded query={query}>
-        {(report) => (
-          <Report report={report} board={board} isOpenEnded={boundsOf(choice).until === null} nameOf={nameOf} />
-        )}
-      </Loaded>
+      <LoadedReport board={board} choice={choice} nameOf={nameOf} />
     </LivePage>
   );
 }

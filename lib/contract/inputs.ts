@@ -72,7 +72,8 @@ export const runsQuery = windowQuery.extend({
   card: text.optional(),
   wave: text.optional(),
   ending: z.enum([NONE, ...ALL_ENDINGS], `must be one of ${ALL_ENDINGS.join(', ')}`).optional(),
-  only: z.enum(['lost', 'kept'], 'must be lost or kept').optional(),
+  only: z.enum(['lost', 'kept', 'used', 'unknown'], 'must be lost, kept, used or unknown').optional(),
+  lead: text.optional(),
   order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
   runs: upTo(8000)
     .regex(/^\d{1,15}(,\d{1,15})*$/, 'must be run ids with commas between them')

@@ -25,8 +25,11 @@ export interface Totals {
 export interface SpendReport extends Window, Totals {
   /** The window of equal length just before. */
   previous: Window & Totals & { runs: number };
+  /** What `changes` compares with. For an unfinished day or month, it is the same part of the one before. */
+  compared: SpendReport['previous'] & { obstacle: string | null };
+  /** Empty if the periods are alike, or if `compared.obstacle` says why they cannot be compared. */
   changes: Change[];
-  /** When the first run on record began, if that is after the start of `previous`. */
+  /** When the first run on record began, if that is after the start of `compared`. */
   historyFrom: number | null;
   total: SpendDetail;
   byDay: (Slice & Window)[];

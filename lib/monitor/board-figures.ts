@@ -30,7 +30,8 @@ export interface RecentFigures {
   today: Snapshot['today'];
   losses: Losses;
   implausiblePrices: RatedProblem | null;
-  costs: Map<number, RunCost>;
+  /** By run id. A run's pace depends on its last heartbeat, which the ledger does not hold. */
+  costs: Map<number, (lastBeatAt: number | null) => RunCost>;
 }
 
 interface Figures {
@@ -73,7 +74,12 @@ export class BoardFigures {
 
   costOf(card: LiveCard, recent: RecentFigures | null): RunCost {
     return (
-      (card.run && recent?.costs.get(card.run.id)) ?? { spend: null, timesNorm: null, usdPerHour: null, cardUsd: null }
+      (card.run && recent?.costs.get(card.run.id)?.(card.heartbeatAt)) ?? {
+        spend: null,
+        timesNorm: null,
+        usdPerHour: null,
+        cardUsd: null,
+      }
     );
   }
 
@@ -103,14 +109,14 @@ export class BoardFigures {
     const runs = view.runsIn({ ...window, since: Math.min(window.since, midnight) }, now);
     const since = (at: number): LedgerRun[] => runs.filter((run) => (run.endedAt ?? now) >= at);
     const today = since(midnight);
-    const costOf = (run: LedgerRun): RunCost => {
+    const costOf = (run: LedgerRun): ((lastBeatAt: number | null) => RunCost) => {
       const { tokens, usd, pricing, multiplier, estimatedTokens } = spendOf(run, tariff);
-      return {
+      const cost = {
         spend: { tokens, usd, pricing, multiplier, estimatedTokens },
-        usdPerHour: usdPerHour(run, this.samplesOf(run), tariff, now),
         cardUsd: this.cardUsdOf(run, tariff),
         timesNorm: timesNorm(run, this.norms(), this.world.policy.thresholds.runawayFactor),
       };
+      return (lastBeatAt) => ({ ...cost, usdPerHour: usdPerHour(run, this.samplesOf(run), tariff, now, lastBeatAt) });
     };
     return {
       history: new HistorySum(window, { tariff, reclaimLimit: SNAPSHOT_RECLAIMS, utcOffset: 0 })

@@ -1,5 +1,5 @@
 import { ending } from '@/lib/demo/sim-endings';
-import { calling, paidRun } from '@/test/support/stories';
+import { calling, paidRun, running } from '@/test/support/stories';
 import { DAY, HOUR, NOW, world } from '@/test/support/world';
 import { describe, expect, it } from 'vitest';
 
@@ -39,6 +39,49 @@ describe('a monthly budget', () => {
     const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 100 }] } });
     for (const ago of [2, 1]) paidRun(w, NOW - ago * DAY + 600, ending.completed(), 2_500_000);
     expect(w.look().budgets[0]).toMatchObject({ spent: 20, crossesAt: NOW + 8 * DAY });
+  });
+
+  it('is not on course to be crossed by one finished card', () => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 20 }] } });
+    paidRun(w, NOW - 60, ending.completed(), 732_500);
+    expect(w.look()).toMatchObject({ verdict: 'ok', budgets: [{ spent: 2.93, burnPerHour: 0, crossesAt: null }] });
+  });
+
+  it('is unknown, never low, while the history is first read', () => {
+    const w = world({ policy: { budgets: [{ board: 'late', unit: 'usd', limit: 1000 }] } });
+    w.look();
+    const board = w.home.board('late');
+    w.home.state('coder');
+    w.home.together(() => {
+      for (let run = 0; run < 600; run += 1)
+        paidRun({ home: w.home, board }, NOW - DAY - run, ending.completed(), 250_000);
+    });
+    // One step at a time, as on a board that is too large to read at once.
+    const work = w.monitor.work.bind(w.monitor);
+    w.monitor.work = () => work(0);
+    w.monitor.discover();
+    const seen = new Set();
+    for (let isWorking = true; isWorking;) {
+      isWorking = work(0);
+      w.elapsedMs += 11_000;
+      seen.add(w.monitor.budgets()[0].spent);
+      if (seen.has(600)) break;
+    }
+    expect([...seen]).toEqual([null, 600]);
+  });
+
+  it.each([
+    [600, 1],
+    [601, null],
+    [52 * 60, null],
+  ])('after %i s of silence takes a run’s rate to be %s', (silent, usdPerHour) => {
+    const w = world({ policy: { budgets: [{ board: null, unit: 'usd', limit: 500 }] } });
+    const id = running(w.board, NOW, { age: 2 * HOUR, silent });
+    const state = w.home.state('coder');
+    const session = state.worker(id, NOW - 2 * HOUR);
+    state.call(session, NOW - silent, 'terminal', {});
+    state.spend(session, 500_000);
+    expect(w.look()).toMatchObject({ running: [{ usdPerHour }], budgets: [{ burnPerHour: usdPerHour ?? 0 }] });
   });
 
   it.each([

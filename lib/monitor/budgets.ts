@@ -1,3 +1,4 @@
+import type { SessionTail } from '@/lib/hermes/sessions/facts';
 import { judgeBudget, PACE_SECONDS, type BudgetStatus, type Spending } from '@/lib/rules/spend/budget';
 import { BURN_WINDOW_SECONDS, burnRate, usdPerHour, type Burn, type Sample } from '@/lib/rules/spend/burn-rate';
 import { monthAround, type Window } from '@/lib/rules/spend/calendar';
@@ -5,56 +6,77 @@ import type { LedgerRun, Spend } from '@/lib/rules/spend/run-cost';
 import { Sums } from '@/lib/rules/spend/sums';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { memoised, sumOf } from '@/lib/util/collections';
-import type { Boards } from './handle';
+import type { BoardHandle, Boards } from './handle';
 
-export function burnOn(monitor: Boards, ledgers: LedgerView[], counts: (run: LedgerRun) => boolean = () => true): Burn {
+export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
   const { now } = monitor;
   const runs = ledgers.flatMap((ledger) => ledger.runsIn({ since: now - BURN_WINDOW_SECONDS, until: now + 1 }, now));
-  return burnRate(runs.filter(counts), (run) => samplesOf(monitor, run), monitor.tariff(), now);
+  return burnRate(runs, (run) => samplesOf(monitor, run), monitor.tariff(), now);
 }
 
 const samplesOf = ({ boards }: Boards, run: LedgerRun): Sample[] =>
   boards.find(({ slug }) => slug === run.board)?.samplesOf(run) ?? [];
 
-function spendingOn(monitor: Boards, ledgers: LedgerView[], month: Window): Spending {
-  const { now } = monitor;
+const newestIn = ({ newestAt, children }: SessionTail): number => Math.max(newestAt ?? 0, ...children.map(newestIn));
+
+/** A run that has ended, or whose session has fallen silent, burns no more. */
+function paceOf(monitor: Boards, going: LedgerRun[], now: number): Spending['hour'] {
+  const tariff = monitor.tariff();
+  const { tokens, usd } = burnRate(going, (run) => samplesOf(monitor, run), tariff, now);
+  const paces = going.map((run) => {
+    const session = monitor.boards.find(({ slug }) => slug === run.board)?.sessionOf(run.cardId);
+    return usdPerHour(run, samplesOf(monitor, run), tariff, now, session ? newestIn(session.tail) : null) ?? 0;
+  });
+  return { tokens, usd: usd === null ? null : sumOf(paces, Number) };
+}
+
+function spendingOn(monitor: Boards, ledgers: LedgerView[], month: Window, now: number): Spending {
   const tariff = monitor.tariff();
   const since = (at: number): Spend =>
     ledgers.reduce(
       (sums, ledger) => sums.include(ledger.days(tariff, now).sumsIn({ since: at, until: now + 1 }, 'totals')),
       new Sums(tariff),
     ).total.all.total;
-  // A run that someone stopped will burn no more.
-  const burn = burnOn(monitor, ledgers, ({ ending }) => ending !== 'operator' && ending !== 'guardrail');
-  // A loop that began minutes ago burns faster than the last hour shows.
-  const going = sumOf(
-    ledgers.flatMap((ledger) => ledger.goingRuns()),
-    (run) => usdPerHour(run, samplesOf(monitor, run), tariff, now) ?? 0,
-  );
+  const going = ledgers.flatMap((ledger) => ledger.goingRuns());
+  const ends = ledgers.flatMap((ledger) => ledger.newestRunsIn({ since: 0, until: now + 1 }, 1));
   return {
     month: since(month.since),
     week: since(now - PACE_SECONDS.week),
     day: since(now - PACE_SECONDS.day),
-    hour: { tokens: burn.tokens, usd: burn.usd === null ? null : Math.max(burn.usd, going) },
+    hour: paceOf(monitor, going, now),
     firstAt: Math.min(...ledgers.map((ledger) => ledger.firstRunAt() ?? now)),
+    lastAt: going.length > 0 ? now : Math.max(0, ...ends.map(({ endedAt }) => endedAt ?? 0)),
   };
 }
 
-/** A budget for a board that is not here has no figure, which is not the same as nothing spent. */
+/** Boards whose history has once been read whole. Catching up with a new run later is no reason to withdraw a figure. */
+const counted = new WeakSet<BoardHandle>();
+
+function isBeingCounted(board: BoardHandle): boolean {
+  const { isBackfilling, canSync } = board.freshness;
+  if (!isBackfilling) counted.add(board);
+  return canSync && !counted.has(board);
+}
+
+/** A budget for a board that is not here, or not yet read, has no figure, which is not the same as nothing spent. */
 export function judgeBudgets(monitor: Boards): BudgetStatus[] {
   const { now, policy } = monitor;
   const month = monthAround(now, policy.timeZone);
   const strays = strayBudgets(monitor);
+  const uncounted = monitor.boards.filter(isBeingCounted);
   const spendingOf = memoised((slug: string | null) =>
     spendingOn(
       monitor,
       monitor.ledgers.filter(({ board }) => slug === null || board.slug === slug),
       month,
+      now,
     ),
   );
   return policy.budgets.map((budget) => {
     const spending = spendingOf(budget.board);
-    const unknown = strays.includes(budget.board ?? '') && { month: { ...spending.month, tokens: null, usd: null } };
+    const isUnknown =
+      strays.includes(budget.board ?? '') || uncounted.some(({ slug }) => (budget.board ?? slug) === slug);
+    const unknown = isUnknown && { month: { ...spending.month, tokens: null, usd: null } };
     return judgeBudget(budget, { ...spending, ...unknown }, month, now);
   });
 }

@@ -95,7 +95,6 @@ it('agrees with the runs, the CSV and its own halves, for any window and time zo
         .map((same) => sumOf(same, (run) => run.usd))
         .sort((a, b) => b - a);
       expect(rounded(whole.byCard.map(({ usd }) => usd ?? 0))).toEqual(rounded(cards.slice(0, 8)));
-      expect(whole.changes.length).toBeLessThanOrEqual(3);
       if (whole.changes.length)
         expect(Math.abs(sumOf(whole.changes, ({ usd }) => usd) - (whole.usd - whole.previous.usd))).toBeLessThan(0.011);
     }),

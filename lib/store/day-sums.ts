@@ -137,7 +137,8 @@ export class DaySums {
     const quarters = groupBy(runs, ({ endedAt }) => (Math.floor((endedAt ?? 0) / QUARTER) + 1) * QUARTER);
     for (const [at, own] of [...quarters].sort(([a], [b]) => a - b)) {
       own.forEach((run) => soFar.addRun(run));
-      store.run('INSERT INTO day_cuts VALUES (?, ?, ?)', board.id, at, JSON.stringify(soFar.pack().slice(0, 2)));
+      const { all, lost } = soFar.pack();
+      store.run('INSERT INTO day_cuts VALUES (?, ?, ?)', board.id, at, JSON.stringify({ all, lost }));
     }
   }
 
@@ -192,7 +193,7 @@ export class DaySums {
   private cutAt(dayStart: number, at: number): PackedGroup {
     const sql = 'SELECT totals FROM day_cuts WHERE board_id = ? AND at > ? AND at <= ? ORDER BY at DESC LIMIT 1';
     return JSON.parse(
-      this.store.get<{ totals: string }>(sql, this.board.id, dayStart, at)?.totals ?? '[]',
+      this.store.get<{ totals: string }>(sql, this.board.id, dayStart, at)?.totals ?? '{}',
     ) as PackedGroup;
   }
 

@@ -28,17 +28,22 @@ export class LedgerView {
     return endedRunsIn(this.store, this.board, window).concat(contains(window, now) ? this.goingRuns() : []);
   }
 
-  /** The same runs, oldest first, a few at a time. */
-  *runPagesIn(window: Window, now: number): Generator<LedgerRun[]> {
+  /** The same runs, oldest first, a few at a time. Those that are going are read at once, since they may end meanwhile. */
+  runPagesIn(window: Window, now: number): Generator<LedgerRun[]> {
+    return this.pagesBefore(contains(window, now) ? this.goingRuns() : [], window);
+  }
+
+  private *pagesBefore(going: LedgerRun[], window: Window): Generator<LedgerRun[]> {
+    const goingKeys = new Set(going.map(({ key }) => key));
     const next = `ended_at >= @at AND ended_at < @until AND (ended_at > @at OR id > @key) ORDER BY ended_at, id LIMIT ${PAGE}`;
     for (let after = { at: window.since, key: 0 }; ;) {
       const runs = readRuns(this.store, this.board, next, { ...after, until: window.until });
       const last = runs[PAGE - 1];
-      yield runs;
+      yield runs.filter(({ key }) => !goingKeys.has(key));
       if (!last) break;
       after = { at: last.endedAt ?? window.until, key: last.key };
     }
-    if (contains(window, now)) yield this.goingRuns();
+    yield going;
   }
 
   goingRuns(): LedgerRun[] {

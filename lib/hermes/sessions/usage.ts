@@ -88,7 +88,12 @@ export function readUsage(state: Connection, rootId: string): Usage | null {
     }
   }
   const members = [...tree.values()];
-  const rows = members.flatMap(({ session }) => usageRows(state, session)).filter((row) => tokensIn(row) > 0);
+  // The worker's own model comes first: before its side calls, and before its subagents' models.
+  const ownFirst = (a: Row, b: Row): number =>
+    Number(Boolean(a.task)) - Number(Boolean(b.task)) || tokensIn(b) - tokensIn(a);
+  const rows = members
+    .flatMap(({ session }) => usageRows(state, session).sort(ownFirst))
+    .filter((row) => tokensIn(row) > 0);
   return {
     parts: mergeParts(rows.map(toPart)),
     subagents,

@@ -15,6 +15,7 @@ export interface BudgetLimit {
 
 export interface BudgetStatus extends BudgetLimit {
   month: string;
+  /** Null while it is not known, as when the history is first being read. */
   spent: number | null;
   share: number;
   projected: number | null;
@@ -36,18 +37,22 @@ export interface Spending {
   month: Spend;
   week: Amounts;
   day: Amounts;
+  /** The pace of the runs that are going. */
   hour: Amounts;
   /** When the first run on record began. */
   firstAt: number;
+  /** When the latest run ended, or now while one is going. */
+  lastAt: number;
 }
 
 export function judgeBudget(budget: BudgetLimit, spending: Spending, month: Period, now: number): BudgetStatus {
   const { unit, limit } = budget;
   const { runs, measuredRuns, pricing, [unit]: spent } = spending.month;
   const secondsLeft = month.until - now;
-  // The time before Hermes was in use is no part of its pace, but an hour's spend says little about a month.
+  // The time before Hermes was in use is no part of its pace, but less than a day's work says little about a month.
+  const secondsInUse = spending.lastAt - spending.firstAt >= DAY ? now - spending.firstAt : Infinity;
   const paceOver = (span: keyof typeof PACE_SECONDS): number =>
-    (spending[span][unit] ?? 0) / Math.min(PACE_SECONDS[span], Math.max(DAY, now - spending.firstAt));
+    (spending[span][unit] ?? 0) / Math.min(PACE_SECONDS[span], secondsInUse);
   const burn = (spending.hour[unit] ?? 0) / HOUR;
   const reachedAt = (pace: number, within: number): number | null =>
     spent !== null && spent < limit && spent + pace * within > limit ? Math.round(now + (limit - spent) / pace) : null;

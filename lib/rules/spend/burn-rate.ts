@@ -62,11 +62,22 @@ export function burnRate(
 
 const RUN_PACE_SECONDS = { window: 600, least: 60 };
 
-/** What a run that is going would cost in an hour, at the pace of its last ten minutes. */
-export function usdPerHour(run: LedgerRun, samples: Sample[], tariff: Tariff, now: number): number | null {
+/**
+ * What a run that is going would cost in an hour, at the pace of its last ten minutes. One that has given no sign of life
+ * in them has no pace, unless its total was seen to grow.
+ */
+export function usdPerHour(
+  run: LedgerRun,
+  samples: Sample[],
+  tariff: Tariff,
+  now: number,
+  lastSignAt: number | null,
+): number | null {
   const { tokens, usd } = spendOf(run, tariff);
   const from = Math.max(run.startedAt, now - RUN_PACE_SECONDS.window);
   if (!tokens || usd === null || now - from < RUN_PACE_SECONDS.least) return null;
+  const isSilent = lastSignAt !== null && now - Math.max(lastSignAt, run.startedAt) > RUN_PACE_SECONDS.window;
+  if (isSilent && !samples.some((sample) => sample.at >= from && sample.tokens < tokens)) return null;
   const known = [{ at: run.startedAt, tokens: 0 }, ...samples.filter(({ at }) => at < now), { at: now, tokens }];
   return Math.round((((tokens - tokensAt(from, known)) / tokens) * usd * 360_000) / (now - from)) / 100;
 }

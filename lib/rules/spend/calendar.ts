@@ -1,5 +1,5 @@
 import { TZDate, tzOffset } from '@date-fns/tz';
-import { addDays, addMonths, lightFormat, startOfDay, startOfMonth } from 'date-fns';
+import { addDays, addMonths, differenceInCalendarDays, lightFormat, startOfDay, startOfMonth } from 'date-fns';
 
 /** From `since` up to, but not including, `until`. */
 export interface Window {
@@ -36,6 +36,28 @@ export function monthAround(at: number, timeZone: string): Period {
     until: seconds(startOfMonth(addMonths(start, 1))),
     label: lightFormat(start, 'yyyy-MM'),
   };
+}
+
+/** What a window is compared with: the one before it, or as much of that one as has passed of a window that is unfinished. */
+export function counterpartOf(window: Window, now: number, timeZone: string): Window {
+  const { since, until } = window;
+  if (!contains(window, now)) return { since: since - (until - since), until: since };
+  const isOpenEnded = until === now + 1;
+  const local = (at: number): TZDate => new TZDate(at * 1000, timeZone);
+  const movedBack = (move: (date: TZDate) => Date): Window => ({
+    since: seconds(move(local(since))),
+    until: Math.min(since, seconds(move(local(now))) + 1),
+  });
+  if (since !== dayAround(since, timeZone).since)
+    return movedBack((date) => new Date(date.getTime() - (until - since) * 1000));
+
+  const month = monthAround(now, timeZone);
+  const days = Math.max(1, differenceInCalendarDays(local(isOpenEnded ? now - 1 : until - 1), local(since)) + 1);
+  if (since !== month.since || !(isOpenEnded ? days > 1 : until === month.until))
+    return movedBack((date) => addDays(date, -days));
+  const part = movedBack((date) => addMonths(date, -1));
+  // The month before may have had no such day.
+  return local(part.until - 1).getDate() < local(now).getDate() ? { ...part, until: since } : part;
 }
 
 let lastNamer: { timeZone: string; dayOf: (at: number) => Period } | undefined;

@@ -1,20 +1,34 @@
+import { NONE } from '@/lib/contract/runs';
 import { sumOf } from '@/lib/util/collections';
-import { dollars, number } from '@/lib/util/format';
-import { Group } from './group';
+import { dollars, number, plural } from '@/lib/util/format';
+import { factorsOf, unknownRunsIn } from './factors';
 import type { Tariff } from './run-cost';
-import { Sums } from './sums';
+import type { Sums } from './sums';
+import { totalOf, usdText } from './wording';
+import { Work } from './work';
 
 const SENTENCES = 3;
-/** One card explains a change when it is this share of it, and this many times the other cards' mean. */
-const OUTLIER = { share: 1 / 3, timesMean: 5 };
+/** Small causes are folded into one line, but never more than this share of the difference. */
+const REST_SHARE = 0.2;
+/** One card is named when it cost this many times any run of another. */
+const OUTLIER_TIMES = 5;
+/** Periods cannot be compared if the cost of more of their runs is unknown, or if those shares lie further apart. */
+const UNKNOWN_SHARE = { most: 0.5, apart: 0.1 };
 
 export interface Change {
-  kind: 'cards' | 'dearer' | 'model' | 'lost' | 'outlier' | 'rest';
+  kind: 'cards' | 'dearer' | 'model' | 'lost' | 'running' | 'outlier' | 'unknown' | 'rest';
   /** In whole cents. All of them add up to the difference. */
   usd: number;
   text: string;
   /** Which runs are behind it. */
-  runs: { period: 'current' | 'previous'; board?: string; card?: string; model?: string; only?: 'lost' | 'kept' };
+  runs: {
+    period: 'current' | 'previous';
+    board?: string;
+    card?: string;
+    lead?: string;
+    ending?: typeof NONE;
+    only?: 'lost' | 'kept' | 'used' | 'unknown';
+  };
 }
 
 export interface Suspect {
@@ -29,119 +43,148 @@ export interface Compared {
   dearestCard: Suspect | null;
 }
 
-const cents = (usd: number): number => Math.round(usd * 100) / 100;
-const usdOf = ({ total }: Sums): number => total.all.total.usd ?? 0;
-const kept = ({ all, lost }: Group, unit: 'usd' | 'tokens'): number => (all.total[unit] ?? 0) - (lost.total[unit] ?? 0);
-/** Cards that are still going have no last attempt yet. */
-const cardsIn = ({ total: { counts, all } }: Sums): number => counts.cards + all.total.runs - counts.endedRuns;
+const cents = (usd: number | null): number => Math.round((usd ?? 0) * 100);
+const usdOfWork = ({ cells }: Work): number => sumOf([...cells.values()], ({ usd }) => usd);
+const periodIf = (isCurrent: boolean): Change['runs']['period'] => (isCurrent ? 'current' : 'previous');
 
-/** What the tokens of `now` cost beyond what the earlier mix of models would have charged for them. */
-function modelEffect(now: Sums, before: Sums): Omit<Change, 'text'> & { model: string | null } {
-  const priceOf = (group: Group | undefined): number | null =>
-    group && kept(group, 'tokens') > 0 ? kept(group, 'usd') / kept(group, 'tokens') : null;
-  const mean = priceOf(before.total);
-  const share = ({ by, total }: Sums, model: string | null): number => {
-    const group = by.model.get(model);
-    return group ? kept(group, 'tokens') / (kept(total, 'tokens') || 1) : 0;
-  };
-  const usd =
-    mean === null
-      ? 0
-      : sumOf(
-          [...now.by.model],
-          ([name, group]) =>
-            kept(group, 'tokens') * ((priceOf(before.by.model.get(name)) ?? priceOf(group) ?? 0) - mean),
-        );
-  const [model = null] = [...now.by.model.keys()].sort(
-    (a, b) => share(now, b) - share(before, b) - (share(now, a) - share(before, a)),
-  );
-  return { kind: 'model', usd, model, runs: { period: 'current', model: model ?? undefined } };
+/** Why the dollars of two periods say nothing about each other. Null if they do. */
+export function obstacleTo(now: Sums, before: Sums): string | null {
+  const [ours, theirs] = [now, before].map(({ total: { all, counts } }) => ({
+    ...all.total,
+    unknown: counts.unknownRuns,
+    share: counts.unknownRuns / (all.total.runs || 1),
+  }));
+  if (!ours || !theirs) return null;
+  const [worse, name] = ours.share >= theirs.share ? [ours, 'this period'] : [theirs, 'the period before'];
+  const apart = ours.runs && theirs.runs ? Math.round(Math.abs(ours.share - theirs.share) * 1e9) / 1e9 : 0;
+  if (worse.share > UNKNOWN_SHARE.most || apart > UNKNOWN_SHARE.apart) {
+    const unmeasured = worse.runs - worse.measuredRuns;
+    const lack =
+      unmeasured === 0 ? 'price' : unmeasured === worse.unknown ? 'session on record' : 'session or no price';
+    return `${number(worse.unknown)} of ${plural(worse.runs, 'run')} in ${name} had no ${lack}.`;
+  }
+  if (ours.usd !== null && theirs.usd !== null) return null;
+  return `The work of ${ours.usd === null ? 'this period' : 'the period before'} was included in a plan, so it has no dollars.`;
 }
 
-function causesOf(now: Sums, before: Sums): Change[] {
-  const [cards, cardsBefore] = [cardsIn(now), cardsIn(before)];
-  const [usd, usdBefore] = [kept(now.total, 'usd'), kept(before.total, 'usd')];
-  const volume = cardsBefore && cards ? ((cards - cardsBefore) * usdBefore) / cardsBefore : usd - usdBefore;
-  const { model, ...mix } = modelEffect(now, before);
-  const dearer = usd - usdBefore - volume - mix.usd;
-  const [lost, lostBefore] = [now.total.lost.total, before.total.lost.total];
-  const runs = { period: cards ? 'current' : 'previous', only: 'kept' } as const;
+/** The dearest card of the busier period, if it is one of the extra cards and nothing else comes near it. */
+function outlierOf(current: Compared, previous: Compared, tariff: Tariff): { change: Change; others: Work } | null {
+  const extraRuns = current.sums.work.runs - previous.sums.work.runs;
+  const [{ sums, dearestCard: card }, other] = extraRuns > 0 ? [current, previous] : [previous, current];
+  if (!card || card.sums.work.runs > Math.abs(extraRuns) || other.sums.work.runs === 0) return null;
+  const others = new Work(tariff).merge(sums.work.cells.values()).merge(card.sums.work.cells.values(), -1);
+  const usd = usdOfWork(card.sums.work);
+  const rivals = [...others.cells.values(), ...other.sums.work.cells.values()];
+  if (usd === 0 || rivals.some((cell) => (cell.usd / cell.runs) * OUTLIER_TIMES > usd)) return null;
+  const change: Change = {
+    kind: 'outlier',
+    usd: usd * Math.sign(extraRuns),
+    runs: { period: periodIf(extraRuns > 0), board: card.board, card: card.cardId, only: 'used' },
+    text: `One card${extraRuns > 0 ? '' : ' of the period before'}, “${card.title}”, cost ${dollars(usd)}.`,
+  };
+  return { change, others };
+}
+
+/** The causes among runs that ended and were put to use. */
+function causesInWork(current: Compared, previous: Compared, tariff: Tariff): Change[] {
+  const [now, before] = [current.sums.work, previous.sums.work];
+  const outlier = outlierOf(current, previous, tariff);
+  const isBusier = now.runs > before.runs;
+  const factors = factorsOf(isBusier && outlier ? outlier.others : now, !isBusier && outlier ? outlier.others : before);
+  const isRunACard = [...now.cells.values(), ...before.cells.values()].every(({ returns }) => returns === 0);
+  const [noun, done] = isRunACard ? ['cards', 'cards were worked on'] : ['runs', 'runs were put to use'];
+  const hasLost = [current, previous].some(({ sums }) => sums.total.lost.total.runs > 0);
+  const [unknown, unknownBefore] = [unknownRunsIn(now), unknownRunsIn(before)];
+  const way = (usd: number): string => (usd > 0 ? 'dearer' : 'cheaper');
   return [
+    ...(outlier ? [outlier.change] : []),
     {
       kind: 'cards',
-      usd: volume,
-      runs,
-      text: `${cards > cardsBefore ? 'More' : 'Fewer'} cards were worked on: ${number(cards)} against ${number(cardsBefore)}.`,
+      usd: factors.cards,
+      runs: { period: periodIf(isBusier), only: 'used' },
+      text: `${isBusier ? 'More' : 'Fewer'} ${done}${hasLost && isRunACard ? ', lost runs aside' : ''}: ${number(now.runs)} against ${number(before.runs)}.`,
     },
-    { ...mix, text: `Work moved to ${mix.usd > 0 ? 'dearer' : 'cheaper'} models, most of all to ${model}.` },
+    {
+      kind: 'model',
+      usd: factors.model,
+      runs: { period: 'current', lead: factors.movedTo ?? NONE, only: 'used' },
+      text: `Work moved to models with ${way(factors.model)} ${noun}, most of all to ${factors.movedTo ?? 'runs that called none'}.`,
+    },
     {
       kind: 'dearer',
-      usd: dearer,
-      runs,
-      text: `Cards were ${dearer > 0 ? 'dearer' : 'cheaper'} on the same models, by ${dollars(Math.abs(dearer) / (cards || 1))} each.`,
+      usd: factors.dearer,
+      runs: { period: 'current', only: 'used' },
+      text: `On the same main models, ${noun} were ${way(factors.dearer)}.`,
     },
     {
+      kind: 'unknown',
+      usd: factors.unknown,
+      runs: { period: periodIf(unknown >= unknownBefore), only: 'unknown' },
+      text: `This much may only be missing figures: ${plural(unknown, 'run')} put to use had no session or no price, against ${number(unknownBefore)}.`,
+    },
+  ];
+}
+
+/** These two are plain differences, so they agree to the cent with the figures above them. */
+function plainCauses(now: Sums, before: Sums): Change[] {
+  const [lost, lostBefore] = [now.total.lost.total, before.total.lost.total];
+  const going = now.by.ending.get(null);
+  const goingUsd = (going?.all.total.usd ?? 0) - (going?.lost.total.usd ?? 0);
+  return [
+    {
       kind: 'lost',
-      usd: (lost.usd ?? 0) - (lostBefore.usd ?? 0),
-      runs: { period: lost.runs ? 'current' : 'previous', only: 'lost' },
-      text: `Runs that bought nothing cost ${dollars(lost.usd ?? 0)}, against ${dollars(lostBefore.usd ?? 0)}.`,
+      usd: (cents(lost.usd) - cents(lostBefore.usd)) / 100,
+      runs: { period: periodIf(lost.runs > 0), only: 'lost' },
+      text: `Runs that bought nothing cost ${usdText(totalOf([lost]))}, against ${usdText(totalOf([lostBefore]))}.`,
+    },
+    {
+      kind: 'running',
+      usd: goingUsd,
+      runs: { period: 'current', ending: NONE, only: 'kept' },
+      text: `Work that is still running has cost ${dollars(goingUsd)} so far.`,
     },
   ];
 }
 
 const NOUNS = {
-  cards: 'the number of cards',
-  dearer: 'the cost of a card',
+  cards: 'the amount of work',
+  dearer: 'the cost of a run',
   model: 'the mix of models',
   lost: 'lost runs',
+  running: 'work that is still running',
   outlier: 'one card',
+  unknown: 'missing figures',
   rest: '',
 };
 
-/** Accounts for the difference between two periods. Empty when there is none, or either has no price. */
-export function explainChange(current: Compared, previous: Compared, tariff: Tariff): Change[] {
-  if ([current, previous].some(({ sums }) => sums.total.all.total.usd === null)) return [];
-  const difference = cents(cents(usdOf(current.sums)) - cents(usdOf(previous.sums)));
-  const period = difference > 0 ? 'current' : 'previous';
-  const { sums, dearestCard: card } = { current, previous }[period];
-  const cardUsd = card ? usdOf(card.sums) : 0;
-  const otherCards = cardsIn(current.sums) + cardsIn(previous.sums) - 1;
-  const otherMean = (usdOf(current.sums) + usdOf(previous.sums) - cardUsd) / otherCards;
-  const isOutlier =
-    card &&
-    otherCards > 0 &&
-    cardUsd >= Math.abs(difference) * OUTLIER.share &&
-    cardUsd >= otherMean * OUTLIER.timesMean;
-  const rest = {
-    current: current.sums,
-    previous: previous.sums,
-    ...(isOutlier && { [period]: new Sums(tariff).include(sums).include(card.sums, -1) }),
+/** `causes` come largest first. */
+function folded(causes: Change[], differenceCents: number): Change[] {
+  const isSmall = (from: number): boolean =>
+    sumOf(causes.slice(from), ({ usd }) => Math.abs(cents(usd))) <= Math.abs(differenceCents) * REST_SHARE;
+  const from = causes.findIndex((_, index) => index >= SENTENCES - 1 && index < causes.length - 1 && isSmall(index));
+  if (from === -1) return causes;
+  const minor = causes.slice(from);
+  const rest: Change = {
+    kind: 'rest',
+    usd: sumOf(minor, ({ usd }) => cents(usd)) / 100,
+    runs: { period: 'current' },
+    text: `The rest is ${new Intl.ListFormat('en').format(minor.map(({ kind }) => NOUNS[kind]))}.`,
   };
-  const outlier: Change[] = isOutlier
-    ? [
-        {
-          kind: 'outlier',
-          usd: difference > 0 ? cardUsd : -cardUsd,
-          runs: { period, board: card.board, card: card.cardId },
-          text: `One card${period === 'current' ? '' : ' of the period before'}, “${card.title}”, cost ${dollars(cardUsd)}.`,
-        },
-      ]
-    : [];
-  const causes = [...outlier, ...causesOf(rest.current, rest.previous)]
-    .filter(({ usd }) => cents(usd) !== 0)
+  return [...causes.slice(0, from), rest];
+}
+
+/** Accounts for the difference between two periods that `obstacleTo` lets be compared. */
+export function explainChange(current: Compared, previous: Compared, tariff: Tariff): Change[] {
+  const difference = cents(current.sums.total.all.total.usd) - cents(previous.sums.total.all.total.usd);
+  const causes = [...causesInWork(current, previous, tariff), ...plainCauses(current.sums, previous.sums)]
+    .map((cause) => ({ ...cause, usd: cents(cause.usd) / 100 }))
+    .filter(({ usd }) => usd !== 0)
     .sort((a, b) => Math.abs(b.usd) - Math.abs(a.usd));
-  const minor = causes.length > SENTENCES ? causes.splice(SENTENCES - 1) : [];
-  if (minor.length > 0)
-    causes.push({
-      kind: 'rest',
-      usd: 0,
-      runs: { period: 'current' },
-      text: `The rest is ${new Intl.ListFormat('en').format(minor.map(({ kind }) => NOUNS[kind]))}.`,
-    });
-  // The last takes up the rounding.
-  const others = sumOf(causes.slice(0, -1), ({ usd }) => cents(usd));
-  return causes.map((cause, index) => ({
-    ...cause,
-    usd: cents(index < causes.length - 1 ? cause.usd : difference - others),
-  }));
+  // Rounding goes to the largest cause whose sentence quotes no dollars.
+  const taker = causes.find(({ kind }) => !['lost', 'running', 'outlier'].includes(kind)) ?? causes[0];
+  if (taker) taker.usd = (cents(taker.usd) + difference - sumOf(causes, ({ usd }) => cents(usd))) / 100;
+  return folded(
+    causes.filter(({ usd }) => usd !== 0),
+    difference,
+  );
 }

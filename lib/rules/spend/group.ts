@@ -4,6 +4,7 @@ import { sumOf } from '@/lib/util/collections';
 import { measuredTokens } from './baseline';
 import { secondsRun, type LedgerRun, type Spend, type Tariff } from './run-cost';
 import { Tally } from './tally';
+import { isCostKnown } from './work';
 
 /** Fewer cards than this say nothing about a profile or a model. */
 export const ENOUGH_CARDS = 5;
@@ -13,6 +14,8 @@ const BUCKET_RATIO = Math.log(1.1);
 const NO_COUNTS = {
   allRuns: 0,
   endedRuns: 0,
+  /** Their cost is not wholly known. */
+  unknownRuns: 0,
   cards: 0,
   finishedCards: 0,
   measuredCards: 0,
@@ -49,8 +52,13 @@ export interface Slice extends Spend {
   lost: Spend;
 }
 
-/** The values of each record of sums, in order and without trailing zeros, and then the buckets of time. */
-export type PackedGroup = number[][];
+const RECORDS = ['all', 'lost', 'finished', 'counts'] as const;
+type RecordName = (typeof RECORDS)[number];
+
+/** Each sum goes by its name, and is left out while it is zero. */
+export type PackedGroup = Partial<Record<RecordName, Record<string, number>>> & {
+  times?: [bucket: number, cards: number, seconds: number][];
+};
 
 /** The sums of any set of runs. Groups add and subtract, so a window is the sum of its days. */
 export class Group {
@@ -60,11 +68,11 @@ export class Group {
   /** Every attempt of the cards that finished and were wholly measured. */
   private readonly finished: Tally;
   private readonly times = new Map<number, { cards: number; seconds: number }>();
-  private readonly records: Record<string, number>[];
+  private readonly records: Record<RecordName, Record<string, number>>;
 
   constructor(private readonly tariff: Tariff) {
     [this.all, this.lost, this.finished] = [new Tally(tariff), new Tally(tariff), new Tally(tariff)];
-    this.records = [this.all.sums, this.lost.sums, this.finished.sums, this.counts];
+    this.records = { all: this.all.sums, lost: this.lost.sums, finished: this.finished.sums, counts: this.counts };
   }
 
   addRun(run: LedgerRun, parts: UsagePart[] | null = run.parts): void {
@@ -73,6 +81,7 @@ export class Group {
     if (!run.hadWorker) return;
     this.all.add(run, parts);
     counts.endedRuns += Number(run.ending !== null);
+    counts.unknownRuns += Number(!isCostKnown(run, this.tariff));
     if (boughtNothing(run)) {
       this.lost.add(run, parts);
       counts.lostSeconds += secondsRun(run);
@@ -100,24 +109,20 @@ export class Group {
   }
 
   pack(): PackedGroup {
-    const values = this.records
-      .map((sums) => Object.values(sums).map((sum) => (Number.isInteger(sum) ? sum : Math.round(sum * 1e11) / 1e11)))
-      .map((list) => list.slice(0, list.findLastIndex(Boolean) + 1));
-    return [...values, [...this.times].flatMap(([bucket, { cards, seconds }]) => [bucket, cards, seconds])];
+    const packed: PackedGroup = {};
+    for (const record of RECORDS)
+      for (const [name, sum] of Object.entries(this.records[record]))
+        if (sum !== 0) (packed[record] ??= {})[name] = Number.isInteger(sum) ? sum : Math.round(sum * 1e11) / 1e11;
+    for (const [bucket, { cards, seconds }] of this.times) (packed.times ??= []).push([bucket, cards, seconds]);
+    return packed;
   }
 
   merge(packed: PackedGroup, sign: 1 | -1 = 1): this {
-    this.records.forEach((sums, index) => {
-      const values = packed[index] ?? [];
-      let position = 0;
-      for (const name in sums) {
-        if (position === values.length) break;
-        sums[name] = (sums[name] ?? 0) + sign * (values[position++] ?? 0);
-      }
-    });
-    const times = packed[this.records.length] ?? [];
-    for (let at = 0; at < times.length; at += 3)
-      this.addTime(times[at] ?? 0, sign * (times[at + 1] ?? 0), sign * (times[at + 2] ?? 0));
+    for (const record of RECORDS) {
+      const [sums, values] = [this.records[record], packed[record]];
+      for (const name in values) sums[name] = (sums[name] ?? 0) + sign * (values[name] ?? 0);
+    }
+    for (const [bucket, cards, seconds] of packed.times ?? []) this.addTime(bucket, sign * cards, sign * seconds);
     return this;
   }
 

@@ -1,12 +1,13 @@
 import { boughtNothing } from '@/lib/rules/runs/endings';
-import { groupBy, sumOf, unique } from '@/lib/util/collections';
+import { groupBy, unique } from '@/lib/util/collections';
 import { tokensPerAgent } from './baseline';
 import { Group, type PackedGroup } from './group';
-import { tokensOf, type LedgerRun, type Tariff } from './run-cost';
+import type { LedgerRun, Tariff } from './run-cost';
 import { Tally, tidy } from './tally';
+import { leadModelOf, Work, type Cell } from './work';
 
 /** Raise it when what is summed changes, so that stored sums are made again. */
-export const SUM_RULES = 1;
+export const SUM_RULES = 2;
 /** The longest list of cards, waves or runs in a report. */
 export const LISTED = 8;
 
@@ -28,7 +29,7 @@ type PackedGroups = [Dimension, string | null, PackedGroup][];
 /** `totals` are small, and all that a budget or a metric needs. */
 export interface PackedSums {
   totals: { total: PackedGroup; groups: PackedGroups };
-  details?: { groups: PackedGroups; cards: Rank[]; waves: Rank[]; heaviest: HeavyRun[] };
+  details?: { groups: PackedGroups; cards: Rank[]; waves: Rank[]; heaviest: HeavyRun[]; work: Cell[] };
 }
 
 function addRank(ranks: Map<string, Rank>, rank: Rank): void {
@@ -53,9 +54,19 @@ function attemptsClosedBy(run: LedgerRun, runsOfCard: LedgerRun[]): LedgerRun[] 
   return worked.slice(worked.slice(0, upTo).findLastIndex(({ ending }) => ending === 'completed') + 1, upTo + 1);
 }
 
+/** This run was lost, and the card went on in other hands. `ownerOf` is null where they are not known. */
+function gaveUpCard(run: LedgerRun, runsOfCard: LedgerRun[], ownerOf: (run: LedgerRun) => string | null): boolean {
+  if (!boughtNothing(run)) return false;
+  const later = runsOfCard.filter(({ hadWorker, runId }) => hadWorker && runId > run.runId);
+  const finish = later.findIndex(({ ending }) => ending === 'completed');
+  const owners = later.slice(0, finish === -1 ? undefined : finish + 1).map(ownerOf);
+  return owners.some((owner) => owner !== null) && !owners.includes(ownerOf(run));
+}
+
 /** A set of runs, summed every way that a report shows. */
 export class Sums {
   readonly total: Group;
+  readonly work: Work;
   readonly cards = new Map<string, Rank>();
   readonly waves = new Map<string, Rank>();
   readonly heaviest: HeavyRun[] = [];
@@ -68,6 +79,7 @@ export class Sums {
 
   constructor(private readonly tariff: Tariff) {
     this.total = new Group(tariff);
+    this.work = new Work(tariff);
   }
 
   /** `retried` has every run, oldest first, of each card that has had more than one. */
@@ -75,7 +87,7 @@ export class Sums {
     for (const run of runs) {
       this.total.addRun(run);
       this.group('ending', run.ending).addRun(run);
-      if (run.hadWorker) this.addWorked(run, attemptsClosedBy(run, retried.get(run.cardId) ?? [run]));
+      if (run.hadWorker) this.addWorked(run, retried.get(run.cardId) ?? [run]);
     }
     return this;
   }
@@ -94,6 +106,7 @@ export class Sums {
       details: {
         groups: groupsOf(DIMENSIONS.slice(1)),
         cards: unique([...leaders, ...cards.filter(([id]) => hasRunsElsewhere(id))]),
+        work: [...this.work.cells.values()],
         waves: [...this.waves.values()],
         heaviest: [...groupBy(this.heaviest, ([, profile]) => profile).values()].flatMap((own) =>
           own.sort((a, b) => b[2] - a[2]).slice(0, LISTED),
@@ -105,6 +118,7 @@ export class Sums {
   merge({ totals, details }: PackedSums): this {
     this.total.merge(totals.total);
     for (const [by, name, packed] of [...totals.groups, ...(details?.groups ?? [])]) this.group(by, name).merge(packed);
+    this.work.merge(details?.work ?? []);
     details?.cards.forEach((rank) => addRank(this.cards, rank));
     details?.waves.forEach((rank) => addRank(this.waves, rank));
     details?.heaviest.forEach((run) => this.heaviest.push(run));
@@ -112,25 +126,30 @@ export class Sums {
   }
 
   /** Adds another board's groups. Its cards, waves and runs are ranked apart, since their ids are its own. */
-  include(other: Sums, sign: 1 | -1 = 1): this {
-    this.total.merge(other.total.pack(), sign);
-    for (const by of DIMENSIONS)
-      for (const [name, group] of other.by[by]) this.group(by, name).merge(group.pack(), sign);
+  include(other: Sums): this {
+    this.total.merge(other.total.pack());
+    this.work.merge(other.work.cells.values());
+    for (const by of DIMENSIONS) for (const [name, group] of other.by[by]) this.group(by, name).merge(group.pack());
     return this;
   }
 
-  private addWorked(run: LedgerRun, attempts: LedgerRun[] | null): void {
+  private addWorked(run: LedgerRun, runsOfCard: LedgerRun[]): void {
     const [profile, tenant] = [this.group('profile', run.profile), this.group('tenant', run.tenant)];
     profile.addRun(run);
     tenant.addRun(run);
     const models = [...groupBy(run.parts ?? [], ({ model }) => model)];
     for (const [model, parts] of models) this.group('model', model).addRun(run, parts);
     if (!run.parts) this.group('model', null).addRun(run);
-    if (attempts) {
-      const [main] = models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf));
-      for (const group of [this.total, tenant]) group.addCard(attempts, false);
-      for (const group of [profile, ...(main ? [this.group('model', main[0])] : [])]) group.addCard(attempts, true);
-    }
+    this.work.addRun(run, runsOfCard);
+
+    const attempts = attemptsClosedBy(run, runsOfCard);
+    if (attempts) for (const group of [this.total, tenant]) group.addCard(attempts, false);
+    const credit = (group: Group, ownerOf: (run: LedgerRun) => string | null): void => {
+      if (attempts || gaveUpCard(run, runsOfCard, ownerOf)) group.addCard(attempts ?? [run], true);
+    };
+    credit(profile, (own) => own.profile);
+    const lead = leadModelOf(run);
+    if (lead !== null) credit(this.group('model', lead), leadModelOf);
 
     const { usd, tokens } = new Tally(this.tariff).add(run).total;
     const lost = Number(boughtNothing(run));

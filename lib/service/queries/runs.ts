@@ -7,6 +7,7 @@ import { soon } from '@/lib/monitor/patience';
 import { boughtNothing, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
+import { isCostKnown, leadModelOf, wasPutToUse } from '@/lib/rules/spend/work';
 import { costOf } from '@/lib/rules/verdict/losses';
 import { ledgersFor, windowOf } from '@/lib/service/lookup';
 import type { LedgerView } from '@/lib/store/ledger-view';
@@ -20,7 +21,14 @@ export function hadThis(had: CardsQuery['had'], ending: Ending | null): boolean 
   return had === undefined || ending === { rate_limited: 'rate_limited', block: 'blocked', finished: 'completed' }[had];
 }
 
-function matches(run: LedgerRun, query: RunsQuery): boolean {
+const ONLY: Record<NonNullable<RunsQuery['only']>, (run: LedgerRun, tariff: Tariff) => boolean> = {
+  lost: boughtNothing,
+  kept: (run) => !boughtNothing(run),
+  used: wasPutToUse,
+  unknown: (run, tariff) => wasPutToUse(run) && !isCostKnown(run, tariff),
+};
+
+function matches(run: LedgerRun, query: RunsQuery, tariff: Tariff): boolean {
   const is = (wanted: string | undefined, value: string | null): boolean =>
     wanted === undefined || wanted === (value ?? NONE);
   return (
@@ -31,7 +39,8 @@ function matches(run: LedgerRun, query: RunsQuery): boolean {
     is(query.card, run.cardId) &&
     is(query.wave, run.wave?.id ?? null) &&
     is(query.ending, run.ending) &&
-    is(query.only, boughtNothing(run) ? 'lost' : 'kept') &&
+    (query.only === undefined || ONLY[query.only](run, tariff)) &&
+    (query.lead === undefined || is(query.lead, leadModelOf(run))) &&
     (run.parts?.length
       ? run.parts.some(({ model }) => is(query.model, model))
       : query.model === undefined || (query.model === NONE && !run.parts))
@@ -39,13 +48,16 @@ function matches(run: LedgerRun, query: RunsQuery): boolean {
 }
 
 /** Lets everything else have a turn between pages, so that a year of runs stalls nothing. */
-export async function* pagesOfRuns(ledgers: LedgerView[], window: Window, now: number): AsyncGenerator<LedgerRun[]> {
-  for (const ledger of ledgers) {
-    for (const runs of ledger.runPagesIn(window, now)) {
-      yield runs;
-      await nextTurn();
+export function pagesOfRuns(ledgers: LedgerView[], window: Window, now: number): AsyncGenerator<LedgerRun[]> {
+  const books = ledgers.map((ledger) => ledger.runPagesIn(window, now));
+  return (async function* (): AsyncGenerator<LedgerRun[]> {
+    for (const pages of books) {
+      for (const runs of pages) {
+        yield runs;
+        await nextTurn();
+      }
     }
-  }
+  })();
 }
 
 export function toListed(run: LedgerRun, tariff: Tariff): ListedRun {
@@ -97,14 +109,16 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   let first =
     query.had === 'block' && !runIds ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)).sort(order) : [];
   let total = first.length;
-  for (const ledger of ledgers) {
-    const isArchived = !boards.some((board) => board.ledger.board.id === ledger.board.id);
-    const pages = runIds
+  const sources = ledgers.map((ledger) => ({
+    isArchived: !boards.some((board) => board.ledger.board.id === ledger.board.id),
+    pages: runIds
       ? [ledger.runsWithIds(runIds).filter(({ endedAt }) => contains(window, endedAt ?? now))]
-      : pagesOfRuns([ledger], window, now);
+      : pagesOfRuns([ledger], window, now),
+  }));
+  for (const { isArchived, pages } of sources) {
     for await (const page of pages) {
       const runs = page
-        .filter((run) => matches(run, query))
+        .filter((run) => matches(run, query, tariff))
         .map((run) => ({ ...toListed(partOn(query.model, run), tariff), ...(isArchived && { isArchived }) }));
       total += runs.length;
       first = first

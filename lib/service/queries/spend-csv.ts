@@ -71,13 +71,13 @@ export async function spendCsv(
   monitor: Boards,
   query: SpendQuery,
 ): Promise<{ name: string; body: ReadableStream<Uint8Array> }> {
-  const { ledgers, window, timeZone } = await spendScope(monitor, query);
-  const { now } = monitor;
+  const { ledgers, window, timeZone, now } = await spendScope(monitor, query);
+  const pages = pagesOfRuns(ledgers, window, now);
   const tariff = monitor.tariff();
   const dayOf = dayNamer(timeZone);
   async function* chunks(): AsyncGenerator<Buffer> {
     yield Buffer.from(stringify([], { ...FORMAT, header: true, bom: true }));
-    for await (const runs of pagesOfRuns(ledgers, window, now)) {
+    for await (const runs of pages) {
       const rows = runs
         .filter((run) => run.hadWorker)
         .map((run) => rowOf(run, dayOf(run.endedAt ?? now).label, tariff));

@@ -34,6 +34,7 @@ export class Leaders {
     private readonly monitor: Boards,
     private readonly parts: LedgerSums[],
     private readonly window: Window,
+    private readonly now: number,
   ) {}
 
   dearest(among: 'cards' | 'waves'): NamedSlice[] {
@@ -76,7 +77,7 @@ export class Leaders {
         LISTED,
         (a, b) => times(b) - times(a),
       );
-      const going = contains(this.window, monitor.now) ? ledger.goingRuns() : [];
+      const going = contains(this.window, this.now) ? ledger.goingRuns() : [];
       return [
         ...going,
         ...ledger.runsWithKeys(heaviest.map(([key]) => key)).filter(({ endedAt }) => endedAt !== null),
@@ -94,7 +95,7 @@ export class Leaders {
   }
 
   private top(among: 'cards' | 'waves', ranking: keyof typeof RANKINGS, count: number = LISTED): Leader[] {
-    const { now, boards } = this.monitor;
+    const { boards } = this.monitor;
     const order = RANKINGS[ranking];
     return this.parts
       .flatMap((part) => firstOf(part.sums[among].values(), count, order).map((rank) => ({ ...part, rank })))
@@ -110,7 +111,7 @@ export class Leaders {
           board: slug,
           id,
           title,
-          sums: days.sumsOf(all.filter(({ endedAt }) => contains(this.window, endedAt ?? now))),
+          sums: days.sumsOf(all.filter(({ endedAt }) => contains(this.window, endedAt ?? this.now))),
         };
       });
   }

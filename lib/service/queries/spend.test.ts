@@ -136,7 +136,7 @@ describe('what changed', () => {
     ['cards', 6, (w) => cards(w, 2, 12, 250_000)],
     ['dearer', 6, (w) => cards(w, 2, 6, 500_000)],
     ['model', 12, (w) => cards(w, 2, 6, 250_000, undefined, { model: { name: 'dear', price: 12 } })],
-    ['outlier', 40, (w) => (cards(w, 2, 6, 250_000), cards(w, 2, 1, 10_000_000, ending.wedged))],
+    ['outlier', 40, (w) => (cards(w, 2, 6, 250_000), cards(w, 2, 1, 10_000_000))],
     ['cards', -6, () => undefined],
     [
       'lost',
@@ -165,6 +165,42 @@ it('says what a profile is worth from five cards, and nothing from four', async 
     { cards: 6, finishedShare: 5 / 6, perFinishedCard: { usd: 1, measuredCards: 5 }, medianSeconds: 600 },
     { cards: 4, finishedShare: null, perFinishedCard: null, medianSeconds: null },
   ]);
+});
+
+it('credits cards to the model that led them, and holds a card against the one that lost it', async () => {
+  const w = world();
+  const [weak, strong, helper] = ['weak', 'strong', 'helper'].map((name) => ({ name, price: 4 }));
+  for (let card = 0; card < 20; card += 1) {
+    const { id } = paidRun(w, NOW - 3 * DAY, card < 14 ? ending.exit(1) : ending.completed(), 1000, { model: weak });
+    if (card >= 14) continue;
+    const { state, session } = paidRun(w, NOW - DAY, ending.completed(), 1000, { id, model: strong });
+    state.spend(state.subagent(session, NOW - DAY - 60), 50_000, helper);
+  }
+  expect((await report(w)).byModel).toMatchObject([
+    { name: 'helper', worth: { cards: 0, perFinishedCard: null } },
+    { name: 'weak', worth: { cards: 20, finishedShare: 0.3 } },
+    { name: 'strong', worth: { cards: 14, finishedShare: 1 } },
+  ]);
+});
+
+it('keeps a run that is going when a request crosses a second', async () => {
+  const w = world();
+  calling(w, NOW, { isLooping: false, usd: 33 });
+  w.look();
+  w.clock.nowMs = () => (w.now += 1) * 1000;
+  expect(await w.service.spend({})).toMatchObject({ usd: 33, byDay: [{ usd: 33 }], byCard: [{ usd: 33 }] });
+  expect(await new Response((await w.service.spendCsv({})).body).text()).toContain(',33,');
+  expect((await w.service.runs({})).total).toBe(1);
+});
+
+it('keeps a run in the CSV that ends while the file is being sent', async () => {
+  const w = world();
+  const { id } = calling(w, NOW, { isLooping: false, usd: 33 });
+  w.look();
+  const { body } = await w.service.spendCsv({});
+  w.board.end(id, NOW + 5, ending.completed());
+  w.pass(5).look();
+  expect((await new Response(body).text()).match(/,33,/g)).toHaveLength(1);
 });
 
 describe('handoffs', () => {

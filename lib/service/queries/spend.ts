@@ -4,8 +4,8 @@ import type { SpendReport, Totals } from '@/lib/contract/spend';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { handoffRates, slicesOf, wasteIn } from '@/lib/rules/spend/breakdown';
-import { dayNamer, type Period, type Window } from '@/lib/rules/spend/calendar';
-import { explainChange } from '@/lib/rules/spend/change';
+import { counterpartOf, dayNamer, type Period, type Window } from '@/lib/rules/spend/calendar';
+import { explainChange, obstacleTo } from '@/lib/rules/spend/change';
 import { Group } from '@/lib/rules/spend/group';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import { Sums } from '@/lib/rules/spend/sums';
@@ -27,6 +27,8 @@ export interface SpendScope {
   ledgers: LedgerView[];
   window: Window;
   timeZone: string;
+  /** The clock is read once. A run that is going counts at this moment, which a later reading could put past the window. */
+  now: number;
 }
 
 /** What the page, the API and the CSV all sum. */
@@ -37,29 +39,31 @@ export async function spendScope(monitor: Boards, query: SpendQuery): Promise<Sp
       !boards.some((board) => (board.freshness.isBackfilling || board.freshness.isGrouping) && board.freshness.canSync),
   );
   const ledgers = ledgersFor(monitor, query.board);
-  const window = windowOf(query, monitor.now, USUAL_WINDOW_SECONDS);
+  const { now } = monitor;
+  const window = windowOf(query, now, USUAL_WINDOW_SECONDS);
   return {
     boards,
     ledgers,
     window,
+    now,
     timeZone: query.tz ?? monitor.policy.timeZone,
   };
 }
 
 function sumUp(
   monitor: Boards,
-  ledgers: LedgerView[],
+  { ledgers, now }: SpendScope,
   window: Window,
 ): { parts: LedgerSums[]; sums: Sums; leaders: Leaders } {
   const tariff = monitor.tariff();
   const parts = ledgers.map((ledger) => {
-    const days = ledger.days(tariff, monitor.now);
+    const days = ledger.days(tariff, now);
     return { ledger, days, sums: days.sumsIn(window, 'details') };
   });
   return {
     parts,
     sums: parts.reduce((all, { sums }) => all.include(sums), new Sums(tariff)),
-    leaders: new Leaders(monitor, parts, window),
+    leaders: new Leaders(monitor, parts, window, now),
   };
 }
 
@@ -102,12 +106,20 @@ function problemsOf(boards: BoardHandle[]): Snapshot['problems'] {
 
 export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<SpendReport> {
   const scope = await spendScope(monitor, query);
-  const { boards, ledgers, window, timeZone } = scope;
-  const overlaps = await Promise.all(boards.map((board) => overlapsIn(monitor, board, window)));
+  const { boards, ledgers, window, timeZone, now } = scope;
   const tariff = monitor.tariff();
   const earlier = { since: window.since - (window.until - window.since), until: window.since };
-  const { parts, sums, leaders } = sumUp(monitor, ledgers, window);
-  const before = sumUp(monitor, ledgers, earlier);
+  const { parts, sums, leaders } = sumUp(monitor, scope, window);
+  const counterpart = counterpartOf(window, now, timeZone);
+  const before = sumUp(monitor, scope, earlier);
+  const isSame = counterpart.since === earlier.since && counterpart.until === earlier.until;
+  const compared = isSame ? before : sumUp(monitor, scope, counterpart);
+  const backfill = {
+    isCopying: boards.some((board) => board.freshness.isCopying && board.freshness.canSync),
+    runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
+    runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
+  };
+  const obstacle = backfill.isCopying ? 'The history is still being read.' : obstacleTo(sums, compared.sums);
   const total = sums.total.all.detail;
   const firstRunAt = Math.min(...ledgers.map((ledger) => ledger.firstRunAt() ?? Infinity));
   const byBoard = [...groupBy(parts, ({ ledger }) => ledger.board.slug)].map(([slug, own]): [string, Group] => [
@@ -121,15 +133,18 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     .unattributed(window)
     .map((usage) => ({ parts: usage, hadWorker: true, wave: null, subagents: 0, endedAt: null }));
   const mispriced = implausiblePrices([...sums.by.model].map(([model, { all }]) => [model, all.detail]));
-  return {
+  const report = {
     ...headlineOf(sums),
     previous: { ...earlier, ...headlineOf(before.sums), runs: before.sums.total.all.total.runs },
-    historyFrom: firstRunAt > earlier.since && firstRunAt < window.until ? firstRunAt : null,
-    changes: explainChange(
-      { sums, dearestCard: leaders.dearestCard() },
-      { sums: before.sums, dearestCard: before.leaders.dearestCard() },
-      tariff,
-    ),
+    compared: { ...counterpart, ...headlineOf(compared.sums), runs: compared.sums.total.all.total.runs, obstacle },
+    historyFrom: firstRunAt > counterpart.since && firstRunAt < window.until ? firstRunAt : null,
+    changes: obstacle
+      ? []
+      : explainChange(
+          { sums, dearestCard: leaders.dearestCard() },
+          { sums: compared.sums, dearestCard: compared.leaders.dearestCard() },
+          tariff,
+        ),
     coverage: {
       runs: total.runs,
       measuredRuns: total.measuredRuns,
@@ -152,13 +167,11 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     budgets: monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board),
     sizing: sizeWaves(newest, sums.total, tariff),
     handoffs: handoffRates(sums),
-    overlaps: overlaps.flat().slice(0, LISTED_OVERLAPS),
     unattributed: Tally.of(strays, tariff).total,
-    backfill: {
-      isCopying: boards.some((board) => board.freshness.isCopying && board.freshness.canSync),
-      runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
-      runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
-    },
+    backfill,
     problems: [...problemsOf(boards), ...(mispriced ? [{ code: mispriced.code, message: mispriced.message }] : [])],
   };
+  // Only now may anything else have a turn, since a run could end meanwhile.
+  const overlaps = await Promise.all(boards.map((board) => overlapsIn(monitor, board, window)));
+  return { ...report, overlaps: overlaps.flat().slice(0, LISTED_OVERLAPS) };
 }

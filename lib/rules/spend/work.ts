@@ -1,0 +1,73 @@
+// Runs that ended and were put to use, counted by model and by cost, so that two periods can be laid side by side.
+import { boughtNothing } from '@/lib/rules/runs/endings';
+import { groupBy, sumOf } from '@/lib/util/collections';
+import { tokensOf, type LedgerRun, type Tariff } from './run-cost';
+import { Tally, tidy } from './tally';
+
+/** Runs count as alike if their costs lie in one band. Each is a quarter dearer than the last. */
+const BAND = { ratio: 1.25, firstUsd: 0.001 };
+
+const bandOf = (usd: number): number =>
+  usd < BAND.firstUsd ? 0 : 1 + Math.floor(Math.log(usd / BAND.firstUsd) / Math.log(BAND.ratio));
+
+export const boundsOfBand = (band: number): [low: number, high: number] => [
+  band === 0 ? 0 : BAND.firstUsd * BAND.ratio ** (band - 1),
+  BAND.firstUsd * BAND.ratio ** band,
+];
+
+export const wasPutToUse = (run: LedgerRun): boolean => run.hadWorker && run.endedAt !== null && !boughtNothing(run);
+
+/** The model of the worker's own conversation. Subagents can outspend it, but their parts come after its own. */
+export function leadModelOf({ parts, subagents }: LedgerRun): string | null {
+  const models = [...groupBy(parts ?? [], ({ model }) => model)];
+  if (subagents === 0) models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf));
+  return models[0]?.[0] ?? null;
+}
+
+/** A plan's tokens are known to add nothing to the bill. */
+export const isCostKnown = (run: LedgerRun, tariff: Tariff): boolean =>
+  ['priced', 'included'].includes(Tally.of([run], tariff).total.pricing);
+
+export interface Cell {
+  model: string | null;
+  /** Null where the cost is not wholly known. `usd` is then the part that is. */
+  band: number | null;
+  /** Runs without a band are told apart by their tokens, in powers of two. */
+  size?: number;
+  runs: number;
+  usd: number;
+  /** Runs that took up a card on which work had already been put to use. */
+  returns: number;
+}
+
+export class Work {
+  readonly cells = new Map<string, Cell>();
+
+  constructor(private readonly tariff: Tariff) {}
+
+  get runs(): number {
+    return sumOf([...this.cells.values()], ({ runs }) => runs);
+  }
+
+  addRun(run: LedgerRun, runsOfCard: LedgerRun[]): void {
+    if (!wasPutToUse(run)) return;
+    const { usd, tokens } = Tally.of([run], this.tariff).total;
+    const band = isCostKnown(run, this.tariff) ? bandOf(usd ?? 0) : null;
+    const size = band === null && tokens ? Math.floor(Math.log2(tokens)) : undefined;
+    const returns = Number(runsOfCard.some((other) => other.runId < run.runId && wasPutToUse(other)));
+    this.merge([{ model: leadModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }]);
+  }
+
+  merge(cells: Iterable<Cell>, sign: 1 | -1 = 1): this {
+    for (const { model, band, size, runs, usd, returns } of cells) {
+      const key = `${band} ${size} ${model ?? ''}`;
+      const cell = this.cells.get(key) ?? { model, band, size, runs: 0, usd: 0, returns: 0 };
+      cell.runs += sign * runs;
+      cell.usd = tidy(cell.usd + sign * usd);
+      cell.returns += sign * returns;
+      if (cell.runs === 0) this.cells.delete(key);
+      else this.cells.set(key, cell);
+    }
+    return this;
+  }
+}

@@ -63,7 +63,7 @@ export function wasteIn({ total, by }: Sums, tariff: Tariff): Omit<Waste, 'worst
       .filter(({ runs }) => runs > 0)
       .sort(dearestFirst),
     stopped: [by.ending.get('operator'), by.ending.get('guardrail')].reduce<Group>(
-      (sum, own) => sum.merge(own?.pack() ?? []),
+      (sum, own) => sum.merge(own?.pack() ?? {}),
       new Group(tariff),
     ).all.total,
     afterEnd: { runs: lateRuns, tokens: lateTokens, usd: tidy(lateUsd) },

@@ -35,10 +35,11 @@ export class SessionWatcher {
     return (card.run && this.runs.get(card.run.id)?.view) ?? 'none';
   }
 
-  /** Where the run's session lies, once it has been found. */
+  /** Where the run's session lies, while it can be read. */
   sourceOf(card: Pick<LiveCard, 'run'>): { file: string; isGuess: boolean } | null {
-    const { file, link } = (card.run && this.runs.get(card.run.id)) ?? {};
-    return file && link ? { file, isGuess: link.method === 'guess' } : null;
+    const { file, link, view } = (card.run && this.runs.get(card.run.id)) ?? {};
+    const isSeen = typeof view === 'object' && view.lastSeenAt === undefined;
+    return file && link && isSeen ? { file, isGuess: link.method === 'guess' } : null;
   }
 
   refresh(cards: LiveCard[]): void {
@@ -102,7 +103,11 @@ export class SessionWatcher {
   private note(watched: Watched, version: number, failure: ReadError | null): void {
     const nowMs = this.world.clock.elapsedMs();
     if (!failure) Object.assign(watched, { version, readMs: nowMs });
-    else if (failure.code === 'missing') watched.view = 'none';
-    else if (failure.code !== 'locked' || nowMs - watched.readMs > BRIEF_LOCK_MS) watched.view = 'unreadable';
+    else if (failure.code !== 'locked' || nowMs - watched.readMs > BRIEF_LOCK_MS) {
+      const lastSeenAt = nowOf(this.world.clock) - Math.round((nowMs - watched.readMs) / 1000);
+      watched.version = -1;
+      if (typeof watched.view === 'object') watched.view = { lastSeenAt, ...watched.view };
+      else watched.view = failure.code === 'missing' ? 'none' : 'unreadable';
+    }
   }
 }

@@ -127,12 +127,12 @@ it.each([
   expect(w.glance().headline.includes('healthy')).toBe(state === 'starting');
 });
 
-it('forgets what it saw once the sessions cannot be read', () => {
+it('keeps a loop, as last seen, once the sessions cannot be read', () => {
   const { state, progress } = worker(cycleOf(1, 9));
   expect(progress().state).toBe('looping');
   state.db.close();
   writeFileSync(state.file, 'not a database, but long enough to be taken for one'.repeat(20));
-  expect(progress().state).toBe('unknown');
+  expect(progress()).toMatchObject({ state: 'looping', lastSeenAt: expect.any(Number) });
 });
 
 describe.each([

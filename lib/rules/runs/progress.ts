@@ -31,10 +31,12 @@ export interface Progress {
   recentCalls: number;
   /** The state is that of a subagent which the run waits for. */
   isSubagent: boolean;
+  /** Its session can no longer be read, and this is how it stood then. */
+  lastSeenAt?: number;
 }
 
-/** `none`: no session has been found. `unreadable`: the profile's sessions cannot be read. */
-export type SessionView = SessionTail | 'none' | 'unreadable';
+/** `none`: no session has been found. `unreadable`: the profile's sessions cannot be read. `lastSeenAt`: nor can this one any more. */
+export type SessionView = (SessionTail & { lastSeenAt?: number }) | 'none' | 'unreadable';
 
 const progress = (state: ProgressState, since: number | null, more: Partial<Progress> = {}): Progress => ({
   state,
@@ -117,6 +119,14 @@ export function judgeProgress(
     return startedAt !== null && context.now - startedAt < STARTING_SECONDS
       ? progress('starting', startedAt)
       : progress('unknown', null);
+  }
+  const { lastSeenAt } = session;
+  if (lastSeenAt !== undefined) {
+    // Doubt neither ends an alarm nor starts one.
+    const last = judgeSession(session, { ...context, now: lastSeenAt });
+    const waited = last.state === 'waiting_on_model' ? lastSeenAt - (last.since ?? lastSeenAt) : 0;
+    const stands = last.state === 'looping' || waited >= context.thresholds.hungModelSeconds;
+    return stands ? { ...last, lastSeenAt } : progress('unknown', null);
   }
   const lastSignAt = Math.max(startedAt ?? 0, lastHeartbeatAt ?? 0, newestIn(session));
   if (lastHeartbeatAt !== null && context.now - lastSignAt >= context.thresholds.frozenSeconds)

@@ -14,14 +14,18 @@ export function runCondition({
   spend,
   usdPerHour,
   lastHeartbeatAt,
+  progress,
   concern,
 }: RunningCard): TrackedCondition | null {
   if (!concern) return null;
   const isAboutLoss = ['at_risk', 'quiet', 'near_cap', 'stuck'].includes(concern.kind);
+  const isUnseen = progress.lastSeenAt !== undefined && ['looping', 'hung'].includes(concern.kind);
+  const predicate = `${concern.predicate}${isUnseen ? ', when last seen: its session cannot be read now' : ''}`;
   return {
     ...concern,
+    predicate,
     key: `${isAboutLoss ? 'run' : concern.kind}:${id}:${runId}`,
-    text: `A run ${concern.predicate}`,
+    text: `A run ${predicate}`,
     card: { id, title },
     members: isAboutLoss ? [String(lastHeartbeatAt)] : [],
     ...(spend && { cost: { tokens: spend.tokens, usd: spend.usd, pricing: spend.pricing } }),

@@ -5,7 +5,7 @@ import type { RunKey } from '@/lib/hermes/board/history';
 import type { EndingEvidence } from '@/lib/hermes/pure/endings';
 import type { Store } from './store';
 
-const STOPS = `action IN ('hold', 'retry', 'reassign') AND result IN ('pending', 'done')`;
+const STOPS = `action IN ('hold', 'retry', 'reassign') AND (result IN ('pending', 'done') OR event_id IS NOT NULL)`;
 
 export function stopEvidence(
   store: Store,

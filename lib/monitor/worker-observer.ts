@@ -1,6 +1,7 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import { probeWorker } from '@/lib/hermes/host/worker-probe';
 import { ownHeartbeatOf, type Observation } from '@/lib/rules/runs/forecast';
+import { isRenewedUnderHold } from '@/lib/rules/self-check/watched-run';
 import { nowOf } from './clock';
 import type { World } from './world';
 
@@ -12,6 +13,8 @@ interface Entry {
   details: LiveCard['details'];
   heartbeatAt: number | null;
   probedMs: number;
+  /** When its admission came to look like a hold. One that was there at the first look may be of any age. */
+  heldSince: number | null;
   seen: Observation;
 }
 
@@ -38,8 +41,14 @@ export class WorkerObserver {
     if (hasBeatenSince) this.world.arePidsForeign = true;
     const probe = probeWorker(this.world.home, this.logFolder, card, this.world.arePidsForeign);
     const state = [claim, probe.worker, probe.agent].join();
-    const seen = { ...probe, since: last?.state === state ? last.seen.since : nowOf(this.world.clock) };
-    this.entries.set(card.id, { claim, state, details: card.details, heartbeatAt: card.heartbeatAt, probedMs, seen });
+    const now = nowOf(this.world.clock);
+    // A hold that comes of a gateway's death or an interruption follows a time of rightful renewals.
+    const wasHeldSince = last?.claim === claim ? last.heldSince : probe.hold === 'held' ? -Infinity : null;
+    const heldSince = probe.hold === 'none' ? null : probe.hold === 'unverified' ? wasHeldSince : (wasHeldSince ?? now);
+    const hold = isRenewedUnderHold(card.details.gateway?.renewedAt ?? null, heldSince) ? 'unverified' : probe.hold;
+    const seen = { ...probe, hold, since: last?.state === state ? last.seen.since : now };
+    const { details, heartbeatAt } = card;
+    this.entries.set(card.id, { claim, state, details, heartbeatAt, probedMs, heldSince, seen });
     return seen;
   }
 

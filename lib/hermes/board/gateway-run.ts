@@ -16,6 +16,8 @@ export interface GatewayRun {
   /** When the agent reported itself. */
   boundAt: number | null;
   exitCode: number | null;
+  /** When the dispatcher last renewed its lease since its admission, which it never does under a hold. */
+  renewedAt: number | null;
 }
 
 export function readGatewayRun(board: Connection, runId: number): GatewayRun | null {
@@ -36,5 +38,13 @@ export function readGatewayRun(board: Connection, runId: number): GatewayRun | n
     agentFingerprint: text(bound.started_at),
     boundAt: time(binding?.created_at),
     exitCode: integer(runEvent(board, runId, 'worker_result')?.exit_code),
+    renewedAt: time(
+      board.value(
+        `SELECT max(created_at) FROM {task_events} WHERE run_id = ? AND kind = 'claim_extended'
+         AND id > (SELECT max(id) FROM {task_events} WHERE run_id = ? AND kind = 'owner_admitted')`,
+        runId,
+        runId,
+      ),
+    ),
   };
 }

@@ -59,20 +59,25 @@ export function watch(
   const standing = (before?.recent ?? []).filter(
     (earlier) => now - earlier.until <= tickSlack(context) && earlier.risk.earliestAt !== risk.earliestAt,
   );
+  // The renewal that disproves a hold also takes the name away, and must still be held against it.
+  const isNewlyDoubted = before?.card.risk.level === 'held' && notes.includes('hold_unverified');
   return {
     card,
     seenAt: now,
     recent: [...standing, { risk, until: now }],
     first,
     passedOverAt: mayBeLate ? null : (wasPassedOverAt ?? (isPassedOver ? tickAt : null)),
-    heldSince: risk.level === 'held' ? (before?.heldSince ?? now) : null,
+    heldSince: risk.level === 'held' || isNewlyDoubted ? (before?.heldSince ?? now) : null,
   };
 }
 
 /** A hold suspends the dispatcher's renewals. A worker's own heartbeat still extends its lease, and proves nothing. */
+export const isRenewedUnderHold = (renewedAt: number | null, heldSince: number | null): boolean =>
+  renewedAt !== null && heldSince !== null && renewedAt > heldSince + JITTER_SECONDS;
+
 export function judgeHold({ card: { runId }, heldSince }: WatchedRun, activity: Activity): Finding | null {
   const renewal = activity.latest.renewals.findLast((known) => known.runId === runId);
-  return renewal && heldSince !== null && renewal.at > heldSince + JITTER_SECONDS
+  return renewal && isRenewedUnderHold(renewal.at, heldSince)
     ? { ...renewal, result: 'renewed_while_held', ending: null, cause: null, seconds: null }
     : null;
 }

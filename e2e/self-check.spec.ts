@@ -11,7 +11,7 @@ test('a loss outside its forecast is named, and counted in the Dispatcher tab', 
 
   site.board.end(id, unixNow(), ending.wedged);
   await expect(panel(page, 'Dispatcher')).toContainText('0 of 1 loss that Lapsewatch watched fell inside');
-  await expect(page.getByText(/Run 1 was lost as wedged, .* before its window/)).toBeVisible();
+  await expect(page.getByText(/Run 1 was lost to an hour of silence, .* sooner than/)).toBeVisible();
   await expectAccessible(page);
   await page.screenshot({ path: info.outputPath('self-check.png'), fullPage: true });
 });

@@ -4,8 +4,10 @@ import { Monitor } from '@/lib/monitor/monitor';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
 import type { Sums } from '@/lib/rules/spend/sums';
 import { coverageText } from '@/lib/rules/spend/wording';
+import { keepGatewayStarts, peekGatewayStarts } from '@/lib/store/gateway-starts';
+import type { Store } from '@/lib/store/store';
 import { sumOf, unique } from '@/lib/util/collections';
-import { duration, plural } from '@/lib/util/format';
+import { duration, messageOf, plural } from '@/lib/util/format';
 import { statSync } from 'node:fs';
 import { printLine } from './commands';
 import { forecastCheck } from './forecast-check';
@@ -22,7 +24,10 @@ function boardChecks({ slug, file, state: { snapshot } }: BoardControls): Check[
   const name = `Board ${slug}`;
   return [
     ...(snapshot.hermes ? [{ name, found: `${cards}, written by Hermes ${snapshot.hermes.era}, in ${file}` }] : []),
-    ...snapshot.problems.map(({ code, message }) => ({ name, found: code, fix: message })),
+    // The forecast's own line tells the whole of the self-check.
+    ...snapshot.problems
+      .filter(({ code }) => code !== 'self_check')
+      .map(({ code, message }) => ({ name, found: code, fix: message })),
   ];
 }
 
@@ -106,20 +111,35 @@ function priceChecks({ policy, ledgers }: Monitor, recent: Sums[]): Check[] {
   return [{ name: 'Prices', found, isNote: true }];
 }
 
+/** Only a Lapsewatch that saw config.yaml before an edit knows what the gateway read. */
+function recallGateways(scratch: Store, dataDir: string): Check[] {
+  try {
+    keepGatewayStarts(scratch, peekGatewayStarts(dataDir));
+    return [];
+  } catch (error) {
+    const fix = `Look at the data folder, ${dataDir}: ${messageOf(error)}.`;
+    return [{ name: 'Gateway’s settings', found: 'their record cannot be read', fix }];
+  }
+}
+
 async function homeChecks(options: Options): Promise<Check[]> {
   try {
     // History is read into a store that is thrown away, so that nothing changes.
-    const { monitor } = prepareMonitor({ ...options, dataDir: scratchFolder() }, Boolean(options.demo)).open();
+    const { store, open } = prepareMonitor({ ...options, dataDir: scratchFolder() }, Boolean(options.demo));
+    const dataDir = options.demo ? scratchFolder() : options.dataDir;
+    const recalled = recallGateways(store, dataDir);
+    const { monitor } = open();
     await readWhole(monitor);
     const { home, boards } = monitor;
     const recent = recentSums(monitor);
     return [
       { name: 'Home', found: `${home.pinnedFile ?? home.root}, with ${plural(boards.length, 'board')}` },
       ...boards.flatMap(boardChecks),
-      ...boards.flatMap((board) => forecastCheck(board, options.demo ? scratchFolder() : options.dataDir)),
+      ...boards.flatMap((board) => forecastCheck(board, store, dataDir)),
       ownerCheck(monitor),
       pidCheck(monitor),
       gatewayCheck(monitor),
+      ...recalled,
       ...backendChecks(monitor),
       measuredCheck(monitor, recent),
       ...priceChecks(monitor, recent),

@@ -13,6 +13,7 @@ import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { boardsOfHome } from '@/lib/store/boards';
 import { unlessStoreFails } from '@/lib/store/faults';
+import { keepGatewayStarts, readGatewayStarts } from '@/lib/store/gateway-starts';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { omit, sumOf } from '@/lib/util/collections';
@@ -69,7 +70,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     readonly policy: Policy,
     private readonly env: Environment,
   ) {
-    this.config = readDispatcherConfig(home, env, { now: this.now });
+    this.config = this.readConfig();
     this.ledgerHome = ledgerHome(home);
     this.stateFiles = new StateFiles(clock);
     this.loop = new Loop(clock, () => this.attendAndTurn());
@@ -219,8 +220,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   discover(): void {
     let locations: BoardLocation[];
     try {
-      const claimerPid = newestClaimer(this.watchers.flatMap(({ source }) => source.live?.cards ?? []));
-      this.config = readDispatcherConfig(this.home, this.env, { now: this.now, before: this.config, claimerPid });
+      this.config = this.readConfig(this.config);
       locations = listBoards(this.home, new Set(this.boards.map(({ slug }) => slug)));
       this.health.homeFailure = null;
     } catch (error) {
@@ -237,6 +237,17 @@ export class Monitor implements World, AlertHost, ActionHost {
       added.forEach((watcher) => this.publish(watcher));
     }
     this.publisher.tell((listener) => listener.onBoardsChanged());
+  }
+
+  private readConfig(before?: DispatcherConfig): DispatcherConfig {
+    const config = readDispatcherConfig(this.home, this.env, {
+      now: this.now,
+      before,
+      claimerPid: newestClaimer(this.watchers.flatMap(({ source }) => source.live?.cards ?? [])),
+      recall: () => unlessStoreFails(() => readGatewayStarts(this.store), []),
+    });
+    unlessStoreFails(() => keepGatewayStarts(this.store, [...config.gateways, ...config.idleGateways]), undefined);
+    return config;
   }
 
   /** Returns whether some are left for the next turn. */

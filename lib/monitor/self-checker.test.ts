@@ -61,7 +61,7 @@ describe('a loss', () => {
     w.look();
     watchFor(w, 2000, () => w.board.renewLease(id, w.now));
     expect(lose(w, id, ending.wedged)).toEqual(OUTSIDE);
-    expect(messageOf(w)).toMatch(/Run 1 was lost as wedged, \d+m after its window for wedged/);
+    expect(messageOf(w)).toMatch(/Run 1 was lost to an hour of silence, \d+m later than forecast/);
   });
 
   it.each([
@@ -140,6 +140,24 @@ it.each([
   expect(w.look()).toMatchObject({ running: [{ risk: { level: 'held' } }], selfCheck: UNJUDGED });
   watchFor(w, 45, () => renew(w, id));
   expect(w.glance().selfCheck).toEqual({ ...UNJUDGED, contradictions });
+  const expected = contradictions
+    ? { risk: { cause: 'wedged', earliestAt: NOW + 1811 }, notes: ['hold_unverified'] }
+    : { risk: { level: 'held', earliestAt: null }, notes: [] };
+  expect(w.glance().running).toMatchObject([expected]);
+  w.shutDown();
+  expect(w.look().running).toMatchObject([expected]);
+});
+
+it('a hold that begins after a renewal is not disproved by it', () => {
+  const w = world();
+  const id = running(w.board, NOW, { age: 2000, silent: 1790 });
+  const state = w.home.state('coder');
+  state.insert('session_admissions', { target_session_id: 's', request_id: 'r', status: 'started' });
+  w.board.event(id, 'owner_admitted', NOW, { db: state.file, session_id: 's', request_id: 'r', pid: process.pid }, 1);
+  watchFor(w, 30, () => w.board.renewLease(id, w.now));
+  state.run(`UPDATE session_admissions SET status = 'unknown'`);
+  watchFor(w, 30);
+  expect(w.glance()).toMatchObject({ running: [{ risk: { level: 'held' } }], selfCheck: UNJUDGED });
 });
 
 it.each([
@@ -155,13 +173,13 @@ it.each([
 
 it('keeps its record across a restart and a move, for the metrics and doctor, after the problem has aged out', async () => {
   const w = world();
-  const doctor = (dataDir = w.dataDir) => forecastCheck(w.monitor.board('default'), dataDir)[0];
+  const doctor = (dataDir = w.dataDir) => forecastCheck(w.monitor.board('default'), w.monitor.store, dataDir)[0];
   lose(w, capped(w, 0));
   lose(w, capped(w, HOUR));
-  expect(messageOf(w)).toContain('Run 2 was lost as max_runtime, 1h before its window');
+  expect(messageOf(w)).toContain('Run 2 was lost to its runtime cap, 1h sooner than forecast');
   expect(messageOf(w)).not.toMatch(new RegExp(`${TITLE}|t_[0-9a-f]{8}|${w.folder}`));
   expect(doctor()).toMatchObject({ found: expect.stringContaining('1 of 2 losses'), fix: messageOf(w) });
-  expect(doctor(join(w.folder, 'none'))).toMatchObject({ isNote: true, fix: undefined });
+  expect(doctor(join(w.folder, 'none')).fix).toBe(messageOf(w));
   expect(existsSync(join(w.folder, 'none'))).toBe(false);
 
   w.shutDown();

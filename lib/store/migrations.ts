@@ -175,5 +175,8 @@ export const MIGRATIONS = [
       AND e.kind = 'unblock' AND e.at BETWEEN audit.at AND audit.at + 300 AND e.card_id = audit.card_id)
     WHERE result = 'done' AND (action IN ('retry', 'release') OR (action = 'reassign' AND coalesce(detail, '') <> 'It is reassigned.'));
   ALTER TABLE audit DROP COLUMN plan;
+
+  -- The settings that the latest gateway of each Hermes folder read as it started.
+  CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
   `,
 ];

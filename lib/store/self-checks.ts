@@ -1,5 +1,4 @@
 // The record of how Lapsewatch's forecasts have fared on each board.
-import Database from '#sqlite';
 import type { Ending } from '@/lib/hermes/facts';
 import {
   CONTRADICTION_SECONDS,
@@ -7,8 +6,8 @@ import {
   type Finding,
   type SelfCheckRecord,
 } from '@/lib/rules/self-check/findings';
-import { statSync } from 'node:fs';
-import { storeFile, type Store } from './store';
+import { peek, type Readable } from './peek';
+import type { Store } from './store';
 
 export interface RunRef {
   cardId: string;
@@ -33,40 +32,52 @@ export function endingOf(store: Store, board: number, run: RunRef): { ending: En
   );
 }
 
-/** An unknown ending needs no forecast, so it is taken from the ledger, and goes once a newer Lapsewatch knows it. */
-export function readSelfCheck(store: Pick<Store, 'all'>, board: number, now: number): SelfCheckRecord {
+/** One board's rows in one store. */
+interface Source {
+  store: Readable;
+  board: number;
+}
+
+function watchedOn({ store, board }: Source, now: number): { watched: number; inside: number; found: Finding[] } {
   const [totals] = store.all<Pick<SelfCheckRecord, 'watched' | 'inside'>>(
     `SELECT count(*) AS watched, total(result = 'inside') AS inside FROM self_checks
      WHERE board_id = ? AND result <> 'renewed_while_held'`,
     board,
   );
-  const contradictions = store.all<Finding>(
+  const found = store.all<Finding>(
     `SELECT result, run_id AS runId, at, ending, cause, seconds FROM self_checks
-     WHERE board_id = @board AND at > @since AND result <> 'inside'
-     UNION ALL SELECT 'unknown_ending', run_id, ended_at, outcome, NULL, NULL FROM runs
-     WHERE board_id = @board AND ended_at > @since AND ended_at < @until AND ending = 'other' AND outcome IS NOT NULL
-     ORDER BY at DESC, runId DESC`,
-    { board, since: now - CONTRADICTION_SECONDS, until: now + CONTRADICTION_SECONDS },
+     WHERE board_id = ? AND at > ? AND result <> 'inside'`,
+    board,
+    now - CONTRADICTION_SECONDS,
   );
-  return {
-    watched: totals?.watched ?? 0,
-    inside: totals?.inside ?? 0,
-    contradictions: contradictions.length,
-    latest: contradictions.slice(0, CONTRADICTIONS_NAMED),
-  };
+  return { watched: totals?.watched ?? 0, inside: totals?.inside ?? 0, found };
 }
 
-/** Reads what a server has recorded, without making or upgrading its store. Null if it has no record of the board. */
-export function peekSelfCheck(dataDir: string, boardFile: string, now: number): SelfCheckRecord | null {
-  const file = storeFile(dataDir);
-  if (!statSync(file, { throwIfNoEntry: false })) return null;
-  const db = new Database(file, { readonly: true });
-  const all = <Row>(sql: string, ...values: unknown[]): Row[] => db.prepare(sql).all(...values) as Row[];
-  try {
-    if (all(`SELECT 1 FROM sqlite_master WHERE name = 'self_checks'`).length === 0) return null;
-    const [board] = all<{ id: number }>('SELECT id FROM boards WHERE file = ?', boardFile);
-    return board ? readSelfCheck({ all }, board.id, now) : null;
-  } finally {
-    db.close();
-  }
+/** An unknown ending needs no forecast, so it is taken from the ledger, and goes once a newer Lapsewatch knows it. */
+function recordFrom({ store, board }: Source, witness: Source, now: number): SelfCheckRecord {
+  const { found, ...totals } = watchedOn(witness, now);
+  const unknown = store.all<Finding>(
+    `SELECT 'unknown_ending' AS result, run_id AS runId, ended_at AS at, outcome AS ending, NULL AS cause, NULL AS seconds
+     FROM runs WHERE board_id = ? AND ended_at > ? AND ended_at < ? AND ending = 'other' AND outcome IS NOT NULL`,
+    board,
+    now - CONTRADICTION_SECONDS,
+    now + CONTRADICTION_SECONDS,
+  );
+  const all = [...found, ...unknown].sort((a, b) => b.at - a.at || b.runId - a.runId);
+  return { ...totals, contradictions: all.length, latest: all.slice(0, CONTRADICTIONS_NAMED) };
+}
+
+export const readSelfCheck = (store: Readable, board: number, now: number): SelfCheckRecord =>
+  recordFrom({ store, board }, { store, board }, now);
+
+/** The endings in a fresh ledger, with whatever the server that uses `dataDir` has watched. */
+export function peekSelfCheck(fresh: Readable, dataDir: string, boardFile: string, now: number): SelfCheckRecord {
+  const sourceIn = (store: Readable): Source => ({
+    store,
+    board: store.all<{ id: number }>('SELECT id FROM boards WHERE file = ?', boardFile)[0]?.id ?? -1,
+  });
+  const ledger = sourceIn(fresh);
+  return (
+    peek(dataDir, 'self_checks', (kept) => recordFrom(ledger, sourceIn(kept), now)) ?? recordFrom(ledger, ledger, now)
+  );
 }

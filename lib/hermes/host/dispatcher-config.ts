@@ -12,6 +12,8 @@ interface ConfiguredGateway extends GatewayRecord {
   startedWith: StartSettings | null;
 }
 
+export type GatewayStart = Pick<ConfiguredGateway, 'folder' | 'identity' | 'startedWith'>;
+
 /** The dispatcher's settings, as far as Hermes's files tell. Undefined means that they are silent. */
 export interface DispatcherConfig extends StartSettings {
   file: string | null;
@@ -47,6 +49,8 @@ export interface DispatcherConfig extends StartSettings {
 interface Known {
   now: number;
   before?: DispatcherConfig;
+  /** What was seen of gateways before this process began. */
+  recall?: () => GatewayStart[];
   /** The process that started the newest running worker. */
   claimerPid?: number | null;
 }
@@ -58,13 +62,16 @@ const IDENTITY_FILES = ['config.yaml', '.env', 'SOUL.md', 'profile.yaml', 'auth.
 function withSettings(
   gateway: GatewayRecord,
   config: ConfigFile,
-  now: number,
+  { now, recall }: Known,
   before?: ConfiguredGateway,
 ): ConfiguredGateway {
   if (!isRunning(gateway, now) || gateway.startingAt !== null) return { ...gateway, startedWith: null };
   const remembered = before?.identity === gateway.identity ? before.startedWith : null;
   const isUnedited = config.editedAtMs <= gateway.pidWrittenAtMs && !config.fault;
-  return { ...gateway, startedWith: remembered ?? (isUnedited ? startSettingsIn(config.kanban) : null) };
+  const recalled = (): StartSettings | null =>
+    recall?.().find(({ folder, identity }) => folder === gateway.folder && identity === gateway.identity)
+      ?.startedWith ?? null;
+  return { ...gateway, startedWith: remembered ?? (isUnedited ? startSettingsIn(config.kanban) : recalled()) };
 }
 
 /** The first to start takes the lock and keeps it for life. A claim on the board settles which one that was. */
@@ -102,7 +109,7 @@ export function readDispatcherConfig(
     .flatMap((folder) => {
       const last = before?.gateways.concat(before.idleGateways).find((gateway) => gateway.folder === folder);
       const gateway = readGateway(folder, last);
-      return gateway ? [withSettings(gateway, configIn(folder), now, last)] : [];
+      return gateway ? [withSettings(gateway, configIn(folder), known, last)] : [];
     });
   const gateways = everyGateway.filter(
     (gateway) =>

@@ -136,6 +136,20 @@ describe('an edit to config.yaml', () => {
     expect(w.look()).toMatchObject({ problems: [], dispatcher: { state: 'off' } });
   });
 
+  it.each([
+    ['the same gateway', process.pid, 7200, ['config_not_in_force']],
+    ['another gateway', process.ppid, 600, []],
+  ])('is judged by a restarted Lapsewatch under %s', (_, pid, staleTimeoutSeconds, codes) => {
+    const w = world({ kanban: { dispatch_stale_timeout_seconds: 7200 } });
+    startGateway(w);
+    w.look();
+    w.shutDown();
+    startGateway(w, NOW - HOUR, { pid });
+    writeConfig(w, 'kanban: {max_in_progress: 1000, dispatch_stale_timeout_seconds: 600}');
+    expect(w.look().hermes.values.staleTimeoutSeconds).toBe(staleTimeoutSeconds);
+    expect(codesOf(w.glance())).toEqual(codes);
+  });
+
   it('is no problem when it writes out a default, or a key that each tick reads', () => {
     const w = world();
     startGateway(w);

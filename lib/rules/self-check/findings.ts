@@ -1,6 +1,7 @@
 // What Lapsewatch found when it held its forecasts against the board, and the words for it.
 import type { Ending } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
+import { CAUSE_NAMES } from '@/lib/rules/runs/advice';
 import type { LossCause } from '@/lib/rules/runs/forecast';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { duration, number, plural } from '@/lib/util/format';
@@ -39,14 +40,18 @@ export function recordText({ watched, inside }: SelfCheck): string {
     : `${number(inside)} of ${plural(watched, 'loss', 'losses')} that Lapsewatch watched fell inside the forecast`;
 }
 
+const LOSS_NAMES: Record<string, string> = CAUSE_NAMES;
+const lossName = (code: string | null): string => LOSS_NAMES[code ?? ''] ?? 'a reclaim';
+
 function findingText({ result, runId, ending, cause, seconds }: Finding): string {
   const run = `Run ${runId}`;
   if (result === 'renewed_while_held') return `${run} was called held, but the dispatcher renewed its lease.`;
   // Anyone can write to the board, so only what looks like one of Hermes's own names is repeated.
   if (result === 'unknown_ending')
     return `${run} ended with an unknown outcome${/^[a-z_]{1,40}$/.test(ending ?? '') ? `, “${ending}”` : ''}.`;
-  if (result === 'unforeseen') return `${run} was lost as ${ending}, though no loss was forecast.`;
-  return `${run} was lost as ${ending}, ${duration(seconds ?? 0)} ${result === 'early' ? 'before' : 'after'} its window for ${cause}.`;
+  if (result === 'unforeseen') return `${run} was lost to ${lossName(ending)}, though no loss was forecast.`;
+  const forecast = cause === ending ? 'forecast' : `the loss that was forecast, to ${lossName(cause)}`;
+  return `${run} was lost to ${lossName(ending)}, ${duration(seconds ?? 0)} ${result === 'early' ? 'sooner' : 'later'} than ${forecast}.`;
 }
 
 /** It holds no card text and no path, so that it can be pasted into a bug report. */

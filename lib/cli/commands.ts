@@ -7,9 +7,9 @@ import { Store } from '@/lib/store/store';
 import { addToken, clearTokens, listTokens, revokeToken } from '@/lib/store/tokens';
 import { randomUUID } from 'node:crypto';
 import { hermesHostOf, prepareMonitor, readWhole } from './open-monitor';
-import { usualSettingsFile, type Options } from './options';
+import { usualSettingsFile, type Options } from '@/lib/settings/options';
 import { addressOf } from './serve';
-import { UsageError } from './usage-error';
+import { UsageError } from '@/lib/util/usage-error';
 
 const linkBase = ({ access, port }: Options): string => access.publicUrl ?? addressOf(access.host, port);
 /** Board names and statuses are anyone's text, and terminals act on control characters. */

@@ -12,9 +12,9 @@ import { statSync } from 'node:fs';
 import { printLine } from './commands';
 import { forecastCheck } from './forecast-check';
 import { prepareMonitor, readWhole, scratchFolder } from './open-monitor';
-import type { Options } from './options';
+import type { Options } from '@/lib/settings/options';
 import { setUpChecks, type Check } from './set-up-checks';
-import { UsageError } from './usage-error';
+import { UsageError } from '@/lib/util/usage-error';
 
 const RECENT_SECONDS = 30 * 86400;
 const ENOUGH_MEASURED = 0.9;

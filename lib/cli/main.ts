@@ -7,10 +7,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, testAlerts, tokenCommands } from './commands';
 import { doctor } from './doctor';
-import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from './options';
+import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from '@/lib/settings/options';
 import { serve } from './serve';
 import { installService, uninstallService } from './service-command';
-import { UsageError } from './usage-error';
+import { UsageError } from '@/lib/util/usage-error';
 
 function wholeNumber(largest: number, hint: string): (value: string) => number {
   return (value) => {

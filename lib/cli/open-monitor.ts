@@ -15,8 +15,8 @@ import { memoised } from '@/lib/util/collections';
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Options } from './options';
-import { UsageError } from './usage-error';
+import type { Options } from '@/lib/settings/options';
+import { UsageError } from '@/lib/util/usage-error';
 
 /** No home is named anywhere, there is no settings file, and Hermes's usual folder does not exist. */
 export function isNothingToWatch(options: Options): boolean {

@@ -19,8 +19,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hermesHostOf, isNothingToWatch, prepareMonitor } from './open-monitor';
-import type { Options } from './options';
-import { UsageError } from './usage-error';
+import type { Options } from '@/lib/settings/options';
+import { UsageError } from '@/lib/util/usage-error';
 
 /** An alert that is on its way gets this long to be crossed off, so that a restart does not repeat it. */
 const ALERT_GRACE_MS = 500;

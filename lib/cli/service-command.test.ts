@@ -4,7 +4,7 @@ import { site } from '@/test/support/world';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { resolveOptions } from './options';
+import { resolveOptions } from '@/lib/settings/options';
 import { installService, uninstallService } from './service-command';
 
 const LAUNCHCTL = `#!/bin/sh

@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { join as shellJoin } from 'shlex';
 import { assertUsable } from './open-monitor';
-import type { Flags, Options } from './options';
+import type { Flags, Options } from '@/lib/settings/options';
 import { addressOf } from './serve';
 import { serviceFileFor, type Launch } from './service-files';
 import { startService, stopService } from './service-manager';
-import { UsageError } from './usage-error';
+import { UsageError } from '@/lib/util/usage-error';
 
 const CARRIED =
   /^(?:HERMES_(?:KANBAN_HOME|KANBAN_DB|BIN)|(?:HTTPS?|NO)_PROXY|(?:https?|no)_proxy|NODE_EXTRA_CA_CERTS)$/;

@@ -3,7 +3,7 @@ import type { Environment } from '@/lib/hermes/host/home';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import plist from 'plist';
-import { UsageError } from './usage-error';
+import { UsageError } from '@/lib/util/usage-error';
 
 const LABEL = 'lapsewatch';
 

@@ -2,7 +2,7 @@ import { channelName } from '@/lib/alerts/channels/send';
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { hermesHostOf } from './open-monitor';
-import { usualSettingsFile, type Options } from './options';
+import { usualSettingsFile, type Options } from '@/lib/settings/options';
 
 /** `fix` is set where something needs doing. A `note` is worth knowing, and no fault. */
 export interface Check {

@@ -17,8 +17,8 @@ import { WaveIndex } from '@/lib/rules/waves/membership';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import type { Clock } from './clock';
-import type { Counter } from './counters';
-import type { Policy } from './policy';
+import type { Counter } from '@/lib/monitor/history/counters';
+import type { Policy } from '@/lib/settings/policy';
 
 export interface BoardState {
   snapshot: Snapshot;

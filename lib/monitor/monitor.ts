@@ -17,19 +17,19 @@ import { keepGatewayStarts, readGatewayStarts } from '@/lib/store/gateway-starts
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { omit, sumOf } from '@/lib/util/collections';
-import { OWN_FAILURE } from './board-problems';
-import { BoardWatcher } from './board-watcher';
-import { burnOn, judgeBudgets, strayBudgets } from './budgets';
+import { OWN_FAILURE } from '@/lib/monitor/boards/board-problems';
+import { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
+import { burnOn, judgeBudgets, strayBudgets } from '@/lib/monitor/home/budgets';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
 import { Loop, type Urgency } from './loop';
-import type { Policy } from './policy';
+import type { Policy } from '@/lib/settings/policy';
 import { Publisher } from './publisher';
-import { Roster } from './roster';
-import { ServerHealth } from './server-health';
-import { SessionCensus } from './session-census';
-import { StateFiles } from './state-files';
-import type { World } from './world';
+import { Roster } from '@/lib/monitor/boards/roster';
+import { ServerHealth } from '@/lib/monitor/home/server-health';
+import { SessionCensus } from '@/lib/monitor/sessions/session-census';
+import { StateFiles } from '@/lib/monitor/sessions/state-files';
+import type { World } from '@/lib/monitor/home/world';
 
 const WORK_SLICE_MS = 8;
 const LOOK_SLICE_MS = 30;

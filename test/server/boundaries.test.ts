@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 const eslint = new ESLint({ cwd: ROOT });
 
 it.each([
-  ['lib/service/queries/cards.ts', '@/lib/monitor/board-watcher', false],
+  ['lib/service/queries/cards.ts', '@/lib/monitor/boards/board-watcher', false],
   ['lib/service/queries/cards.ts', '@/lib/hermes/write/unblock', false],
   ['lib/service/queries/cards.ts', '@/lib/store/audit', false],
   ['lib/service/queries/cards.ts', '@/lib/monitor/handle', true],

@@ -2,7 +2,7 @@ import { Control } from '@/lib/control/control';
 import { simulatedHands } from '@/lib/demo/hands';
 import { resolveHome } from '@/lib/hermes/host/home';
 import { Monitor } from '@/lib/monitor/monitor';
-import { DEFAULT_POLICY } from '@/lib/monitor/policy';
+import { DEFAULT_POLICY } from '@/lib/settings/policy';
 import { Service } from '@/lib/service/service';
 import { Store } from '@/lib/store/store';
 import { onTestFinished } from 'vitest';

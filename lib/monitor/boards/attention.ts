@@ -1,5 +1,5 @@
 import { onWrite } from '@/lib/hermes/change';
-import type { Clock } from './clock';
+import type { Clock } from '@/lib/monitor/clock';
 import { Lull } from './lull';
 
 /** With no sign of a write, a board is still looked at this often, since some file systems report none. */

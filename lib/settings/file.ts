@@ -3,8 +3,8 @@ import { messageOf } from '@/lib/util/format';
 import { closest } from 'fastest-levenshtein';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type { z } from 'zod';
-import { keysAt, settingsSchema, type SettingsFile } from './settings-schema';
-import { UsageError } from './usage-error';
+import { keysAt, settingsSchema, type SettingsFile } from './schema';
+import { UsageError } from '@/lib/util/usage-error';
 
 /** Fifteen in English, and fifteen thousand in much of Europe. */
 const AMBIGUOUS_NUMBER = /^[1-9]\d{0,2}\.\d{3}$/;

@@ -6,7 +6,7 @@ import { isCurrent, judgeHold, judgeLoss, watch, type WatchedRun } from '@/lib/r
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { endingOf, readSelfCheck, saveFinding, type RunRef } from '@/lib/store/self-checks';
-import { cached, nowOf, type Clock } from './clock';
+import { cached, nowOf, type Clock } from '@/lib/monitor/clock';
 
 /** The ledger usually has an ending at once, but not while it copies a long history. */
 const ENDING_AWAITED_SECONDS = 600;

@@ -1,5 +1,5 @@
 import { ChangeDetector } from '@/lib/hermes/change';
-import type { Clock } from './clock';
+import type { Clock } from '@/lib/monitor/clock';
 
 /** Lets a profile's `state.db` be read only when it has changed, so that none is opened while all is quiet. */
 export class StateFiles {

@@ -26,7 +26,7 @@ import {
   type UnsettledRun,
 } from '@/lib/store/usage-records';
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { nowOf, pace, type Clock } from './clock';
+import { nowOf, pace, type Clock } from '@/lib/monitor/clock';
 import { isNews, isSettledAt, lingersFrom, measureRun, SETTLING_SECONDS } from './run-usage';
 import { StateFiles } from './state-files';
 

@@ -7,7 +7,7 @@ import { Connection } from '@/lib/hermes/connection';
 import type { LiveBoard } from '@/lib/hermes/facts';
 import { profileFolder, type BoardLocation, type Home } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
-import { nowOf, pace, type Clock } from './clock';
+import { nowOf, pace, type Clock } from '@/lib/monitor/clock';
 
 const RETRY_MS = 1000;
 /** A lock writes nothing, and outside WAL mode it keeps Hermes out too, so such a board is opened now and then. */

@@ -5,10 +5,10 @@ import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
-import { BoardWatcher } from './board-watcher';
-import type { Clock } from './clock';
-import type { Policy } from './policy';
-import { StateFiles } from './state-files';
+import { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
+import type { Clock } from '@/lib/monitor/clock';
+import type { Policy } from '@/lib/settings/policy';
+import { StateFiles } from '@/lib/monitor/sessions/state-files';
 
 /** What a watcher needs from the monitor that holds it. */
 export interface World {

@@ -8,8 +8,8 @@ import { TAIL_ROWS, TailReader } from '@/lib/hermes/sessions/tail';
 import { findCycle } from '@/lib/rules/runs/cycles';
 import type { SessionView } from '@/lib/rules/runs/progress';
 import { groupBy } from '@/lib/util/collections';
-import { nowOf } from './clock';
-import type { World } from './world';
+import { nowOf } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 /** A lock that follows a good read this closely is Hermes saving, not a fault. */
 const BRIEF_LOCK_MS = 10_000;

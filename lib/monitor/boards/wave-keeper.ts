@@ -11,7 +11,7 @@ import { groupIntoWaves, WaveIndex, type Wave } from '@/lib/rules/waves/membersh
 import { Ledger } from '@/lib/store/ledger';
 import { lineageBySession, saveWaveRow, storedLineage, storedWaveRows, type WaveRow } from '@/lib/store/wave-records';
 import { unique } from '@/lib/util/collections';
-import type { Clock } from './clock';
+import type { Clock } from '@/lib/monitor/clock';
 
 const ROWS_A_STEP = 200;
 const CARDS_A_READ = 2000;

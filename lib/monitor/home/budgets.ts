@@ -6,7 +6,7 @@ import type { LedgerRun, Spend } from '@/lib/rules/spend/run-cost';
 import { Sums } from '@/lib/rules/spend/sums';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { memoised, sumOf } from '@/lib/util/collections';
-import type { BoardHandle, Boards } from './handle';
+import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 
 export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
   const { now } = monitor;

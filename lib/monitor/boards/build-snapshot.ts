@@ -8,7 +8,7 @@ import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditi
 import { headlineFor } from '@/lib/rules/verdict/headline';
 import { withReruns } from '@/lib/rules/verdict/runs';
 import { omit } from '@/lib/util/collections';
-import type { RecentFigures } from './board-figures';
+import type { RecentFigures } from '@/lib/monitor/history/board-figures';
 import type { BoardSource } from './board-source';
 
 const LISTED_CARDS = 200;

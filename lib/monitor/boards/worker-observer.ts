@@ -2,8 +2,8 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import { probeWorker } from '@/lib/hermes/host/worker-probe';
 import { ownHeartbeatOf, type Observation } from '@/lib/rules/runs/forecast';
 import { isRenewedUnderHold } from '@/lib/rules/self-check/watched-run';
-import { nowOf } from './clock';
-import type { World } from './world';
+import { nowOf } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 const REPROBE_MS = 5000;
 

@@ -1,8 +1,8 @@
 import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import { Sums } from '@/lib/rules/spend/sums';
 import { Ledger } from '@/lib/store/ledger';
-import { cached, nowOf } from './clock';
-import type { World } from './world';
+import { cached, nowOf } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 export interface Counter {
   metric: 'runs_total' | 'tokens_total' | 'lost_tokens_total' | 'usd_total' | 'lost_usd_total';

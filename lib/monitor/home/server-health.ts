@@ -2,7 +2,7 @@ import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
 import { isPresent, unique } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
-import { pace, type Clock } from './clock';
+import { pace, type Clock } from '@/lib/monitor/clock';
 
 /** Another Lapsewatch command holds the store for moments. */
 const NOTABLE_LOCK_MS = 3000;

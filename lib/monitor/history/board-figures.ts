@@ -19,8 +19,8 @@ import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { latestFinishedRuns } from '@/lib/store/ledger-queries';
 import { omit, unique } from '@/lib/util/collections';
-import { cached, nowOf } from './clock';
-import type { World } from './world';
+import { cached, nowOf } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 const DAY_SECONDS = 86400;
 const SNAPSHOT_RECLAIMS = 50;

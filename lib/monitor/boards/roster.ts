@@ -5,8 +5,8 @@ import { unlessStoreFails } from '@/lib/store/faults';
 import { Ledger } from '@/lib/store/ledger';
 import { omit } from '@/lib/util/collections';
 import { BoardWatcher } from './board-watcher';
-import { nowOf } from './clock';
-import type { World } from './world';
+import { nowOf } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 /** The home's live boards, each with its watcher. New ones are opened one at a time, so that hundreds stall nothing. */
 export class Roster {

@@ -1,7 +1,7 @@
 import type { Window } from '@/lib/rules/spend/calendar';
 import { Ledger } from '@/lib/store/ledger';
-import { nowOf, pace } from './clock';
-import type { World } from './world';
+import { nowOf, pace } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
 
 const RECHECK_MS = 10_000;
 const DAYS_A_WRITE = { most: 8, ms: 8 };

@@ -12,12 +12,12 @@ import { omit } from '@/lib/util/collections';
 import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
 import { BoardWatcher } from './board-watcher';
 import { buildSnapshot, type SnapshotParts } from './build-snapshot';
-import { cached, nowOf } from './clock';
-import { configProblems } from './config-problems';
-import type { BoardState } from './handle';
+import { cached, nowOf } from '@/lib/monitor/clock';
+import { configProblems } from '@/lib/monitor/home/config-problems';
+import type { BoardState } from '@/lib/monitor/handle';
 import { SelfChecker } from './self-checker';
 import { WorkerObserver } from './worker-observer';
-import type { World } from './world';
+import type { World } from '@/lib/monitor/home/world';
 
 /** Puts what a watcher has gathered through the rules. */
 export class BoardAssessor {

@@ -8,7 +8,7 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import type { Baseline } from '@/lib/rules/spend/run-cost';
 import type { Store } from '@/lib/store/store';
 import { sessionOwner, usageTokens } from '@/lib/store/usage-records';
-import { nowOf, pace, type Clock } from './clock';
+import { nowOf, pace, type Clock } from '@/lib/monitor/clock';
 
 const LOOKBACK_SECONDS = 90 * 86400;
 const REPEAT_MS = 15 * 60_000;

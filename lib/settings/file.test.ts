@@ -4,8 +4,8 @@ import { expect, it } from 'vitest';
 import { ROOT } from '@/test/support/launch';
 import { site } from '@/test/support/world';
 import { resolveOptions } from './options';
-import { readSettingsFile } from './settings-file';
-import { keysAt } from './settings-schema';
+import { readSettingsFile } from './file';
+import { keysAt } from './schema';
 
 const CLEAN = 'home: équipe\nport: 9200\nread_only: true\nbudget:\n  usd: 500\n';
 

@@ -15,11 +15,11 @@ import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { lastSessionLink } from '@/lib/store/usage-records';
 import { BoardWatcher } from './board-watcher';
-import { nowOf } from './clock';
-import type { Counter } from './counters';
-import type { BoardControls, BoardState, Freshness } from './handle';
-import { despiteLocks } from './patience';
-import type { World } from './world';
+import { nowOf } from '@/lib/monitor/clock';
+import type { Counter } from '@/lib/monitor/history/counters';
+import type { BoardControls, BoardState, Freshness } from '@/lib/monitor/handle';
+import { despiteLocks } from '@/lib/monitor/patience';
+import type { World } from '@/lib/monitor/home/world';
 
 /** The handle on a watcher. */
 export class WatchedBoard implements BoardControls {

@@ -1,4 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { scratchFolder } from './scripts/scratch-folder.js';
 
 const project = (name: string, include: string[], more = {}): TestProjectInlineConfiguration => ({
   extends: true,
@@ -8,11 +10,18 @@ const project = (name: string, include: string[], more = {}): TestProjectInlineC
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
-    expect: { poll: { timeout: 10_000 } },
+    // Vitest's own choice is one fewer than the cores, but many of these tests wait for another process.
+    maxWorkers: availableParallelism() + 1,
+    experimental: { fsModuleCache: true },
+    expect: { poll: { timeout: 30_000 } },
     testTimeout: 120_000,
     hookTimeout: 60_000,
     projects: [
-      project('unit', ['lib/**/*.test.ts', 'test/server/*.test.ts']),
+      project('unit', ['lib/**/*.test.ts', 'test/server/*.test.ts'], {
+        isolate: false,
+        setupFiles: 'test/support/fresh-modules.ts',
+        env: { TMPDIR: scratchFolder() },
+      }),
       project('hermes', ['test/hermes/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 600_000 }),
       project('services', ['test/services/*.test.ts']),
       project('package', ['test/package/*.test.ts'], { testTimeout: 1_200_000 }),

@@ -28,7 +28,7 @@ const reasonFor = (ending: Ending): string =>
 
 export function WastePanel({ report: { waste, runaways }, open }: { report: SpendReport; open: OpenRuns }): ReactNode {
   const { lost, lostSeconds, byEnding, worstCards, stopped, afterEnd } = waste;
-  const [runaway] = runaways;
+  const [heaviest] = runaways;
   const notes = [
     stopped.runs > 0 && (
       <>
@@ -42,10 +42,10 @@ export function WastePanel({ report: { waste, runaways }, open }: { report: Spen
         {plural(afterEnd.runs, 'run')} had ended, which is counted with those runs.{' '}
       </>
     ),
-    runaway && (
+    heaviest && (
       <>
-        <CardLink board={runaway.board} id={runaway.cardId} title={runaway.title} /> has used{' '}
-        {number(runaway.timesNorm)}× its profile’s median ({usdText(runaway.spend)}).
+        <CardLink board={heaviest.board} id={heaviest.cardId} title={heaviest.title} /> has used{' '}
+        {number(heaviest.timesNorm)}× its profile’s median ({usdText(heaviest.spend)}).
       </>
     ),
   ].filter(Boolean);

@@ -37,7 +37,7 @@ export function checkWrite(request: IncomingMessage, { publicUrl }: AccessOption
 }
 
 export function securityHeaders({ frameAncestors }: AccessOptions): Map<string, string> {
-  const policy = [
+  const directives = [
     `default-src 'self'`,
     // Next starts its pages with inline scripts.
     `script-src 'self' 'unsafe-inline'${IS_DEVELOPMENT ? ` 'unsafe-eval'` : ''}`,
@@ -48,7 +48,7 @@ export function securityHeaders({ frameAncestors }: AccessOptions): Map<string, 
     `frame-ancestors ${frameAncestors.join(' ') || `'none'`}`,
   ];
   const headers = new Map([
-    ['Content-Security-Policy', policy.join('; ')],
+    ['Content-Security-Policy', directives.join('; ')],
     ['Referrer-Policy', 'same-origin'],
     ['X-Content-Type-Options', 'nosniff'],
   ]);

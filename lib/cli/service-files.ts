@@ -18,7 +18,7 @@ export interface ServiceFile {
   start: string[][];
   stop: string[][];
   /** Succeeds while the manager holds the service, where stopping returns before it has let go. */
-  isHeld?: string[];
+  isLoaded?: string[];
   afterwards: string;
 }
 
@@ -75,7 +75,7 @@ function launchdAgent({ command, env }: Launch, userHome: string): ServiceFile {
       ['launchctl', 'bootstrap', domain, path],
     ],
     stop: [['launchctl', 'bootout', target]],
-    isHeld: ['launchctl', 'print', target],
+    isLoaded: ['launchctl', 'print', target],
     afterwards: `Its log: ${logFile}`,
   };
 }

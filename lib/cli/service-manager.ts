@@ -16,16 +16,16 @@ function failureOf(commands: string[][]): string | null {
 }
 
 /** Returns why it failed, if it did. */
-export const startService = ({ start, isHeld }: ServiceFile): string | null =>
-  failureOf(isHeld ? [...start, isHeld] : start);
+export const startService = ({ start, isLoaded }: ServiceFile): string | null =>
+  failureOf(isLoaded ? [...start, isLoaded] : start);
 
 /** Resolves to why it failed, if it did. Until launchd has let go of a service, it refuses to start it again. */
-export async function stopService({ stop, isHeld }: ServiceFile): Promise<string | null> {
+export async function stopService({ stop, isLoaded }: ServiceFile): Promise<string | null> {
   const failure = failureOf(stop);
-  if (!isHeld) return failure;
+  if (!isLoaded) return failure;
   const deadline = performance.now() + PATIENCE_MS;
   // `bootout` also fails for a service that was not loaded, or is still ending, so only this look can tell.
-  while (failureOf([isHeld]) === null) {
+  while (failureOf([isLoaded]) === null) {
     if (performance.now() > deadline) return failure ?? 'it is still running';
     await sleep(LOOK_MS);
   }

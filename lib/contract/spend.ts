@@ -9,7 +9,7 @@ import type { Overlap } from '@/lib/rules/waves/overlaps';
 import type { Sizing } from '@/lib/rules/waves/sizing';
 import type { Snapshot } from './snapshot';
 
-export interface Runaway extends Pick<LedgerRun, 'board' | 'cardId' | 'runId' | 'title' | 'profile' | 'ending'> {
+export interface RunAboveNorm extends Pick<LedgerRun, 'board' | 'cardId' | 'runId' | 'title' | 'profile' | 'ending'> {
   spend: RunSpend;
   timesNorm: number;
 }
@@ -45,7 +45,7 @@ export interface SpendReport extends Window, Totals {
   baseline: Baseline;
   waste: Waste;
   burn: Burn;
-  runaways: Runaway[];
+  runaways: RunAboveNorm[];
   budgets: BudgetStatus[];
   sizing: Sizing;
   handoffs: HandoffRate[];

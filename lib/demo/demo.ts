@@ -48,7 +48,7 @@ export function createDemo(
     scenes.gatewayHold({ ...stage, board: research });
     atWork.push(...scenes.healthyRuns({ ...stage, board: research }, ['researcher']));
     scenes.rateLimit({ ...stage, board: research });
-    atWork.push(scenes.heldUpSwarm({ ...stage, board: research }));
+    atWork.push(scenes.stalledSwarm({ ...stage, board: research }));
 
     atWork.push(...scenes.healthyRuns({ ...stage, board: docs }, ['writer', 'reviewer']));
     scenes.stalledDispatcher({ ...stage, board: nightly });

@@ -106,9 +106,9 @@ export function stoppedCards({ cast, board, now }: Stage): void {
   const request = ending.question('I have no access to the DNS zone.', 'capability');
   board.end(looping, now - 8.8 * HOUR, { ...request, event: 'block_loop_detected', status: 'triage' });
 
-  const held = cast.card(board, 'analyst', now - 31 * MINUTE);
-  board.claim(held, now - 30 * MINUTE, { pid: null });
-  board.end(held, now - 30 * MINUTE, ending.spawnFailed('provider check failed: 403 Forbidden'));
+  const guarded = cast.card(board, 'analyst', now - 31 * MINUTE);
+  board.claim(guarded, now - 30 * MINUTE, { pid: null });
+  board.end(guarded, now - 30 * MINUTE, ending.spawnFailed('provider check failed: 403 Forbidden'));
 }
 
 export function waitingCards({ cast, board, now }: Stage): void {
@@ -150,7 +150,7 @@ export function stalledDispatcher({ cast, board, now }: Stage): void {
 }
 
 /** A swarm that is half done, with one worker going and one waiting for an answer. */
-export function heldUpSwarm(stage: Stage): Worker {
+export function stalledSwarm(stage: Stage): Worker {
   const { cast, board, now } = stage;
   const titles = [
     'Compare fees',

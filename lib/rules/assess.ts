@@ -44,7 +44,7 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const evidence = {
     activity: board.activity,
     running: running.map(({ card }) => card),
-    unheld: running.filter(({ seen }) => seen.hold === 'none').map(({ card }) => card),
+    unreserved: running.filter(({ seen }) => seen.reservation === 'none').map(({ card }) => card),
     startable: waiting.filter(({ obstacle }) => !obstacle).map(({ card }) => card),
     elsewhere: around.elsewhere,
     lastPausedAt: around.lastPausedAt,

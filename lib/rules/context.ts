@@ -8,7 +8,7 @@ export interface Thresholds {
   atRiskSeconds: number;
   rateLimitSeconds: number;
   /** A run is far above its profile's norm at this many times the median. */
-  runawayFactor: number;
+  aboveNormFactor: number;
   frozenSeconds: number;
   /** One call is called a wait from `waitSeconds`, is watched from the next, and on the model needs a person from the last. */
   waitSeconds: number;
@@ -23,7 +23,7 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   quietSeconds: 600,
   atRiskSeconds: 1800,
   rateLimitSeconds: 900,
-  runawayFactor: 5,
+  aboveNormFactor: 5,
   frozenSeconds: 180,
   waitSeconds: 300,
   longWaitSeconds: 600,

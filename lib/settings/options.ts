@@ -69,7 +69,7 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
       quietSeconds: thresholds.quiet_seconds ?? usual.quietSeconds,
       atRiskSeconds: thresholds.at_risk_seconds ?? usual.atRiskSeconds,
       rateLimitSeconds: thresholds.rate_limit_seconds ?? usual.rateLimitSeconds,
-      runawayFactor: thresholds.runaway_factor ?? usual.runawayFactor,
+      aboveNormFactor: thresholds.runaway_factor ?? usual.aboveNormFactor,
       frozenSeconds: thresholds.frozen_seconds ?? usual.frozenSeconds,
       waitSeconds: thresholds.wait_seconds ?? usual.waitSeconds,
       longWaitSeconds: thresholds.long_wait_seconds ?? usual.longWaitSeconds,

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 /** Says that one process carries out a home's intents and sends its alerts. The system frees it when that process ends. */
 export class ServerLock {
   private readonly file: string;
-  private held: Database.Database | null = null;
+  private connection: Database.Database | null = null;
 
   constructor(dataFolder: string, home: string) {
     this.file = join(dataFolder, `server-${createHash('sha256').update(home).digest('hex').slice(0, 16)}`);
@@ -22,8 +22,8 @@ export class ServerLock {
   take(description: string): boolean {
     try {
       // Node has no file lock of its own, and SQLite's works on every system.
-      this.held = new Database(`${this.file}.lock`, { timeout: 0 });
-      this.held.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      this.connection = new Database(`${this.file}.lock`, { timeout: 0 });
+      this.connection.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       writeFileSync(`${this.file}.txt`, description);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY') return true;
@@ -34,7 +34,7 @@ export class ServerLock {
   }
 
   release(): void {
-    this.held?.close();
-    this.held = null;
+    this.connection?.close();
+    this.connection = null;
   }
 }

@@ -16,7 +16,7 @@ export interface GatewayRun {
   /** When the agent reported itself. */
   boundAt: number | null;
   exitCode: number | null;
-  /** When the dispatcher last renewed its lease since its admission, which it never does under a hold. */
+  /** When the dispatcher last renewed its lease since its admission, which it never does for a reserved run. */
   renewedAt: number | null;
 }
 

@@ -16,29 +16,29 @@ export interface WorkerProbe {
   /** How a dead worker exited, where its log says. */
   exitCode: number | null;
   /** `unverified`: a gateway ran it, and whether that holds it cannot be proved. */
-  hold: 'none' | 'held' | 'held_ownerless' | 'held_settled' | 'unverified';
+  reservation: 'none' | 'reserved' | 'reserved_ownerless' | 'reserved_settled' | 'unverified';
 }
 
 /** A hold takes the countdown away, so it needs proof. `isNamedFile`: this is the very file that the dispatcher reads. */
-function readHold(
+function readReservation(
   file: string,
   isNamedFile: boolean,
   gateway: GatewayRun,
   isGone: boolean | null,
-): WorkerProbe['hold'] {
-  const hold = withStateFile(file, (state): WorkerProbe['hold'] => {
+): WorkerProbe['reservation'] {
+  const found = withStateFile(file, (state): WorkerProbe['reservation'] => {
     if (!state.has('session_admissions', 'status') || !gateway.sessionId || !gateway.requestId) return 'unverified';
     const admission = state.get(
       'SELECT status, outcome FROM {session_admissions} WHERE target_session_id = ? AND request_id = ?',
       gateway.sessionId,
       gateway.requestId,
     );
-    if (admission?.status === 'terminal') return admission.outcome === 'interrupted' ? 'held_settled' : 'none';
-    if (admission?.status === 'started') return isGone === null ? 'unverified' : isGone ? 'held_ownerless' : 'none';
-    const isHeld = admission ? admission.status === 'queued' || admission.status === 'unknown' : isNamedFile;
-    return !isHeld ? 'unverified' : isGone ? 'held_ownerless' : 'held';
+    if (admission?.status === 'terminal') return admission.outcome === 'interrupted' ? 'reserved_settled' : 'none';
+    if (admission?.status === 'started') return isGone === null ? 'unverified' : isGone ? 'reserved_ownerless' : 'none';
+    const isReserved = admission ? admission.status === 'queued' || admission.status === 'unknown' : isNamedFile;
+    return !isReserved ? 'unverified' : isGone ? 'reserved_ownerless' : 'reserved';
   });
-  return hold instanceof ReadError ? 'unverified' : hold;
+  return found instanceof ReadError ? 'unverified' : found;
 }
 
 /** Null where it seems so and is not proved. */
@@ -62,7 +62,7 @@ export function probeWorker(home: Home, logFolder: string, card: LiveCard, arePi
     liveness !== 'alive' && card.workerPid !== null && isClaimedHere(card) ? loggedExitOf(logFolder, card) : null;
   const worker = exitCode === null ? liveness : 'dead';
   const { gateway } = card.details;
-  if (!gateway) return { worker, exitCode, agent: 'unchecked', hold: 'none' };
+  if (!gateway) return { worker, exitCode, agent: 'unchecked', reservation: 'none' };
 
   const named = knownStateFile(home, gateway.stateFile);
   const file = named ?? stateFile(home, card.run?.profile ?? card.assignee ?? '');
@@ -71,6 +71,6 @@ export function probeWorker(home: Home, logFolder: string, card: LiveCard, arePi
     worker,
     exitCode: gateway.exitCode ?? exitCode,
     agent: check(gateway.agentPid, { fingerprint: gateway.agentFingerprint }),
-    hold: file ? readHold(file, named !== null, gateway, isGone) : 'unverified',
+    reservation: file ? readReservation(file, named !== null, gateway, isGone) : 'unverified',
   };
 }

@@ -43,19 +43,20 @@ function unblockOne(
   const before = decodeCard(row);
   const details = readCardDetails(board, release, before, now);
   const isUnclaimed = before.claimLock === null && before.run === null && before.workerPid === null;
-  const isHeld =
+  const isGuarded =
     before.status === 'ready' &&
     isUnclaimed &&
     guardOn(before, details, { release, cooldownSeconds, now })?.name === 'blocker_auth';
-  if (before.status !== 'blocked' && !isHeld) return { id, ok: false, refusal: 'not_blocked', status: before.status };
+  if (before.status !== 'blocked' && !isGuarded)
+    return { id, ok: false, refusal: 'not_blocked', status: before.status };
   if (blockId !== undefined && blockId !== details.stopMark) {
     return { id, ok: false, refusal: 'stale_block', status: before.status };
   }
 
   const writer = new CardWriter(board, id, now);
   if (note) writer.comment(request.author, `UNBLOCK: ${note}`);
-  if (isHeld) writer.schedule();
-  return { id, ok: true, before, details, ...writer.unblock(isHeld ? 'ready' : resumePhase(board, id)) };
+  if (isGuarded) writer.schedule();
+  return { id, ok: true, before, details, ...writer.unblock(isGuarded ? 'ready' : resumePhase(board, id)) };
 }
 
 /**

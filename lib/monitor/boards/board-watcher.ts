@@ -17,7 +17,7 @@ import { HistoryCopier } from '@/lib/monitor/history/history-copier';
 import { LeftoverWatcher } from './leftover-watcher';
 import { SessionWatcher } from '@/lib/monitor/sessions/session-watcher';
 import { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
-import { WatchedBoard } from './watched-board';
+import { WatcherHandle } from './watcher-handle';
 import { WaveKeeper } from './wave-keeper';
 import type { World } from '@/lib/monitor/home/world';
 
@@ -83,7 +83,7 @@ export class BoardWatcher {
     this.counters = new Counters(this.ledger, world);
     this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
     this.assessor = new BoardAssessor(this, world);
-    this.handle = new WatchedBoard(this, world);
+    this.handle = new WatcherHandle(this, world);
     this.isUpkeepDue = pace(clock, 1000);
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
   }

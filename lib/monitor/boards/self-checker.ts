@@ -2,7 +2,7 @@ import type { Activity } from '@/lib/hermes/facts';
 import type { Assessment } from '@/lib/rules/assess';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Finding, SelfCheckRecord } from '@/lib/rules/self-check/findings';
-import { isCurrent, judgeHold, judgeLoss, watch, type WatchedRun } from '@/lib/rules/self-check/watched-run';
+import { isCurrent, judgeReservation, judgeLoss, watch, type WatchedRun } from '@/lib/rules/self-check/watched-run';
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { endingOf, readSelfCheck, saveFinding, type RunRef } from '@/lib/store/self-checks';
@@ -49,7 +49,7 @@ export class SelfChecker {
       const key = Object.values(refOf(card)).join();
       const run = watch(card, before.get(key), { activity, dispatcher, context });
       this.running.set(key, run);
-      const finding = !this.brokenHolds.has(key) && judgeHold(run, activity);
+      const finding = !this.brokenHolds.has(key) && judgeReservation(run, activity);
       if (!finding) continue;
       this.brokenHolds.add(key);
       this.note(run, finding);

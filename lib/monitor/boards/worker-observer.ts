@@ -1,7 +1,7 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import { probeWorker } from '@/lib/hermes/host/worker-probe';
 import { ownHeartbeatOf, type Observation } from '@/lib/rules/runs/forecast';
-import { isRenewedUnderHold } from '@/lib/rules/self-check/watched-run';
+import { isRenewedWhileReserved } from '@/lib/rules/self-check/watched-run';
 import { nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
 
@@ -13,8 +13,8 @@ interface Entry {
   details: LiveCard['details'];
   heartbeatAt: number | null;
   probedMs: number;
-  /** When its admission came to look like a hold. One that was there at the first look may be of any age. */
-  heldSince: number | null;
+  /** When its admission came to look like a reservation. One that was there at the first look may be of any age. */
+  reservedSince: number | null;
   seen: Observation;
 }
 
@@ -42,13 +42,21 @@ export class WorkerObserver {
     const probe = probeWorker(this.world.home, this.logFolder, card, this.world.arePidsForeign);
     const state = [claim, probe.worker, probe.agent].join();
     const now = nowOf(this.world.clock);
-    // A hold that comes of a gateway's death or an interruption follows a time of rightful renewals.
-    const wasHeldSince = last?.claim === claim ? last.heldSince : probe.hold === 'held' ? -Infinity : null;
-    const heldSince = probe.hold === 'none' ? null : probe.hold === 'unverified' ? wasHeldSince : (wasHeldSince ?? now);
-    const hold = isRenewedUnderHold(card.details.gateway?.renewedAt ?? null, heldSince) ? 'unverified' : probe.hold;
-    const seen = { ...probe, hold, since: last?.state === state ? last.seen.since : now };
+    // A reservation that comes of a gateway's death or an interruption follows a time of rightful renewals.
+    const wasReservedSince =
+      last?.claim === claim ? last.reservedSince : probe.reservation === 'reserved' ? -Infinity : null;
+    const reservedSince =
+      probe.reservation === 'none'
+        ? null
+        : probe.reservation === 'unverified'
+          ? wasReservedSince
+          : (wasReservedSince ?? now);
+    const reservation = isRenewedWhileReserved(card.details.gateway?.renewedAt ?? null, reservedSince)
+      ? 'unverified'
+      : probe.reservation;
+    const seen = { ...probe, reservation, since: last?.state === state ? last.seen.since : now };
     const { details, heartbeatAt } = card;
-    this.entries.set(card.id, { claim, state, details, heartbeatAt, probedMs, heldSince, seen });
+    this.entries.set(card.id, { claim, state, details, heartbeatAt, probedMs, reservedSince, seen });
     return seen;
   }
 

@@ -114,7 +114,7 @@ export class BoardFigures {
       const cost = {
         spend: { tokens, usd, pricing, multiplier, estimatedTokens },
         cardUsd: this.cardUsdOf(run, tariff),
-        timesNorm: timesNorm(run, this.norms(), this.world.policy.thresholds.runawayFactor),
+        timesNorm: timesNorm(run, this.norms(), this.world.policy.thresholds.aboveNormFactor),
       };
       return (lastBeatAt) => ({ ...cost, usdPerHour: usdPerHour(run, this.samplesOf(run), tariff, now, lastBeatAt) });
     };

@@ -46,7 +46,7 @@ export interface DispatcherEvidence {
   activity: Activity;
   running: LiveCard[];
   /** Running cards that no gateway can be holding, so every tick must act on a lapsed lease. */
-  unheld: LiveCard[];
+  unreserved: LiveCard[];
   /** Waiting cards with no reason of their own. */
   startable: LiveCard[];
   elsewhere: Elsewhere;
@@ -145,7 +145,7 @@ export function judgeDispatcher(evidence: DispatcherEvidence, context: RuleConte
   const startedAt = freshStartAt(config.gateways, config.dispatching?.pid);
   const readyAt = startedAt !== null && gateway?.state === 'starting' ? now : startedAt;
   const excusedUntil = Math.max(lastTickAt ?? 0, evidence.lastPausedAt ?? 0, readyAt ?? 0);
-  const lapsedAt = Math.max(excusedUntil, earliest(evidence.unheld.flatMap((card) => card.claimExpires ?? [])));
+  const lapsedAt = Math.max(excusedUntil, earliest(evidence.unreserved.flatMap((card) => card.claimExpires ?? [])));
   if (now - lapsedAt > 2 * settings.intervalSeconds) {
     return result('stalled', gatewayFault ?? 'A lease has lapsed, and no tick has renewed or reclaimed it.', lapsedAt);
   }

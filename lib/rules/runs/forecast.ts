@@ -106,36 +106,40 @@ function riskFrom(terms: Term[], card: LiveCard, context: RuleContext): Risk {
 }
 
 /** Whether 0.23's gateway hold still suspends the dispatcher's rules for this run. */
-function isStillHeld(card: LiveCard, seen: Observation, now: number): boolean {
-  if (seen.hold === 'none' || seen.hold === 'unverified') return false;
+function isStillReserved(card: LiveCard, seen: Observation, now: number): boolean {
+  if (seen.reservation === 'none' || seen.reservation === 'unverified') return false;
   if (seen.worker !== 'dead') return true;
   if (card.details.gateway?.agentPid) return seen.agent !== 'dead';
   const isAbandoned =
-    seen.hold === 'held_ownerless' &&
+    seen.reservation === 'reserved_ownerless' &&
     (card.claimExpires ?? now) < now &&
     (card.heartbeatAt === null || now - card.heartbeatAt > HEARTBEAT_LIMIT_SECONDS);
-  return seen.hold !== 'held_settled' && !isAbandoned;
+  return seen.reservation !== 'reserved_settled' && !isAbandoned;
 }
 
 /** When, and by which rule, Hermes will take this run if its worker sends nothing more. */
 export function forecast(card: LiveCard, seen: Observation, context: RuleContext): Risk {
   const { now, settings } = context;
-  if (isStillHeld(card, seen, now)) {
+  if (isStillReserved(card, seen, now)) {
     return { level: 'held', cause: null, earliestAt: null, latestAt: null, countsAsFailure: false };
   }
   const ifAlive = riskFrom(termsFor(card, true, seen.since, context), card, context);
   if (seen.worker !== 'dead') {
     // A hold that we cannot see would explain the delay.
-    return seen.hold === 'unverified' && ifAlive.level === 'overdue' ? { ...ifAlive, level: 'at_risk' } : ifAlive;
+    return seen.reservation === 'unverified' && ifAlive.level === 'overdue'
+      ? { ...ifAlive, level: 'at_risk' }
+      : ifAlive;
   }
 
-  const wasHeld = seen.hold.startsWith('held');
-  const terms = termsFor(card, false, seen.since, context).filter((term) => !wasHeld || term.cause === 'dead_worker');
+  const wasReserved = seen.reservation.startsWith('reserved');
+  const terms = termsFor(card, false, seen.since, context).filter(
+    (term) => !wasReserved || term.cause === 'dead_worker',
+  );
   const ifDead = riskFrom(terms, card, context);
   const isRateLimited = ifDead.cause === 'dead_worker' && seen.exitCode === RATE_LIMIT_EXIT;
   const risk = isRateLimited ? { ...ifDead, countsAsFailure: false } : ifDead;
   if (risk.level === 'overdue') return risk;
   // Every ordinary exit looks like this until the next tick books it.
-  const isOrdinaryExit = now - seen.since < 2 * settings.intervalSeconds && (wasHeld || !isEndangered(ifAlive));
+  const isOrdinaryExit = now - seen.since < 2 * settings.intervalSeconds && (wasReserved || !isEndangered(ifAlive));
   return { ...risk, level: isOrdinaryExit ? 'ok' : 'at_risk' };
 }

@@ -122,7 +122,7 @@ export function describeRunning(
     ['no_pid', card.workerPid === null && !isUnclaimed],
     ['dead_pid', seen.worker === 'dead'],
     ['pid_unchecked', card.workerPid !== null && seen.worker === 'unchecked'],
-    ['hold_unverified', seen.hold === 'unverified'],
+    ['hold_unverified', seen.reservation === 'unverified'],
     ['blocks_card', wouldBlock(card, risk, turns, context)],
   ];
   const described = {

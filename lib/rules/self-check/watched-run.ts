@@ -23,7 +23,7 @@ export interface WatchedRun {
   first: { basis: string; risk: Risk };
   /** The first tick that was seen to leave the run in place after that window had closed. */
   passedOverAt: number | null;
-  heldSince: number | null;
+  reservedSince: number | null;
 }
 
 interface Look {
@@ -67,17 +67,17 @@ export function watch(
     recent: [...standing, { risk, until: now }],
     first,
     passedOverAt: mayBeLate ? null : (wasPassedOverAt ?? (isPassedOver ? tickAt : null)),
-    heldSince: risk.level === 'held' || isNewlyDoubted ? (before?.heldSince ?? now) : null,
+    reservedSince: risk.level === 'held' || isNewlyDoubted ? (before?.reservedSince ?? now) : null,
   };
 }
 
 /** A hold suspends the dispatcher's renewals. A worker's own heartbeat still extends its lease, and proves nothing. */
-export const isRenewedUnderHold = (renewedAt: number | null, heldSince: number | null): boolean =>
-  renewedAt !== null && heldSince !== null && renewedAt > heldSince + JITTER_SECONDS;
+export const isRenewedWhileReserved = (renewedAt: number | null, reservedSince: number | null): boolean =>
+  renewedAt !== null && reservedSince !== null && renewedAt > reservedSince + JITTER_SECONDS;
 
-export function judgeHold({ card: { runId }, heldSince }: WatchedRun, activity: Activity): Finding | null {
+export function judgeReservation({ card: { runId }, reservedSince }: WatchedRun, activity: Activity): Finding | null {
   const renewal = activity.latest.renewals.findLast((known) => known.runId === runId);
-  return renewal && isRenewedUnderHold(renewal.at, heldSince)
+  return renewal && isRenewedWhileReserved(renewal.at, reservedSince)
     ? { ...renewal, result: 'renewed_while_held', ending: null, cause: null, seconds: null }
     : null;
 }

@@ -62,20 +62,20 @@ function blame({ fault, lines, resetsAt }: Finding, cause: StopCause = 'credenti
 }
 
 /** A `ready` card that `blocker_auth` holds on its last error. */
-export function diagnoseHeld(card: LiveCard): Diagnosis {
+export function diagnoseGuarded(card: LiveCard): Diagnosis {
   const error = card.lastError ?? '';
   const finding = findBookedFault(error);
-  const held =
+  const guarded =
     card.status === 'review'
       ? 'Hermes holds it in review for good, and only a change of assignee frees it.'
       : 'Hermes holds it in ready for good, and its own unblock refuses a ready card.';
   if (!isCredential(finding) && !soundsLikeRefusal(error)) {
-    return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${held}`, error);
+    return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${guarded}`, error);
   }
   const diagnosis = blame(isCredential(finding) ? finding : { fault: 'key', lines: [bookedError(error)] });
   return {
     ...diagnosis,
-    reason: `${isCredential(finding) ? diagnosis.reason : 'Its last launch was refused.'} ${held}`,
+    reason: `${isCredential(finding) ? diagnosis.reason : 'Its last launch was refused.'} ${guarded}`,
   };
 }
 

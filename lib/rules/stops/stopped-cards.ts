@@ -2,7 +2,7 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { obstacleFor, type Obstacle } from '@/lib/rules/dispatch/obstacles';
-import { diagnoseEmptyBalance, diagnoseHeld, diagnoseStopped, type Diagnosis } from './cause';
+import { diagnoseEmptyBalance, diagnoseGuarded, diagnoseStopped, type Diagnosis } from './cause';
 
 export interface UnblockWarning {
   text: string;
@@ -51,13 +51,13 @@ export function describeStopped(
   context: RuleContext,
 ): StoppedCard | null {
   const { stop, runs, stopMark, lastMovedAt } = card.details;
-  const isHeld = obstacle?.reason === 'blocker_auth';
+  const isGuarded = obstacle?.reason === 'blocker_auth';
   const isLooped = card.status === 'triage' && stop?.by === 'block_loop';
   const emptyBalance = diagnoseEmptyBalance(card);
-  if (card.status !== 'blocked' && !isHeld && !isLooped && !emptyBalance) return null;
+  if (card.status !== 'blocked' && !isGuarded && !isLooped && !emptyBalance) return null;
 
-  const canUnblock = card.status === 'blocked' || (card.status === 'ready' && isHeld);
-  const diagnosis = emptyBalance ?? (isHeld ? diagnoseHeld(card) : diagnoseStopped(card, dependencies));
+  const canUnblock = card.status === 'blocked' || (card.status === 'ready' && isGuarded);
+  const diagnosis = emptyBalance ?? (isGuarded ? diagnoseGuarded(card) : diagnoseStopped(card, dependencies));
   return {
     id: card.id,
     title: card.title,
@@ -65,7 +65,7 @@ export function describeStopped(
     profile: card.assignee ?? runs[0]?.profile ?? null,
     // Each retry of an empty balance is the same stop.
     blockId: emptyBalance ? card.id : stopMark,
-    since: stop?.at ?? runs[0]?.endedAt ?? (isHeld ? card.createdAt : (lastMovedAt ?? card.createdAt)),
+    since: stop?.at ?? runs[0]?.endedAt ?? (isGuarded ? card.createdAt : (lastMovedAt ?? card.createdAt)),
     behind: dependencies.behind(card.id),
     canUnblock,
     warnings: canUnblock ? warningsFor(card, diagnosis, dependencies, context) : [],

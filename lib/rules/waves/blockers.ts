@@ -38,7 +38,7 @@ export function holdUps(
   dependencies: Dependencies,
 ): Omit<Blocker, 'isOutside' | 'behind'>[] {
   const stoppedIds = new Set(stopped.map(({ id }) => id));
-  const held = waiting.filter(
+  const stuck = waiting.filter(
     ({ id, reason }) => !stoppedIds.has(id) && !PASSING.includes(reason) && !DISPATCHER_WAITS.includes(reason),
   );
   const circling = waiting.filter(({ id, reason }) => reason === 'parents' && dependencies.deadlocked.has(id));
@@ -50,7 +50,7 @@ export function holdUps(
       reason,
       action: !canUnblock ? ('look' as const) : cause === 'question' ? ('answer' as const) : ('unblock' as const),
     })),
-    ...[...held, ...circling].map(({ id, title, status, sentence, hold }) => ({
+    ...[...stuck, ...circling].map(({ id, title, status, sentence, hold }) => ({
       id,
       title,
       status,

@@ -1,5 +1,5 @@
 // The cards, waves and runs that head a window's lists. The sums rank them, and only these few are then read whole.
-import type { Runaway } from '@/lib/contract/spend';
+import type { RunAboveNorm } from '@/lib/contract/spend';
 import type { Boards } from '@/lib/monitor/handle';
 import { timesNorm } from '@/lib/rules/spend/baseline';
 import { ratedSlice, type NamedSlice, type Waste, type WastefulCard } from '@/lib/rules/spend/breakdown';
@@ -65,15 +65,15 @@ export class Leaders {
   }
 
   /** Those that are still going come first. */
-  runaways(): Runaway[] {
+  aboveNorm(): RunAboveNorm[] {
     const { monitor } = this;
     const found = this.parts.flatMap(({ ledger, sums }) => {
       const norms =
         monitor.boards.find(({ slug }) => slug === ledger.board.slug)?.norms() ?? new Map<string | null, number>();
-      const { runawayFactor } = monitor.policy.thresholds;
+      const { aboveNormFactor } = monitor.policy.thresholds;
       const times = ([, profile, tokens]: HeavyRun): number => tokens / (norms.get(profile) || Infinity);
       const heaviest = firstOf(
-        sums.heaviest.filter((run) => times(run) >= runawayFactor * ROUNDING),
+        sums.heaviest.filter((run) => times(run) >= aboveNormFactor * ROUNDING),
         LISTED,
         (a, b) => times(b) - times(a),
       );
@@ -83,7 +83,7 @@ export class Leaders {
         ...ledger.runsWithKeys(heaviest.map(([key]) => key)).filter(({ endedAt }) => endedAt !== null),
       ].flatMap((run) => {
         const { board, cardId, runId, title, profile, ending } = run;
-        const over = timesNorm(run, norms, runawayFactor);
+        const over = timesNorm(run, norms, aboveNormFactor);
         return over
           ? [{ board, cardId, runId, title, profile, ending, spend: spendOf(run, monitor.tariff()), timesNorm: over }]
           : [];

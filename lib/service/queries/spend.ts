@@ -163,7 +163,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     byCard: leaders.dearest('cards'),
     waste: { ...wasteIn(sums, tariff), ...leaders.wasteful() },
     burn: monitor.burnOn(ledgers),
-    runaways: leaders.runaways(),
+    runaways: leaders.aboveNorm(),
     budgets: monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board),
     sizing: sizeWaves(newest, sums.total, tariff),
     handoffs: handoffRates(sums),

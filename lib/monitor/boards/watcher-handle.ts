@@ -22,7 +22,7 @@ import { despiteLocks } from '@/lib/monitor/patience';
 import type { World } from '@/lib/monitor/home/world';
 
 /** The handle on a watcher. */
-export class WatchedBoard implements BoardControls {
+export class WatcherHandle implements BoardControls {
   constructor(
     private readonly watcher: BoardWatcher,
     private readonly world: World,

@@ -146,7 +146,7 @@ test('nothing counts down while Hermes is paused', async ({ page, site }) => {
   running(site.board, unixNow(), { age: 3000, silent: 2400 });
   writeFileSync(join(site.home.root, 'ESTOP'), '');
   await page.goto((await site.serve()).url);
-  await expect(panel(page, 'Running')).toContainText('lost in paused');
+  await expect(panel(page, 'Running')).toContainText('reclaim: paused');
   await expect(page.getByText(/\d+m \d\ds|any moment/)).toHaveCount(0);
 });
 

@@ -27,7 +27,7 @@ export function RunningPanel({
         <h2 id={id} className="text-ink text-sm font-semibold md:col-span-2">
           Running
         </h2>
-        {['doing now', 'last beat', 'lost in, if silent', 'spent, class'].map((name, index) => (
+        {['doing now', 'last beat', 'lost in', 'spent, class'].map((name, index) => (
           <span key={name} aria-hidden className={clsx('max-md:hidden', index > 0 && 'text-right')}>
             {name}
           </span>

@@ -22,20 +22,34 @@ export type Sight = 'live' | 'paused' | 'blind';
 export const sightOf = ({ verdict, dispatcher }: Snapshot, isStale: boolean): Sight =>
   isStale || verdict === 'unknown' ? 'blind' : dispatcher?.state === 'paused' ? 'paused' : 'live';
 
-export function Deadline({ card: { risk, concern }, sight }: { card: RunningCard; sight: Sight }): ReactNode {
+/** The soonest loss that can be counted down to, and what it depends on. */
+export function nextLoss({ risk, concern }: RunningCard, sight: Sight): { at: number; terms: string | null } | null {
+  if (sight === 'blind') return null;
+  const reclaimAt = sight === 'live' ? risk.earliestAt : null;
+  const { deadline = Infinity, isAtPace } = concern ?? {};
+  // Neither a pause nor a hold keeps a worker from using up its calls.
+  if (deadline < (reclaimAt ?? (isAtPace ? Infinity : -Infinity)))
+    return { at: deadline, terms: isAtPace ? 'at this pace' : null };
+  if (reclaimAt === null || risk.level === 'overdue') return null;
+  const isCertain = risk.cause === 'max_runtime' || risk.cause === 'dead_worker' || risk.cause === 'orphaned';
+  return { at: reclaimAt, terms: isCertain ? null : 'if silent' };
+}
+
+export function Deadline({ card, sight }: { card: RunningCard; sight: Sight }): ReactNode {
+  const { risk, concern } = card;
+  const loss = nextLoss(card, sight);
+  if (loss)
+    return (
+      <span className={clsx(concern?.deadline !== undefined && ['font-semibold', TONE_TEXT[concern.severity]])}>
+        <Countdown to={loss.at} />
+      </span>
+    );
   if (sight !== 'live') return sight === 'paused' ? 'paused' : 'unknown';
   if (risk.earliestAt === null) return risk.level === 'held' ? 'held' : 'never';
-  if (risk.level === 'overdue')
-    return (
-      <b className="text-act">
-        <Elapsed since={risk.latestAt ?? risk.earliestAt} /> late
-      </b>
-    );
-  const isPressing = concern?.deadline !== undefined;
   return (
-    <span className={clsx(isPressing && ['font-semibold', TONE_TEXT[concern.severity]])}>
-      <Countdown to={Math.min(risk.earliestAt, concern?.deadline ?? Infinity)} />
-    </span>
+    <b className="text-act">
+      <Elapsed since={risk.latestAt ?? risk.earliestAt} /> late
+    </b>
   );
 }
 
@@ -68,6 +82,7 @@ export const RunningRow = memo(function RunningRow({
   sight: Sight;
 }): ReactNode {
   const { id, title, profile, lastHeartbeatAt, risk, concern } = card;
+  const loss = nextLoss(card, sight);
   return (
     <li
       data-risk={risk.level}
@@ -95,8 +110,9 @@ export const RunningRow = memo(function RunningRow({
           {lastHeartbeatAt === null ? 'none yet' : <Ago at={lastHeartbeatAt} />}
         </span>
         <span className="text-right whitespace-nowrap">
-          <span className="md:sr-only">lost in </span>
+          <span className="md:sr-only">{loss ? 'lost in ' : 'reclaim: '}</span>
           <Deadline card={card} sight={sight} />
+          {loss?.terms && <span className="md:block md:text-xs"> {loss.terms}</span>}
         </span>
         <span className="text-ink text-right whitespace-nowrap">
           <Spent card={card} />

@@ -1,5 +1,5 @@
 import { HeartbeatStrip } from '@/components/board/heartbeat-strip';
-import { Deadline, Doing, Spent, type Sight } from '@/components/board/running-row';
+import { Deadline, Doing, nextLoss, Spent, type Sight } from '@/components/board/running-row';
 import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
 import { StoppedRow } from '@/components/triage/stopped-row';
 import { Badge } from '@/components/ui/badge';
@@ -30,6 +30,8 @@ function forecastSentence({
 
 function Running({ board, run, sight }: { board: string; run: RunningCard; sight: Sight }): ReactNode {
   const look = runLook(run, sight === 'blind');
+  const loss = nextLoss(run, sight);
+  const lossLabel = !loss ? 'Reclaim' : loss.terms ? `Lost in, ${loss.terms}` : 'Lost in';
   const sentences = [
     sight === 'live' && forecastSentence(run),
     ...run.notes.map((note) => NOTE_TEXTS[note]),
@@ -63,7 +65,7 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
         >
           <HeartbeatStrip card={run} />
         </Figure>
-        <Figure label="Lost in, if silent" value={<Deadline card={run} sight={sight} />} />
+        <Figure label={lossLabel} value={<Deadline card={run} sight={sight} />} />
       </div>
       <p className="text-muted text-[13px]">
         {run.concern && sight !== 'blind' && `It ${run.concern.predicate}. `}

@@ -5,8 +5,13 @@ import { number } from '@/lib/util/format';
 import { CAUSE_NAMES } from './advice';
 import { isEndangered } from './forecast';
 import type { RunningCard } from './running-cards';
+import { turnsSpentAt } from './turns';
 
-export type Concern = Pick<Condition, 'kind' | 'severity' | 'deadline' | 'since'> & { predicate: string };
+export type Concern = Pick<Condition, 'kind' | 'severity' | 'deadline' | 'since'> & {
+  predicate: string;
+  /** Its deadline comes of working on, not of silence. */
+  isAtPace?: true;
+};
 
 type Judged = Omit<RunningCard, 'concern'>;
 
@@ -78,13 +83,14 @@ function fromSpend({ breaches: [breach], timesNorm, progress }: Judged): Concern
 
 function fromTurns({ turns, notes }: Judged, { now }: RuleContext): Concern | null {
   if (!turns) return null;
-  const stake = notes.includes('blocks_card') ? ', and running out would block the card' : '';
+  const wouldBlock = notes.includes('blocks_card');
+  const stake = wouldBlock ? ', and running out would block the card' : '';
   return {
     kind: 'near_cap',
-    severity: 'watch',
+    severity: wouldBlock ? 'act' : 'watch',
     predicate: `has used ${number(turns.used)} of its ${number(turns.limit)} model calls${stake}`,
-    // Once it has slowed down, the pace no longer says when.
-    deadline: turns.spentAt !== null && turns.spentAt > now ? turns.spentAt : undefined,
+    deadline: turnsSpentAt(turns, now),
+    isAtPace: true,
   };
 }
 

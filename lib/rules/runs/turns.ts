@@ -8,8 +8,8 @@ const PACED_REPLIES = 10;
 export interface Turns {
   used: number;
   limit: number;
-  /** When the last would be made, at its recent pace. */
-  spentAt: number | null;
+  /** The usual time between its recent calls, and when it made the latest. */
+  pace: { seconds: number; lastAt: number } | null;
 }
 
 /** Null until the run is in the last fifth of its allowance. */
@@ -18,6 +18,13 @@ export function nearTurnCap(session: SessionView): Turns | null {
   const { used, limit } = session.turns;
   if (used < limit * CAP_WARNING_SHARE) return null;
   const times = session.replies.slice(0, PACED_REPLIES + 1).map(({ at }) => at);
-  const pace = median(times.slice(1).map((at, index) => (times[index] ?? at) - at));
-  return { used, limit, spentAt: pace === null ? null : Math.round((times[0] ?? 0) + (limit - used) * pace) };
+  const seconds = median(times.slice(1).map((at, index) => (times[index] ?? at) - at));
+  return { used, limit, pace: seconds === null ? null : { seconds, lastAt: times[0] ?? 0 } };
+}
+
+/** When the last call would be made. A call that is late can come at any moment, so the rest are counted from now. */
+export function turnsSpentAt({ used, limit, pace }: Turns, now: number): number | undefined {
+  if (!pace) return undefined;
+  const nextAt = Math.max(now, pace.lastAt + pace.seconds);
+  return Math.max(now, Math.round(nextAt + (limit - used - 1) * pace.seconds));
 }

@@ -28,6 +28,10 @@ export function headlineFor(conditions: Condition[], assessment: Assessment | nu
       : `All clear: ${count} healthy.`;
   }
   if (worst.acknowledged) return `${conditionSentence(worst)}, acknowledged by ${worst.acknowledged.by}.`;
+  if (worst.kind === 'near_cap' && worst.deadline !== undefined) {
+    const left = worst.deadline - now;
+    return `${conditionSentence(worst)}: ${left < 60 ? 'under a minute' : `about ${duration(left)}`} is left.`;
+  }
   if (worst.kind !== 'at_risk' || worst.deadline === undefined)
     return `${conditionSentence(worst)}.${resetText(worst.resetsAt, now)}`;
 

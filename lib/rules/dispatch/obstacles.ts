@@ -1,4 +1,4 @@
-import type { LiveCard } from '@/lib/hermes/facts';
+import type { LiveCard, ProviderFault } from '@/lib/hermes/facts';
 import { guardOn, type GuardName } from '@/lib/hermes/pure/guards';
 import type { RuleContext } from '@/lib/rules/context';
 import { cut, plural } from '@/lib/util/format';
@@ -28,6 +28,18 @@ const GUARD_SENTENCES: Record<GuardName, string> = {
   recent_success: 'Held because it finished less than an hour ago.',
   active_pr: 'Held because a comment from the last 24 hours links a pull request.',
 };
+
+/** Hermes books these as a rate limit too. Only the worker's log tells them apart. */
+const WALL_SENTENCES: Partial<Record<ProviderFault, string>> = {
+  balance: 'Its account’s balance is empty, so each retry fails until that is topped up.',
+  cap: 'Its account’s spending cap is reached, so each retry fails until that is raised.',
+  plan: 'Cooling down, because its plan has reached its usage limit.',
+};
+
+function guardSentence(guard: GuardName, { log }: LiveCard): string {
+  const fault = guard === 'rate_limit_cooldown' ? log?.finding?.fault : undefined;
+  return (fault && WALL_SENTENCES[fault]) ?? GUARD_SENTENCES[guard];
+}
 
 /** The profile that the dispatcher would run this card on. */
 export function profileFor(card: LiveCard, { config }: RuleContext): string | null {
@@ -100,6 +112,6 @@ export function obstacleFor(card: LiveCard, dependencies: Dependencies, context:
     const sentence = `The host has refused at least its last ${refusals} launches, and Hermes retries for ever. Its attempts show why; under systemd, try loginctl enable-linger.`;
     return { reason: 'infrastructure_cooldown', sentence, until: null, alarm: 'launch_refused' };
   }
-  if (guard) return { reason: guard.name, sentence: GUARD_SENTENCES[guard.name], until: guard.endsAt };
+  if (guard) return { reason: guard.name, sentence: guardSentence(guard.name, card), until: guard.endsAt };
   return parents ? obstacle('parents', parents) : null;
 }

@@ -1,4 +1,5 @@
 import { ending } from '@/lib/demo/sim-endings';
+import { wallContent } from '@/lib/rules/verdict/wall';
 import { attempt, ended, heldBy, running } from '@/test/support/stories';
 import { DAY, HOUR, MINUTE, NOW, world } from '@/test/support/world';
 import { rmSync, writeFileSync } from 'node:fs';
@@ -168,4 +169,20 @@ describe('rate limits', () => {
     }
     expect(w.look().rateLimit).toMatchObject({ attempts: 42, cards: 14, inferred: true, since: NOW - 13 * MINUTE });
   });
+});
+
+it.each([
+  ['HTTP 402: Pay up', 'balance is empty', '1'],
+  ['HTTP 403: Key limit exceeded', 'spending cap is reached', '1'],
+  ['HTTP 429: Weekly usage limit reached', 'usage limit', '0'],
+  ['HTTP 429: Slow down', 'after a rate limit', '0'],
+])('a card that cools down after %j says so, and the wall calls none blocked', (error, sentence, value) => {
+  const w = world();
+  w.board.log(ended(w.board, NOW - 10, ending.exit(75)), `❌ API failed after 3 retries — ${error}`);
+  const snapshot = w.look();
+  expect(snapshot.waiting).toMatchObject([
+    { reason: 'rate_limit_cooldown', sentence: expect.stringContaining(sentence) },
+  ]);
+  expect(snapshot.counts.blocked).toBeUndefined();
+  expect(wallContent([snapshot], [], { titles: false, money: false }).figures[1]).toEqual({ label: 'Stopped', value });
 });

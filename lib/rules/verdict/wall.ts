@@ -80,7 +80,7 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
   });
   const figures = [
     count('Running', ({ running }) => running.length),
-    count('Blocked', ({ blockedTotal }) => blockedTotal),
+    count('Stopped', ({ blockedTotal }) => blockedTotal),
     { ...count('Rate limited', ({ recent }) => recent?.rateLimited), per: '24h' },
     { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), per: '24h' },
     spentToday(

@@ -100,7 +100,7 @@ export function DispatcherPanel({ snapshot: { dispatcher, hermes, selfCheck } }:
           ))}
         </Table>
         <Remark>
-          Hermes {hermes.era}, judging by the board’s columns. {hermes.journalMode} journal
+          Hermes {hermes.era}, judging by the board’s columns and events. {hermes.journalMode} journal
           {hermes.fileSystem && ` on ${hermes.fileSystem}`}.{' '}
           {hermes.configBackend
             ? `Hermes keeps its settings in its ${hermes.configBackend} backend, which Lapsewatch cannot read.`

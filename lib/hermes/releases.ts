@@ -46,6 +46,9 @@ export type Capability = (typeof RELEASES)[number]['adds'][number];
 /** What the newest Hermes that opened a board does. */
 export type Release = { label: string } & Record<Capability, boolean>;
 
+/** 0.23 added no column, so only its events date it. */
+export const ADMITTING_RELEASE = '0.23 or newer';
+
 export function releaseOf(board: { has: (table: string, column: string) => boolean }): Release {
   const newest = RELEASES.findLastIndex(({ markers }) =>
     markers.every((marker) => board.has(...(marker.split('.') as [string, string]))),

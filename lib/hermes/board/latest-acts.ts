@@ -8,11 +8,20 @@ export interface LatestActs {
   /** Runs whose workers outlived a kill, so that their reclaim was put off. */
   deferredRuns: number[];
   renewals: { runId: number; at: number }[];
+  /** A gateway has run a card itself. */
+  hasAdmitted: boolean;
 }
 
 const KEPT = 200;
 
-export const NO_ACTS: LatestActs = { spawnAt: null, staleAt: null, reviewRuns: [], deferredRuns: [], renewals: [] };
+export const NO_ACTS: LatestActs = {
+  spawnAt: null,
+  staleAt: null,
+  reviewRuns: [],
+  deferredRuns: [],
+  renewals: [],
+  hasAdmitted: false,
+};
 
 const plus = <Item>(items: Item[], item: Item): Item[] => [...items.slice(1 - KEPT), item];
 
@@ -30,6 +39,8 @@ export function withAct(acts: LatestActs, event: Row, payload: Row, at: number |
       return { ...acts, deferredRuns: plus(acts.deferredRuns, runId) };
     case 'claim_extended':
       return { ...acts, renewals: plus(acts.renewals, { runId, at }) };
+    case 'owner_admitted':
+      return { ...acts, hasAdmitted: true };
     default:
       return acts;
   }

@@ -1,5 +1,5 @@
 import { readRunLog, wasLost, type LogFolders } from '@/lib/hermes/host/worker-log';
-import { releaseOf, type Release } from '@/lib/hermes/releases';
+import { ADMITTING_RELEASE, releaseOf, type Release } from '@/lib/hermes/releases';
 import { sumOf } from '@/lib/util/collections';
 import { cursorAt, START, verifyCursor, type Cursor } from './history';
 
@@ -102,7 +102,7 @@ export class LiveBoardReader {
       });
     this.cards = new Map(cards.map((card) => [card.id, card]));
     return {
-      release,
+      release: this.activity.latest.hasAdmitted ? { ...release, label: ADMITTING_RELEASE } : release,
       counts,
       cards,
       links: links().map((row) => decodeLink(row, this.cards)),

@@ -63,6 +63,14 @@ groups:
         annotations:
           summary: 'Cards looping, rerun or over their limit on {{ $labels.board }}: {{ $value }}'
 
+      # Every kind that no other rule covers in full, so that a new one is not missed.
+      - alert: HermesNeedsAPerson
+        expr: lapsewatch_act_incidents{kind!~"at_risk|near_cap|credentials|stopped|looping|over_limit|rerun|budget"} > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Incidents of kind {{ $labels.kind }} on {{ $labels.board }}: {{ $value }}'
+
       - alert: HermesBudgetSpent
         expr: lapsewatch_budget_spent_ratio >= 1
         labels: { severity: warning }

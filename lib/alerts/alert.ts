@@ -12,6 +12,7 @@ export const ALERT_KINDS = [
   'runaway',
   'stuck',
   'guardrail',
+  'problem',
   'digest',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
@@ -25,6 +26,8 @@ export interface Alert {
   id: string;
   /** Shared by an incident's opening and closing messages. */
   incident: string;
+  /** Like `incident`, but never used again once that incident is over. */
+  incidentId?: string;
   kind: AlertKind | 'test';
   state: 'firing' | 'resolved' | 'event';
   title: string;
@@ -33,9 +36,13 @@ export interface Alert {
   board: string | null;
   cardId: string | null;
   at: number;
+  /** Money or work is still being lost. */
+  isLosing?: boolean;
   /** How many alerts it stands for, if more than one. */
   count?: number;
 }
+
+export type Outcome = 'lost' | 'stopped' | 'finished' | 'ended' | 'recovered';
 
 /** What a message is worded from when it is sent, which may be long after it was raised. */
 export interface Facts {
@@ -48,6 +55,8 @@ export interface Facts {
   usd?: number | null;
   /** When its run can be taken. */
   deadline?: number;
+  /** What became of the run that a closed alert was about. */
+  outcome?: Outcome;
   /** Its title and text hold only our own words and numbers. */
   isOurOwn?: boolean;
 }

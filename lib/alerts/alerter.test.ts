@@ -182,6 +182,7 @@ it('alerts on a loop with what it is doing, and not on honest work', async () =>
   expect(hook.alerts()).toMatchObject([
     {
       kind: 'runaway',
+      cardId: id,
       text: expect.stringMatching(/same command 12 times.*\$1\.00/),
       url: expect.stringContaining(id),
     },
@@ -201,7 +202,7 @@ it('sends one digest a day, at its local time', async () => {
   expect(hook.alerts()).toMatchObject([
     {
       at: NOW + 30 * MINUTE,
-      text: 'Finished: 1 card. Lost: 1 run ($0.50). Spent: $2.00. Waiting for a person: 1 card.',
+      text: 'Finished: 1 card. Lost: 1 run ($0.50). Spent: $2.00. Waiting for a person: 1 card. 1 other problem needs you.',
     },
     { at: NOW + DAY + 30 * MINUTE },
   ]);

@@ -1,7 +1,7 @@
 import type { Sender } from '@/lib/alerts/channels/send';
 import { logFailure } from '@/lib/log/log';
 import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
-import { isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
+import { isDeliberateStop, isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { toReclaim } from '@/lib/rules/runs/history';
 import { BUDGET_THRESHOLDS } from '@/lib/rules/spend/budget';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
@@ -9,17 +9,10 @@ import { AlertState } from '@/lib/store/alert-state';
 import { StoreError } from '@/lib/store/faults';
 import { randomUUID } from 'node:crypto';
 import type { Alert, AlertKind, Channel } from './alert';
+import { closingWording, isBeingRetried, mayStillHold } from './closing';
 import { digestDue, digestWording } from './digest';
-import {
-  boardDrafts,
-  budgetWording,
-  lossWording,
-  recoveryText,
-  sharedDrafts,
-  type Draft,
-  type Wording,
-} from './drafts';
-import { advance, SETTLE_SECONDS, type OpenIncident } from './incident';
+import { budgetWording, draftsOf, lossWording, type Draft, type Wording } from './drafts';
+import { advance, GAP_SECONDS, SETTLE_SECONDS, type OpenIncident } from './incident';
 import { Outbox } from './outbox';
 
 /** A run can reach the ledger some time after it ended. */
@@ -34,7 +27,7 @@ export interface AlerterOptions {
 
 type Change = () => void;
 
-/** Turns the monitor's conditions into one message for each incident, and one for its end. */
+/** Gives each incident one message, and one for its end. */
 export class Alerter {
   readonly outbox: Outbox;
   private readonly state: AlertState;
@@ -51,23 +44,6 @@ export class Alerter {
   /** Returns whether it could judge every board. One that it cannot judge holds up none of the others. */
   evaluate(): boolean {
     const { monitor } = this;
-    const first = this.findChanges();
-    // Another server on this store may have made them meanwhile, so they are found again under its lock.
-    const { failed, judged } =
-      first.changes.length === 0
-        ? first
-        : monitor.store.write(() => {
-            const again = this.findChanges();
-            again.changes.forEach((change) => change());
-            return again;
-          });
-    for (const board of judged)
-      if (!failed.has(board.slug)) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
-    return failed.size === 0;
-  }
-
-  private findChanges(): { changes: Change[]; failed: Set<string>; judged: BoardHandle[] } {
-    const { monitor } = this;
     const failed = new Set<string>();
     const apart = <Item>(slugs: string[], find: () => Item[]): Item[] => {
       try {
@@ -80,14 +56,24 @@ export class Alerter {
       }
     };
     const incidents = this.state.incidents<OpenIncident>();
-    const own = monitor.boards.flatMap((board) => apart([board.slug], () => boardDrafts(board)));
-    const judged = monitor.boards.filter(({ slug }) => !failed.has(slug));
-    const drafts = new Map([...own, ...sharedDrafts(judged)]);
+    const judged = monitor.boards.filter((board) => apart([board.slug], () => [board.state]).length > 0);
+    const drafts = new Map(
+      draftsOf(judged, apart).flatMap(([id, draft]) => {
+        // Earlier releases stored a stall for each board. Those run their course, so that none is announced twice.
+        const stored = draft.boards.map((slug) => `${slug}:${id}`).filter((key) => incidents.has(key));
+        return (stored.length > 0 ? stored : [id]).map((key) => [key, draft] as const);
+      }),
+    );
+    const retried = [...incidents].flatMap(([key, own]) =>
+      !drafts.has(key) && isBeingRetried(key, own, judged) ? key : [],
+    );
+    // Such a retry looks like a rate limit.
+    if (retried.length > 0 && !incidents.get('rate_limit')?.isAnnounced) drafts.delete('rate_limit');
     const readable = judged.filter((board) => board.freshness.canSync && !board.freshness.isCopying);
     const changes = [
       ...[...drafts].map(([key, draft]) => this.whilePresent(key, draft, incidents.get(key))),
       ...[...incidents].flatMap(([key, incident]) =>
-        drafts.has(key) || incident.boards.some((slug) => failed.has(slug))
+        drafts.has(key) || retried.includes(key) || incident.boards.some((slug) => failed.has(slug))
           ? []
           : apart(incident.boards, () => [this.whileAbsent(key, incident)]),
       ),
@@ -96,7 +82,10 @@ export class Alerter {
         ? []
         : [...this.newBudgetThresholds(), this.newDigest()]),
     ].filter((change) => change !== null);
-    return { changes, failed, judged: readable };
+    if (changes.length > 0) monitor.store.write(() => changes.forEach((change) => change()));
+    for (const board of readable)
+      if (!failed.has(board.slug)) this.checked.set(board, { version: board.ledger.version, at: monitor.now });
+    return failed.size === 0;
   }
 
   private whilePresent(key: string, draft: Draft, known: OpenIncident | undefined): Change | null {
@@ -104,53 +93,30 @@ export class Alerter {
     if (JSON.stringify(incident) === JSON.stringify(known)) return null;
     return () => {
       this.state.saveIncident(key, incident);
-      if (news) this.announce({ incident: key, kind: draft.kind, state: 'firing', ...subjectOf(incident) }, news);
+      if (news) this.announce({ ...subjectOf(key, incident), state: 'firing' }, news);
     };
   }
 
   private whileAbsent(key: string, incident: OpenIncident): Change | null {
     const { now } = this.monitor;
     const boards = this.monitor.boards.filter(({ slug }) => incident.boards.includes(slug));
-    // Hermes retries an empty balance by itself, and the card is not stopped while it does.
-    if (
-      incident.kind === 'credentials' &&
-      key.endsWith(':balance') &&
-      boards.some(({ state }) => state.snapshot.rateLimit)
-    )
-      return null;
-    // A board that cannot be seen has not recovered.
-    if (boards.some((board) => !board.freshness.canSync || board.freshness.isCopying)) return null;
-    const close =
-      (then?: Change): Change =>
-      () => {
-        this.state.saveIncident(key, null);
-        then?.();
-      };
-    if (!incident.isAnnounced) return close();
-
+    if (mayStillHold(incident, boards)) return null;
     const [board] = boards;
-    const run =
-      board &&
-      incident.run &&
-      board.ledger.runsOfCard(incident.run.cardId).findLast(({ runId }) => runId === incident.run?.runId);
-    const closing = { incident: key, kind: incident.kind, state: 'resolved' as const, ...subjectOf(incident) };
-    if (board && run && isLost(run.ending)) {
-      return close(() => {
-        this.announceLoss(board, run);
-        this.announce(closing, lossWording(board.state.snapshot, toReclaim(run, this.monitor.tariff())), 'lost');
-      });
-    }
-    if (!run?.ending && now - (incident.goneSince ?? now) < SETTLE_SECONDS) {
-      return incident.goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
-    }
-    const wording = board
-      ? { title: incident.recovered, text: recoveryText(incident.kind), path: incident.path }
-      : {
-          title: `Board ${incident.boards.join(', ')} is gone`,
-          text: 'It was archived or deleted, so its alert is closed.',
-          path: '/',
-        };
-    return close(() => this.announce(closing, wording));
+    const { run, isAnnounced, goneSince } = incident;
+    const ended =
+      run && board?.ledger.runsOfCard(run.cardId).findLast(({ runId, ending }) => runId === run.runId && ending);
+    if (!ended && now - (goneSince ?? now) < (isAnnounced ? SETTLE_SECONDS : GAP_SECONDS))
+      return goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
+
+    const wording = closingWording(incident, board, ended, now);
+    const isLoss =
+      board && ended && incident.kind === 'at_risk' && isLost(ended.ending) && !isDeliberateStop(ended.ending);
+    return () => {
+      this.state.saveIncident(key, null);
+      if (!isAnnounced) return;
+      if (isLoss) this.announceLoss(board, ended, incident.id);
+      this.announce({ ...subjectOf(key, incident), state: 'resolved' }, wording, isLoss ? 'lost' : undefined);
+    };
   }
 
   /** A board's losses count from when alerts first saw it, so its history is not replayed and downtime drops none. */
@@ -168,10 +134,10 @@ export class Alerter {
       .map((run) => () => this.announceLoss(board, run));
   }
 
-  private announceLoss({ state }: BoardHandle, run: LedgerRun): void {
+  private announceLoss({ state }: BoardHandle, run: LedgerRun, incidentId?: string): void {
     if (this.state.markedAt(lossKey(run)) !== undefined) return;
     this.state.mark(lossKey(run), this.monitor.now);
-    const subject = { incident: `${run.board}:run:${run.cardId}:${run.runId}`, board: run.board, cardId: run.cardId };
+    const subject = { incident: `${run.board}:run:${run.cardId}:${run.runId}`, incidentId, board: run.board };
     this.announce(
       { ...subject, kind: 'lost', state: 'event' },
       lossWording(state.snapshot, toReclaim(run, this.monitor.tariff())),
@@ -186,10 +152,7 @@ export class Alerter {
       if (threshold === undefined || this.state.markedAt(key) !== undefined) return [];
       return (): void => {
         this.state.mark(key, this.monitor.now);
-        this.announce(
-          { incident: key, kind: 'budget', state: 'event', board: budget.board, cardId: null },
-          budgetWording(budget),
-        );
+        this.announce({ incident: key, kind: 'budget', state: 'event', board: budget.board }, budgetWording(budget));
       };
     });
   }
@@ -200,25 +163,29 @@ export class Alerter {
     if (key === null || this.state.markedAt(key) !== undefined) return null;
     return () => {
       this.state.mark(key, now);
-      this.announce(
-        { incident: key, kind: 'digest', state: 'event', board: null, cardId: null },
-        digestWording(this.monitor),
-      );
+      this.announce({ incident: key, kind: 'digest', state: 'event', board: null }, digestWording(this.monitor));
     };
   }
 
   private announce(
-    about: Pick<Alert, 'incident' | 'kind' | 'state' | 'board' | 'cardId'>,
-    { title, text, path, facts }: Wording,
+    about: Pick<Alert, 'incident' | 'incidentId' | 'kind' | 'state' | 'board'>,
+    { path, facts, title, text, isLosing }: Wording,
     unlessTaking?: AlertKind,
   ): void {
     const url = `${this.options.baseUrl}${path}`;
-    this.outbox.add({ id: randomUUID(), ...about, title, text, url, at: this.monitor.now, facts }, unlessTaking);
+    const cardId = soleOf(facts?.cardIds);
+    const content = { title, text, url, cardId, facts, ...(isLosing && { isLosing }) };
+    this.outbox.add({ id: randomUUID(), ...about, ...content, at: this.monitor.now }, unlessTaking);
   }
 }
 
 const lossKey = (run: LedgerRun): string => `lost:${run.key}`;
 
-function subjectOf({ boards, run }: OpenIncident): Pick<Alert, 'board' | 'cardId'> {
-  return { board: boards.length === 1 ? (boards[0] ?? null) : null, cardId: run?.cardId ?? null };
+const soleOf = ([first, ...others]: string[] = []): string | null => (others.length === 0 && first) || null;
+
+function subjectOf(
+  key: string,
+  { id, kind, boards }: OpenIncident,
+): Pick<Alert, 'incident' | 'incidentId' | 'kind' | 'board'> {
+  return { incident: key, incidentId: id, kind, board: soleOf(boards) };
 }

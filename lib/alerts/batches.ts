@@ -20,8 +20,9 @@ export type Batch = [Waiting, ...Waiting[]];
 const causeOf = ({ alert }: Waiting): string =>
   UNGROUPED.includes(alert.kind) ? alert.id : `${alert.kind} ${alert.state}`;
 
-/** What needs a person goes before what only informs. */
-const urgency = ([{ alert }]: Batch): number => (alert.state !== 'firing' ? 2 : alert.kind === 'credentials' ? 0 : 1);
+/** What is still being lost goes first, then what has stopped, and last what only informs. */
+const urgency = ([{ alert }]: Batch): number =>
+  alert.isLosing ? 0 : alert.state !== 'firing' ? 3 : alert.kind === 'credentials' ? 1 : 2;
 
 export class Batcher {
   private sent: { cause: string; at: number }[] = [];

@@ -1,9 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import type { Draft, Wording } from './drafts';
 
 /** A condition must last this long to be announced, and be gone this long to have recovered. */
 export const SETTLE_SECONDS = 60;
+/** Until it is announced, spells of it with gaps shorter than this add up. */
+export const GAP_SECONDS = 300;
 
 export interface OpenIncident extends Pick<Draft, 'kind' | 'recovered' | 'boards' | 'path' | 'run'> {
+  /** Its alerts' `incidentId`. Those stored by earlier releases lack this and `cardIds` until they are next seen. */
+  id?: string;
+  cardIds?: string[];
   since: number;
   isAnnounced: boolean;
   goneSince: number | null;
@@ -18,10 +24,13 @@ export function advance(
   now: number,
 ): { incident: OpenIncident; news: Wording | null } {
   const { kind, recovered, boards, path, run, growth, isAcknowledged } = draft;
+  const gap = known && !known.isAnnounced ? Math.max(0, now - (known.goneSince ?? now)) : 0;
   // After the clock jumps back, a start in the future would put the alert off.
-  const since = Math.min(known?.since ?? now, now);
+  const since = Math.min((known?.since ?? now) + gap, now);
   const isDue = !known?.isAnnounced && !isAcknowledged && (kind === 'guardrail' || now - since >= SETTLE_SECONDS);
   const incident = {
+    id: known?.id ?? randomUUID(),
+    cardIds: draft.facts?.cardIds,
     kind,
     recovered,
     boards,

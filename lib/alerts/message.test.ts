@@ -18,7 +18,7 @@ it.each([
     '3 cards need a person',
     expect.stringContaining('t_c'),
   ],
-  [[raised('stalled', [])], '1 board has no dispatcher', 'Board default.'],
+  [[raised('stalled', [])], '1 dispatcher is stalled', 'Board default.'],
 ])('counts what the title names: %#', (alerts, title, text) => {
   expect(messageFor(alerts, 0, false)).toMatchObject({ title, text });
 });

@@ -1,27 +1,20 @@
 // Words the alerts of one group as one message, as of the moment that it is sent.
-import { sumOf } from '@/lib/util/collections';
+import { groupBy, sumOf } from '@/lib/util/collections';
 import { dollars, duration, number, plural } from '@/lib/util/format';
 import { boardPath, withQuery } from '@/lib/util/paths';
 import { createHash } from 'node:crypto';
-import { NAMED_CARDS, type Alert, type RaisedAlert } from './alert';
+import { NAMED_CARDS, type Alert, type Outcome, type RaisedAlert } from './alert';
+import { ALERT_WORDS } from './kinds';
 
 /** From this age, a message says when it was raised. */
 const LATE_SECONDS = 600;
 
-const SUBJECTS: Record<Alert['kind'], [one: string, many: string]> = {
-  at_risk: ['run is about to be lost', 'runs are about to be lost'],
+const OUTCOMES: Record<Outcome, [one: string, many: string]> = {
   lost: ['run was lost', 'runs were lost'],
-  credentials: ['profile is turned away by its provider', 'profiles are turned away by their providers'],
-  stopped: ['card needs a person', 'cards need a person'],
-  rate_limit: ['rate limit goes on', 'rate limits go on'],
-  stalled: ['board has no dispatcher', 'boards have no dispatcher'],
-  unreadable: ['board cannot be read', 'boards cannot be read'],
-  budget: ['budget needs a look', 'budgets need a look'],
-  runaway: ['card is running away', 'cards are running away'],
-  stuck: ['card is stuck', 'cards are stuck'],
-  guardrail: ['card was held by a guardrail', 'cards were held by a guardrail'],
-  digest: ['digest', 'digests'],
-  test: ['test', 'tests'],
+  stopped: ['run was stopped', 'runs were stopped'],
+  finished: ['run finished', 'runs finished'],
+  ended: ['run ended', 'runs ended'],
+  recovered: ['run recovered', 'runs recovered'],
 };
 
 /** One alert of these kinds can be about several cards. */
@@ -47,6 +40,7 @@ function namesOf({ facts, board, cardId }: RaisedAlert): string {
     cards.slice(0, NAMED_CARDS).join(', ') + more,
     isName(facts?.profile) && `of ${facts.profile}`,
     isName(board) && `${cards.length > 0 ? 'on board' : 'Board'} ${board}`,
+    facts?.outcome && `(${facts.outcome})`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -65,6 +59,15 @@ function summary(alerts: RaisedAlert[], lineOf: (alert: RaisedAlert) => string):
     .join(' ');
 }
 
+function endingTitle(alerts: RaisedAlert[], subject: string): string {
+  if (!alerts.some(({ facts }) => facts?.outcome)) return `Over: ${subject}`;
+  return [...groupBy(alerts, ({ facts }) => facts?.outcome)]
+    .map(([outcome, { length }]) =>
+      outcome ? plural(length, ...OUTCOMES[outcome]) : plural(length, 'other alert is over', 'other alerts are over'),
+    )
+    .join(', ');
+}
+
 /** Without `showsCardText`, it holds only our own words, ids and numbers. */
 export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number, showsCardText: boolean): Alert {
   const alerts = raised.toSorted(worstFirst);
@@ -73,7 +76,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const count = COUNTED_IN_CARDS.includes(first.kind)
     ? sumOf(alerts, (alert) => alert.facts?.cardIds?.length || 1)
     : alerts.length;
-  const subject = plural(count, ...SUBJECTS[first.kind]);
+  const subject = plural(count, ALERT_WORDS[first.kind].one, ALERT_WORDS[first.kind].many);
   const lineOf = (alert: RaisedAlert): string => (showsCardText ? (alert.facts?.line ?? alert.title) : namesOf(alert));
   const keepsWording = isAlone && (showsCardText || facts?.isOurOwn);
   const at = Math.min(...alerts.map((alert) => alert.at));
@@ -86,7 +89,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const message = {
     ...first,
     at,
-    title: keepsWording ? first.title : first.state === 'resolved' ? `Over: ${subject}` : subject,
+    title: keepsWording ? first.title : first.state === 'resolved' ? endingTitle(alerts, subject) : subject,
     text: sentences.filter(Boolean).join(' '),
   };
   if (isAlone) return message;
@@ -102,6 +105,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
     id,
     board,
     incident: `group:${first.kind}`,
+    incidentId: undefined,
     cardId: null,
     url: new URL(path, first.url).href,
     count: alerts.length,

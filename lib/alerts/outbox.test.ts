@@ -1,14 +1,11 @@
 import { hermesText } from '@/lib/alerts/channels/hermes';
 import { ending } from '@/lib/demo/sim-endings';
-import { Monitor } from '@/lib/monitor/monitor';
-import { Store } from '@/lib/store/store';
 import { sumOf } from '@/lib/util/collections';
 import { alerting } from '@/test/support/alerting';
 import { waitsForSave } from '@/test/support/chats';
 import { asking, paidRun, rejectedKey } from '@/test/support/stories';
 import { MINUTE, NOW } from '@/test/support/world';
-import { expect, it, onTestFinished } from 'vitest';
-import { Alerter } from './alerter';
+import { expect, it } from 'vitest';
 
 function lose(w, runs) {
   w.home.state('coder');
@@ -104,19 +101,12 @@ it('hears from Discord that a message was not saved, and sends it again to the s
   expect(w.look().problems).toEqual([]);
 });
 
-it('sends once to an address that is listed twice, from two servers on one store', async () => {
-  const { w, hook, run, settings } = await alerting({
+it('sends once to an address that is listed twice', async () => {
+  const { w, hook, run } = await alerting({
     channels: [{ type: 'webhook', kinds: ['lost'] }, { type: 'webhook' }],
   });
-  const store = new Store(w.dataDir);
-  onTestFinished(() => store.close());
-  const other = new Alerter(new Monitor(w.monitor.home, store, w.clock, w.monitor.policy, {}), settings);
   rejectedKey(w.board, NOW);
-  for (let turn = 0; turn < 30; turn += 1) {
-    other.monitor.turn();
-    other.evaluate();
-    await Promise.all([run(10), other.outbox.flush()]);
-  }
+  await run(5 * MINUTE);
   expect(hook.alerts()).toMatchObject([{ kind: 'credentials' }]);
 });
 

@@ -1,4 +1,4 @@
-import { channelName, GONE, sendSecondsOf, type Sender } from '@/lib/alerts/channels/send';
+import { channelName, GONE, type Sender } from '@/lib/alerts/channels/send';
 import { log } from '@/lib/log/log';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
@@ -16,6 +16,8 @@ const LARGEST_GROUP = 5000;
 /** One channel's queue. */
 class Line {
   failure: string | null = null;
+  /** A new alert, or a send that went through, is reason not to wait for the next retry. */
+  isWorthTrying = false;
   /** The address is a secret, so the store knows a channel only by a hash of it. */
   readonly key: string;
   private readonly batcher = new Batcher();
@@ -36,34 +38,24 @@ class Line {
     if (this.isSending) return;
     this.isSending = true;
     try {
-      for (let batch = this.claim(); batch; batch = this.claim()) await this.deliver(batch);
+      for (let batch = this.due(); batch; batch = this.due()) await this.deliver(batch);
     } finally {
       this.isSending = false;
     }
   }
 
-  private due(now: number): Batch | undefined {
+  private due(): Batch | undefined {
+    // A message that could not be crossed off would be sent for ever.
+    if (this.state.store.failure || this.clock.elapsedMs() < this.pausedUntil) return undefined;
+    const now = nowOf(this.clock);
     const isGrouped = this.channel.group ?? this.channel.type !== 'webhook';
     const retry = this.state.lastTry(this.key);
     if (retry?.lastError) this.failure = `${retry.lastError}; trying again`;
-    if (retry && retry.dueAt > now) return undefined;
+    if (retry && retry.dueAt > now && !this.isWorthTrying) return undefined;
     const waiting = this.state
       .queued(this.key, isGrouped ? LARGEST_GROUP : 1)
       .map(({ id, attempts, message }) => ({ id, attempts, alert: JSON.parse(message) as RaisedAlert }));
     return isGrouped ? this.batcher.next(waiting, now) : waiting[0] && [waiting[0]];
-  }
-
-  /** Takes the next batch for as long as a send can last, so that another server on this store leaves it alone. */
-  private claim(): Batch | undefined {
-    const { store } = this.state;
-    const now = nowOf(this.clock);
-    // A message that could not be crossed off would be sent for ever.
-    if (store.failure || this.clock.elapsedMs() < this.pausedUntil || !this.due(now)) return undefined;
-    return store.write(() => {
-      const batch = this.due(now);
-      batch?.forEach(({ id }) => this.state.claim(id, now + sendSecondsOf(this.channel)));
-      return batch;
-    });
   }
 
   private async deliver(batch: Batch): Promise<void> {
@@ -74,13 +66,16 @@ class Line {
       nowOf(this.clock),
       channel.type !== 'hermes' || channel.titles === true,
     );
+    this.isWorthTrying = false;
     const result = this.isGone ? GONE : await this.send(channel, message);
     const now = this.clock.nowMs() / 1000;
     const about = { channel: channelName(channel), kind: message.kind, id: message.id };
+    const waitSeconds = Math.min(GIVE_UP_SECONDS, result.waitSeconds);
+    this.pausedUntil = this.clock.elapsedMs() + waitSeconds * 1000;
     if (result.ok) {
       log.debug(about, 'An alert was sent');
       this.batcher.noteSent(batch, Math.floor(now));
-      this.pausedUntil = this.clock.elapsedMs() + result.waitSeconds * 1000;
+      this.isWorthTrying = true;
       this.failure = null;
       return state.store.write(() => batch.forEach(({ id }) => state.dequeue(id)));
     }
@@ -88,7 +83,7 @@ class Line {
     this.isGone ||= result.fate === 'gone';
     const isDropped = ({ alert }: Waiting): boolean => result.fate !== 'retry' || now - alert.at > GIVE_UP_SECONDS;
     const backoff = Math.min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** oldest.attempts);
-    const dueAt = Math.ceil(now + Math.max(backoff, Math.min(GIVE_UP_SECONDS, result.waitSeconds)));
+    const dueAt = Math.ceil(now + Math.max(backoff, waitSeconds));
     state.store.write(() =>
       batch.forEach((own) => (isDropped(own) ? state.dequeue(own.id) : state.postpone(own.id, dueAt, result.error))),
     );
@@ -114,7 +109,10 @@ export class Outbox {
     const wanted = this.lines.filter(
       ({ channel }) => takes(channel, alert.kind) && !(unlessTaking && takes(channel, unlessTaking)),
     );
-    for (const { key } of wanted) this.state.enqueue(key, alert, alert.at);
+    for (const line of wanted) {
+      this.state.enqueue(line.key, alert, alert.at);
+      line.isWorthTrying = true;
+    }
   }
 
   /** The last send failed on every channel. */

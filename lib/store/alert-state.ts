@@ -50,19 +50,20 @@ export class AlertState {
     );
   }
 
-  /** A send that is going or has failed holds its channel until `dueAt`. */
+  /** A send that has failed holds its channel until `dueAt`. */
   lastTry(channel: string): { dueAt: number; lastError: string | null } | undefined {
     const sql = `SELECT due_at AS dueAt, last_error AS lastError FROM alert_outbox
       WHERE home = ? AND channel = ? AND attempts > 0 ORDER BY due_at DESC LIMIT 1`;
     return this.store.get(sql, this.home, channel);
   }
 
-  claim(id: number, until: number): void {
-    this.store.run('UPDATE alert_outbox SET attempts = attempts + 1, due_at = ? WHERE id = ?', until, id);
-  }
-
   postpone(id: number, dueAt: number, error: string): void {
-    this.store.run('UPDATE alert_outbox SET due_at = ?, last_error = ? WHERE id = ?', dueAt, error, id);
+    this.store.run(
+      'UPDATE alert_outbox SET attempts = attempts + 1, due_at = ?, last_error = ? WHERE id = ?',
+      dueAt,
+      error,
+      id,
+    );
   }
 
   dequeue(id: number): void {

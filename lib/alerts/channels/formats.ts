@@ -67,7 +67,7 @@ export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
       return asJson(url, { content: `${head}${body}${foot}`, allowed_mentions: { parse: [] } });
     }
     case 'ntfy': {
-      const priority = alert.state === 'firing' ? 'high' : 'default';
+      const priority = alert.isLosing ? 'urgent' : alert.state === 'firing' ? 'high' : 'default';
       // In the query, not in headers, which cannot carry all of Unicode.
       const url = withQuery(channel.url, { title, click: link, priority });
       // At 4,096 bytes ntfy turns a message into an attachment.

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 
-export const HTTP_SECONDS = 10;
+const HTTP_SECONDS = 10;
 const LONGEST_BODY = 4096;
 
 export interface Reply {

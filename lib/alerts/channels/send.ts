@@ -2,10 +2,9 @@ import type { Alert, Channel, WebChannel } from '@/lib/alerts/alert';
 import { json, real } from '@/lib/hermes/cells';
 import type { HermesFinder } from '@/lib/hermes/host/finder';
 import type { Environment, Home } from '@/lib/hermes/host/home';
-import { HERMES_TIMEOUT_MS } from '@/lib/hermes/host/program';
 import { formatAlert } from './formats';
 import { sendThroughHermes } from './hermes';
-import { HTTP_SECONDS, isSuccess, refusalIn, request, type Reply } from './http';
+import { isSuccess, refusalIn, request, type Reply } from './http';
 
 const NTFY = { quotaCode: 42908, quotaWaitSeconds: 3600, refillSeconds: 5 };
 const SLACK_GAP_SECONDS = 1;
@@ -29,10 +28,6 @@ export const channelName = (channel: Channel): string =>
   channel.type === 'hermes'
     ? `hermes to ${channel.to.split(':')[0]}`
     : `${channel.type} at ${new URL(channel.url).host}`;
-
-/** How long one send is given. Hermes may have to be tried first. */
-export const sendSecondsOf = ({ type }: Channel): number =>
-  2 + (type === 'hermes' ? (2 * HERMES_TIMEOUT_MS) / 1000 : HTTP_SECONDS);
 
 function secondsIn(header: string | null): number {
   const seconds = Number(header ?? 0);

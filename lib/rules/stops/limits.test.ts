@@ -1,4 +1,4 @@
-import { boardDrafts, sharedDrafts } from '@/lib/alerts/drafts';
+import { draftsOf } from '@/lib/alerts/drafts';
 import { ending } from '@/lib/demo/sim-endings';
 import { logQuietly } from '@/lib/demo/sim-logs';
 import { ended } from '@/test/support/stories';
@@ -15,7 +15,7 @@ function refused(w, error, { exitCode = 0, details = '' } = {}) {
 }
 
 function alertsOf({ monitor }) {
-  return [...monitor.boards.flatMap(boardDrafts), ...sharedDrafts(monitor.boards)].map(([, draft]) => draft);
+  return draftsOf(monitor.boards).map(([, draft]) => draft);
 }
 
 it.each([

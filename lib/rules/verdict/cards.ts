@@ -8,6 +8,7 @@ import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import type { TrackedCondition } from './conditions';
+import { tallied } from './incidents';
 import type { Condition } from './verdict';
 
 /** Every snapshot carries them, so there is a limit. */
@@ -54,16 +55,17 @@ function dispatcherCondition({
     since: since ?? undefined,
     members: [String(lastTickAt)],
   });
-  const waiting = `${plural(startable, 'card is', 'cards are')} waiting`;
+  const withWaiting = (severity: Condition['severity'], text: string): TrackedCondition => ({
+    ...found(severity, text),
+    ...tallied({ lead: `${text}, and`, cards: startable, one: 'card is waiting', many: 'cards are waiting' }),
+  });
   const gatewayText = `Hermes’s gateway is ${gateway?.state === 'hung' ? 'hung' : 'down'}`;
   if (state === 'stalled')
     return found('act', gateway && gateway.state !== 'up' ? gatewayText : 'The dispatcher has stalled');
   if (state === 'down' && gateway?.mayBeRestarting) return found('watch', gatewayText);
-  if (state === 'down') return startable ? found('act', `${gatewayText}, and ${waiting}`) : found('watch', gatewayText);
-  if (state === 'off' && startable) return found('watch', `kanban.dispatch_in_gateway is off, and ${waiting}`);
-  return state === 'short_of_memory' && startable
-    ? found('watch', `The host is short of memory, and ${waiting}`)
-    : null;
+  if (state === 'down') return startable ? withWaiting('act', gatewayText) : found('watch', gatewayText);
+  if (state === 'off' && startable) return withWaiting('watch', 'kanban.dispatch_in_gateway is off');
+  return state === 'short_of_memory' && startable ? withWaiting('watch', 'The host is short of memory') : null;
 }
 
 function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] {
@@ -145,7 +147,7 @@ export function cardConditions(assessment: Assessment): TrackedCondition[] {
       key: 'rate_limit',
       kind: 'rate_limit',
       severity: 'watch',
-      text: `${limitName(rateLimit)} is holding up ${plural(rateLimit.cards, 'card')}`,
+      ...tallied({ lead: `${limitName(rateLimit)} is holding up`, cards: rateLimit.cards, one: 'card', many: 'cards' }),
       cards: listOf(cardsAmong(assessment, rateLimit.cardIds)),
       since: rateLimit.since,
       resetsAt: rateLimit.resetsAt,

@@ -6,16 +6,28 @@ import { bySeverity, type Condition } from './verdict';
 
 /** A cause, on however many boards it shows. */
 export interface Incident extends Condition {
-  /** The same for as long as the cause lasts. `key` is unique only within a board. */
+  /** The same for as long as the cause lasts; open alerts are stored under it. `key` is unique only within a board. */
   id: string;
   boards: [BoardName, ...BoardName[]];
 }
 
 type BoardName = Pick<Snapshot, 'slug' | 'name'>;
 
-/** A profile's key, the gateway, a budget and a fault of the server belong to no one board. */
-export const spansBoards = ({ kind }: Pick<Condition, 'kind'>): boolean =>
-  ['credentials', 'stalled', 'budget', 'problem'].includes(kind);
+/** A profile's key, a provider's limit, the gateway, a budget and a fault of the server belong to no one board. */
+export const spansBoards = ({ kind, key }: Pick<Condition, 'kind' | 'key'>): boolean =>
+  ['credentials', 'rate_limit', 'stalled', 'budget', 'problem'].includes(kind) &&
+  !['problem:link_cycle', 'problem:sweep_blocked'].includes(key);
+
+function idOf(condition: Condition, slug: string): string {
+  const { kind, key, text } = condition;
+  if (!spansBoards(condition)) return `${slug}:${kind === 'unreadable' ? kind : key}`;
+  return kind === 'problem' ? `${key} ${text}` : key.replace(/^stopped:/, '');
+}
+
+export const tallied = (tally: NonNullable<Condition['tally']>): Pick<Condition, 'tally' | 'text'> => ({
+  tally,
+  text: `${tally.lead} ${plural(tally.cards, tally.one, tally.many)}`,
+});
 
 export const stopText = ({ cards, phrase }: NonNullable<Condition['stop']>): string =>
   `${plural(cards, 'card')} stopped: ${phrase}`;
@@ -29,23 +41,28 @@ function merged(same: [Incident, ...Incident[]]): Incident {
   };
   return {
     ...worst,
-    ...(same.length > 1 && { wave: undefined }),
-    ...(stop && { stop, text: stopText(stop), resetsAt: lastReset(same) }),
+    ...(same.length > 1 && { wave: undefined, cards: undefined, resetsAt: lastReset(same) }),
+    ...(worst.tally && tallied({ ...worst.tally, cards: sumOf(same, (own) => own.tally?.cards ?? 0) })),
+    ...(stop && { stop, text: stopText(stop) }),
     boards: [worst.boards[0], ...same.filter((own) => own !== worst).flatMap(({ boards }) => boards)],
   };
 }
 
-/** Worst first. */
+/** The one list behind pages, the wall, alerts, metrics and the digest. Worst first. */
 export function incidentsOf(snapshots: Pick<Snapshot, 'slug' | 'name' | 'conditions'>[]): Incident[] {
   const placed = snapshots.flatMap(({ slug, name, conditions }) =>
     conditions.map((condition): Incident => ({
       ...condition,
       boards: [{ slug, name }],
-      id: `${condition.key} ${spansBoards(condition) ? (condition.stop ? '' : condition.text) : slug}`,
+      id: idOf(condition, slug),
     })),
   );
   return [...groupBy(placed, ({ id }) => id).values()].map(merged).sort(bySeverity);
 }
+
+/** From the server's whole lists, where a snapshot's are cut. */
+export const incidentsOn = (boards: (BoardName & { state: { conditions: Condition[] } })[]): Incident[] =>
+  incidentsOf(boards.map(({ slug, name, state }) => ({ slug, name, conditions: state.conditions })));
 
 export const boardsText = ({ boards }: Incident): string =>
   boards.length > 1 ? plural(boards.length, 'board') : boards[0].name;

@@ -13,8 +13,8 @@ function worstFirst(a: Verdict, b: Verdict): number {
   return VERDICTS.indexOf(b) - VERDICTS.indexOf(a);
 }
 
-/** Within one severity, the kinds that matter most come first. */
-const KINDS = [
+/** Within one severity, what is still being lost comes before what has already stopped. */
+export const CONDITION_KINDS = [
   'unreadable',
   'stalled',
   'unfinished_action',
@@ -24,13 +24,13 @@ const KINDS = [
   'at_risk',
   'near_cap',
   'rerun',
+  'budget',
   'hung',
   'credentials',
   'guardrail_hold',
   'launch_refused',
   'stuck',
   'leftover_claim',
-  'budget',
   'stopped',
   'frozen',
   'runaway',
@@ -42,7 +42,7 @@ const KINDS = [
   'unassigned',
   'forgotten',
 ] as const;
-export type ConditionKind = (typeof KINDS)[number];
+export type ConditionKind = (typeof CONDITION_KINDS)[number];
 
 export interface Acknowledgement {
   by: string;
@@ -71,6 +71,8 @@ export interface Condition {
   usdPerHour?: number;
   /** For stopped cards: how many, why, and how many others wait behind them. */
   stop?: { cards: number; phrase: string; behind: number };
+  /** Its text in parts, where that counts cards which add up over boards. */
+  tally?: { lead: string; cards: number; one: string; many: string };
   /** The wave that its cards are in, where they are in just one. */
   wave?: WaveName;
   /** How many other cards wait for its card. */
@@ -98,7 +100,7 @@ export function bySeverity(a: Ranked, b: Ranked): number {
   return (
     worstFirst(a.severity, b.severity) ||
     Number(Boolean(a.acknowledged)) - Number(Boolean(b.acknowledged)) ||
-    KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+    CONDITION_KINDS.indexOf(a.kind) - CONDITION_KINDS.indexOf(b.kind) ||
     burnt(b) - burnt(a) ||
     age(a) - age(b)
   );

@@ -5,7 +5,8 @@ import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
 import { PROGRESS_STATES } from '@/lib/rules/runs/progress';
 import { burnOf } from '@/lib/rules/runs/running-cards';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
-import { VERDICTS } from '@/lib/rules/verdict/verdict';
+import { incidentsOn } from '@/lib/rules/verdict/incidents';
+import { CONDITION_KINDS, VERDICTS } from '@/lib/rules/verdict/verdict';
 import { boardsFor } from '@/lib/service/lookup';
 
 import { sumOf } from '@/lib/util/collections';
@@ -18,6 +19,7 @@ const METRICS = {
   cards: ['Cards by status. Statuses that Hermes does not use are "other".', 'status'],
   running_cards: ['Running cards by risk level.', 'level'],
   progress_cards: ['Running cards by what their workers are doing.', 'state'],
+  act_incidents: ['Incidents that need a person now, by kind. One that spans boards counts on each.', 'kind'],
   runaways: ['Runs that loop or have passed a spending limit, and cards that are rerun in a loop.'],
   burn_usd_per_hour: ['What the running workers would cost in an hour at their recent pace. Absent if none is priced.'],
   next_loss_seconds: ['Seconds until the first run can be taken if its worker stays silent. Absent if none can.'],
@@ -40,9 +42,10 @@ const METRICS = {
 
 type Put = (name: keyof typeof METRICS, value: number | null, label?: string) => void;
 
-function putLiveMetrics({ state: { snapshot, assessment, conditions }, freshness }: BoardHandle, put: Put): void {
+function putLiveMetrics(board: BoardHandle, put: Put): void {
+  const { snapshot, assessment } = board.state;
   for (const verdict of VERDICTS) put('verdict', Number(snapshot.verdict === verdict), verdict);
-  put('read_age_seconds', freshness.ageSeconds);
+  put('read_age_seconds', board.freshness.ageSeconds);
   if (snapshot.selfCheck) {
     const { watched, inside, contradictions } = snapshot.selfCheck;
     put('watched_losses_total', inside, 'inside');
@@ -66,7 +69,10 @@ function putLiveMetrics({ state: { snapshot, assessment, conditions }, freshness
   for (const state of DISPATCHER_STATUSES) put('dispatcher_state', Number(dispatcher.state === state), state);
   for (const state of PROGRESS_STATES)
     put('progress_cards', running.filter(({ progress }) => progress.state === state).length, state);
-  put('runaways', conditions.filter(({ kind }) => ['looping', 'over_limit', 'rerun'].includes(kind)).length);
+  const incidents = incidentsOn([board]);
+  for (const kind of CONDITION_KINDS)
+    put('act_incidents', incidents.filter((own) => own.kind === kind && own.severity === 'act').length, kind);
+  put('runaways', incidents.filter(({ kind }) => ['looping', 'over_limit', 'rerun'].includes(kind)).length);
   put('burn_usd_per_hour', burnOf(running));
 
   const deadlines = running.flatMap(({ risk }) => risk.earliestAt ?? []);

@@ -1,0 +1,69 @@
+// Whether an incident that no longer shows is really over, and how it ended.
+import type { BoardHandle } from '@/lib/monitor/handle';
+import { endingText, isDeliberateStop, isLost } from '@/lib/rules/runs/endings';
+import { isEndangered } from '@/lib/rules/runs/forecast';
+import type { LedgerRun } from '@/lib/rules/spend/run-cost';
+import { duration } from '@/lib/util/format';
+import type { Outcome } from './alert';
+import { named, type Wording } from './drafts';
+import type { OpenIncident } from './incident';
+import { ALERT_WORDS } from './kinds';
+
+/** Hermes retries an empty balance or a spending cap by itself. The card is not stopped meanwhile, but nothing is proved until a model replies. */
+export function isBeingRetried(key: string, { kind, cardIds }: OpenIncident, boards: BoardHandle[]): boolean {
+  const isUnproved = ({ state: { snapshot } }: BoardHandle): boolean =>
+    snapshot.rateLimit?.cardIds.some((id) => cardIds?.includes(id) ?? true) ||
+    snapshot.running.some(
+      ({ id, progress }) =>
+        cardIds?.includes(id) && ['starting', 'unknown', 'waiting_on_model'].includes(progress.state),
+    );
+  return kind === 'credentials' && /:(balance|cap)$/.test(key) && boards.some(isUnproved);
+}
+
+/** Its board or its session cannot be seen, or a worse condition of its run only hides it. */
+export function mayStillHold({ kind, run }: OpenIncident, boards: BoardHandle[]): boolean {
+  return boards.some(({ freshness, state: { snapshot } }) => {
+    if (!freshness.canSync || freshness.isCopying || snapshot.verdict === 'unknown') return true;
+    const card = snapshot.running.find(({ id, runId }) => id === run?.cardId && runId === run.runId);
+    if (!card) return false;
+    if (kind === 'at_risk') return isEndangered(card.risk);
+    return card.progress.state === 'unknown' || (kind === 'runaway' && card.breaches.length > 0);
+  });
+}
+
+function howItEnded({ ledger }: BoardHandle, { cardId, runId, ending }: LedgerRun): [Outcome, string] {
+  const stop = ledger
+    .audit({ cardId })
+    .findLast(({ priorRunId, result }) => priorRunId === runId && (result === 'done' || result === 'pending'));
+  const who = ending === 'operator' && (stop?.name ?? stop?.actor);
+  const text = who ? `Stopped by ${who}` : endingText(ending ?? 'other');
+  if (isDeliberateStop(ending)) return ['stopped', text];
+  return [isLost(ending) ? 'lost' : ending === 'completed' ? 'finished' : 'ended', text];
+}
+
+export function closingWording(
+  { kind, recovered, boards, path, since, goneSince, cardIds, run }: OpenIncident,
+  board: BoardHandle | undefined,
+  ended: LedgerRun | undefined,
+  now: number,
+): Wording {
+  if (!board)
+    return {
+      title: `Board ${boards.join(', ')} is gone`,
+      text: 'It was archived or deleted, so its alert is closed.',
+      path: '/',
+    };
+  if (!ended) {
+    const text = `${ALERT_WORDS[kind].over} It lasted ${duration((goneSince ?? now) - since)}.`;
+    return {
+      title: recovered,
+      text,
+      path,
+      facts: { cardIds: run ? [run.cardId] : cardIds, outcome: run && 'recovered' },
+    };
+  }
+  const [outcome, how] = howItEnded(board, ended);
+  const line = `${named({ id: ended.cardId, title: ended.title })}: ${how}`;
+  const title = `${board.name}: a run ${outcome === 'lost' || outcome === 'stopped' ? 'was' : 'has'} ${outcome}`;
+  return { title, text: `${line}.`, path, facts: { cardIds: [ended.cardId], outcome, line } };
+}

@@ -121,3 +121,16 @@ tests:
         exp_alerts:
           - exp_labels: { unit: usd, severity: warning }
             exp_annotations: { summary: 'The monthly budget for all boards is spent' }
+
+  - name: an incident that no other rule covers
+    interval: 1m
+    input_series:
+      - { series: 'lapsewatch_act_incidents{board="main",kind="hung"}', values: '0 1 1' }
+      - { series: 'lapsewatch_act_incidents{board="main",kind="looping"}', values: '1 1 1' }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: HermesNeedsAPerson }
+      - eval_time: 2m
+        alertname: HermesNeedsAPerson
+        exp_alerts:
+          - exp_labels: { board: main, kind: hung, severity: critical }
+            exp_annotations: { summary: 'Incidents of kind hung on main: 1' }

@@ -18,7 +18,7 @@ export interface RunClues {
 export interface SessionLink {
   sessionId: string;
   method: LinkMethod;
-  /** Several sessions fitted, and the earliest was taken. */
+  /** Several sessions fitted. */
   isAmbiguous: boolean;
 }
 
@@ -64,7 +64,7 @@ export function findLiveSession(state: Connection, run: RunClues): SessionLink |
     passed.add(link.sessionId);
     link = findSession(state, run, (id) => passed.has(id));
   }
-  return link;
+  return link && { ...link, isAmbiguous: passed.size > 0 };
 }
 
 /** Tries the gateway's event, then the run's metadata, then the prompt and time, and last a guess. */

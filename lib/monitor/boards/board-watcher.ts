@@ -15,6 +15,7 @@ import { DayKeeper } from '@/lib/monitor/history/day-keeper';
 import type { BoardControls, BoardState } from '@/lib/monitor/handle';
 import { HistoryCopier } from '@/lib/monitor/history/history-copier';
 import { LeftoverWatcher } from './leftover-watcher';
+import { LiveLinker } from '@/lib/monitor/sessions/live-linker';
 import { SessionWatcher } from '@/lib/monitor/sessions/session-watcher';
 import { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
 import { WatcherHandle } from './watcher-handle';
@@ -73,10 +74,9 @@ export class BoardWatcher {
       () => this.isBackfilling,
       (run) => this.meter.samplesOf(run.key),
     );
-    this.meter = new UsageMeter(this.ledger, home, clock, world.stateFiles, ({ runId }) => {
-      return this.source.live?.cards.find((card) => card.run?.id === runId)?.details.gateway ?? null;
-    });
-    this.sessions = new SessionWatcher(world);
+    const linker = new LiveLinker(world, () => this.source.live?.cards ?? []);
+    this.meter = new UsageMeter(this.ledger, world, linker);
+    this.sessions = new SessionWatcher(world, linker);
     this.leftovers = new LeftoverWatcher(this.ledger, this.meter.workingOn);
     this.areLeftoversDue = pace(clock, LEFTOVERS_MS);
     this.days = new DayKeeper(this.ledger, world);
@@ -145,7 +145,7 @@ export class BoardWatcher {
         this.attention.release();
         this.followMoves();
       }
-      if (this.areSessionsDue()) this.sessions.refresh(source.live?.cards ?? []);
+      if (this.areSessionsDue()) this.sessions.refresh();
       if (hasChanged && this.damage) this.attempt(this.damage.job);
       this.copier.hasWork ||= hasChanged;
       // A run that has just ended belongs in the same snapshot as the card it left.

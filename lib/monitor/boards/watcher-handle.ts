@@ -4,8 +4,6 @@ import { readCardRuns } from '@/lib/hermes/board/history';
 import { Connection } from '@/lib/hermes/connection';
 import { readLogTail } from '@/lib/hermes/host/worker-log';
 import { ReadError } from '@/lib/hermes/read-error';
-import { withStateFile } from '@/lib/hermes/sessions/state-file';
-import { TAIL_ROWS, TailReader } from '@/lib/hermes/sessions/tail';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
 import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
@@ -18,6 +16,7 @@ import { BoardWatcher } from './board-watcher';
 import { nowOf } from '@/lib/monitor/clock';
 import type { Counter } from '@/lib/monitor/history/counters';
 import type { BoardControls, BoardState, Freshness } from '@/lib/monitor/handle';
+import { readEndedSession } from '@/lib/monitor/sessions/session-watcher';
 import { despiteLocks } from '@/lib/monitor/patience';
 import type { World } from '@/lib/monitor/home/world';
 
@@ -110,8 +109,8 @@ export class WatcherHandle implements BoardControls {
   lastSessionOf(cardId: string): ReturnType<BoardControls['lastSessionOf']> {
     const { file, sessionId, endedAt } = lastSessionLink(this.world.store, this.ledger.board.id, cardId) ?? {};
     if (!file || !sessionId || !endedAt) return null;
-    const tail = withStateFile(file, (state) => new TailReader().read(state, sessionId, TAIL_ROWS.inLoop));
-    return tail && !(tail instanceof ReadError) ? { file, endedAt, tail } : null;
+    const tail = readEndedSession(file, sessionId);
+    return tail && { file, endedAt, tail };
   }
 
   logTailOf(cardId: string): string {

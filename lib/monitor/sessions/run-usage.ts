@@ -27,12 +27,15 @@ export interface Reading {
   /** Since when runs have been measured without a break. */
   watchedFrom: number;
   isTaken: (sessionId: string) => boolean;
+  /** The live linker's answer, for a run that is going. */
+  liveLink?: SessionLink | null;
 }
 
-function linkOf(run: UnsettledRun, { state, now, isTaken }: Reading): SessionLink | null {
+function linkOf(run: UnsettledRun, { state, now, isTaken, liveLink }: Reading): SessionLink | null {
   const { sessionId, method } = run;
   const hasExactClue = run.admittedSessionId !== null || run.reportedSessionId !== null;
   const known = sessionId && method ? { sessionId, method, isAmbiguous: run.isAmbiguous === 1 } : null;
+  if (liveLink !== undefined) return liveLink ?? known;
   const to = Math.min((run.endedAt ?? now) + LATE_START_SECONDS, run.nextStartedAt ?? Infinity);
   const isFinal = isExact(method) || (method === 'prompt' && !hasExactClue) || run.activeAt !== null;
   return (isFinal ? null : findSession(state, { ...run, from: run.startedAt, to }, isTaken)) ?? known;

@@ -1,8 +1,8 @@
 import { Connection } from '@/lib/hermes/connection';
 import type { LiveCard } from '@/lib/hermes/facts';
-import { knownStateFile, stateFile } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
-import { findLiveSession, type SessionLink } from '@/lib/hermes/sessions/link';
+import type { SessionTail } from '@/lib/hermes/sessions/facts';
+import type { SessionLink } from '@/lib/hermes/sessions/link';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
 import { TAIL_ROWS, TailReader } from '@/lib/hermes/sessions/tail';
 import { findCycle } from '@/lib/rules/runs/cycles';
@@ -10,11 +10,8 @@ import type { SessionView } from '@/lib/rules/runs/progress';
 import { groupBy } from '@/lib/util/collections';
 import { nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
-
-/** A lock that follows a good read this closely is Hermes saving, not a fault. */
-const BRIEF_LOCK_MS = 10_000;
-/** Until a run is this old, a newer session may yet turn out to be its own. */
-const RELINK_SECONDS = 300;
+import type { LiveLinker } from './live-linker';
+import { BRIEF_LOCK_MS } from './state-files';
 
 interface Watched {
   reader: TailReader;
@@ -25,11 +22,19 @@ interface Watched {
   readMs: number;
 }
 
+export function readEndedSession(file: string, sessionId: string): SessionTail | null {
+  const tail = withStateFile(file, (state) => new TailReader().read(state, sessionId, TAIL_ROWS.inLoop));
+  return tail instanceof ReadError ? null : tail;
+}
+
 /** Follows the sessions of one board's running cards. It needs no store, so it works through a fault of that. */
 export class SessionWatcher {
   private runs = new Map<number, Watched>();
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly linker: LiveLinker,
+  ) {}
 
   viewOf(card: Pick<LiveCard, 'run'>): SessionView {
     return (card.run && this.runs.get(card.run.id)?.view) ?? 'none';
@@ -42,11 +47,9 @@ export class SessionWatcher {
     return file && link && isSeen ? { file, isGuess: link.method === 'guess' } : null;
   }
 
-  refresh(cards: LiveCard[]): void {
-    const { home, stateFiles } = this.world;
-    const running = cards.flatMap((card) => {
-      if (card.status !== 'running' || !card.run) return [];
-      const watched = this.runs.get(card.run.id) ?? {
+  refresh(): void {
+    const running = [...this.linker.running()].map(([runId, card]) => {
+      const watched = this.runs.get(runId) ?? {
         reader: new TailReader(),
         link: null,
         view: 'none',
@@ -54,16 +57,14 @@ export class SessionWatcher {
         version: -1,
         readMs: -Infinity,
       };
-      watched.file =
-        knownStateFile(home, card.details.gateway?.stateFile ?? null) ??
-        stateFile(home, card.run.profile ?? card.assignee ?? '');
-      return [{ card, runId: card.run.id, watched }];
+      watched.file = this.linker.fileOf(card);
+      return { card, runId, watched };
     });
     this.runs = new Map(running.map(({ runId, watched }) => [runId, watched]));
 
     for (const [file, own] of groupBy(running, ({ watched }) => watched.file)) {
       if (file === null) continue;
-      const version = stateFiles.versionOf(file);
+      const version = this.world.stateFiles.versionOf(file);
       const due = own.filter(({ watched }) => watched.version !== version);
       const failure =
         due.length > 0 &&
@@ -73,19 +74,7 @@ export class SessionWatcher {
   }
 
   private read(state: Connection, card: LiveCard, watched: Watched): void {
-    const now = nowOf(this.world.clock);
-    const from = card.run?.startedAt ?? now;
-    if (!watched.link || now - from < RELINK_SECONDS) {
-      const admittedSessionId = card.details.gateway?.sessionId ?? null;
-      watched.link = findLiveSession(state, {
-        cardId: card.id,
-        title: card.title,
-        from,
-        to: Math.max(now, from) + RELINK_SECONDS,
-        admittedSessionId,
-        reportedSessionId: null,
-      });
-    }
+    watched.link = this.linker.linkOf(state, card);
     const { link, reader, view } = watched;
     const fillsWindow = (tail: SessionView | null): boolean =>
       typeof tail === 'object' &&

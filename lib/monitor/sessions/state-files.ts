@@ -1,6 +1,9 @@
 import { ChangeDetector } from '@/lib/hermes/change';
 import type { Clock } from '@/lib/monitor/clock';
 
+/** A lock that follows a good read this closely is Hermes saving, not a fault. */
+export const BRIEF_LOCK_MS = 10_000;
+
 /** Lets a profile's `state.db` be read only when it has changed, so that none is opened while all is quiet. */
 export class StateFiles {
   private readonly files = new Map<string, { detector: ChangeDetector; version: number }>();

@@ -1,8 +1,8 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { HistoryRun } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
-import type { GatewayRun } from '@/lib/hermes/board/gateway-run';
-import { knownStateFile, stateFile, type Home } from '@/lib/hermes/host/home';
+import type { LiveCard } from '@/lib/hermes/facts';
+import { knownStateFile, stateFile } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
 import { assertHasSessions, sessionsBefore, withStateFile } from '@/lib/hermes/sessions/state-file';
 import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/spend/burn-rate';
@@ -26,13 +26,13 @@ import {
   type UnsettledRun,
 } from '@/lib/store/usage-records';
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { nowOf, pace, type Clock } from '@/lib/monitor/clock';
+import { nowOf, pace } from '@/lib/monitor/clock';
+import type { World } from '@/lib/monitor/home/world';
+import type { LiveLinker } from './live-linker';
 import { isNews, isSettledAt, lingersFrom, measureRun, SETTLING_SECONDS } from './run-usage';
-import { StateFiles } from './state-files';
+import { BRIEF_LOCK_MS } from './state-files';
 
 const LINGERING_MS = 10_000;
-/** A lock that follows a good read this closely is Hermes saving, not a fault. */
-const BRIEF_LOCK_MS = 10_000;
 
 const NEVER_MEASURED = {
   sessionId: null,
@@ -45,7 +45,10 @@ const NEVER_MEASURED = {
   diedAtStart: 0,
 } as const;
 
-/** Links one board's runs to their sessions, and keeps their usage in the ledger. */
+/** With its card, while it is going. */
+type MeteredRun = UnsettledRun & { card?: LiveCard };
+
+/** Keeps the usage of one board's runs in the ledger. */
 export class UsageMeter {
   /** The backlog of ended runs, by profile. */
   private readonly runsLeftBy = new Map<string, number>();
@@ -62,14 +65,11 @@ export class UsageMeter {
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly home: Home,
-    private readonly clock: Clock,
-    private readonly stateFiles: StateFiles,
-    /** The gateway's record of a run that is still going. */
-    private readonly gatewayOf: (run: UnsettledRun) => GatewayRun | null,
+    private readonly world: World,
+    private readonly linker: LiveLinker,
   ) {
-    this.startedAt = nowOf(clock);
-    this.areLingeringDue = pace(clock, LINGERING_MS);
+    this.startedAt = nowOf(world.clock);
+    this.areLingeringDue = pace(world.clock, LINGERING_MS);
   }
 
   get progress(): { runsLeft: number; runs: number } {
@@ -92,7 +92,7 @@ export class UsageMeter {
   /** Measures the runs that are going or have just ended, and sizes up the backlog. */
   measureLive(): void {
     const { store, board } = this.ledger;
-    const now = nowOf(this.clock);
+    const now = nowOf(this.world.clock);
     const settledBy = now - SETTLING_SECONDS;
     this.noticeLateSessions();
     const profiles = unsettledProfiles(store, board.id);
@@ -115,7 +115,7 @@ export class UsageMeter {
   measureBacklog(): void {
     const [profile, runsLeft] = [...this.runsLeftBy].sort((a, b) => b[1] - a[1])[0] ?? [];
     if (profile === undefined || runsLeft === undefined) return;
-    const runs = backlog(this.ledger.store, this.ledger.board.id, profile, nowOf(this.clock) - SETTLING_SECONDS);
+    const runs = backlog(this.ledger.store, this.ledger.board.id, profile, nowOf(this.world.clock) - SETTLING_SECONDS);
     if (this.measure(runs) && runs.length > 0 && runsLeft > runs.length)
       this.runsLeftBy.set(profile, runsLeft - runs.length);
     else this.runsLeftBy.delete(profile);
@@ -124,12 +124,14 @@ export class UsageMeter {
 
   /** One card's runs, oldest first, as the ledger will come to hold them. Nothing is saved. */
   preview(runs: HistoryRun[]): (LedgerRun & LinkDetails)[] {
-    const now = nowOf(this.clock);
+    const now = nowOf(this.world.clock);
     const kept = this.ledger.view.runsOfCard(runs[0]?.cardId ?? '');
+    const running = this.linker.running();
     return runs.map((run, index) => {
       const key = kept.find(({ runId, startedAt }) => runId === run.id && startedAt === run.startedAt)?.key ?? -1;
       const nextStartedAt = runs.slice(index + 1).find((next) => next.hadWorker)?.startedAt ?? null;
-      const clues = { ...run, ...NEVER_MEASURED, key, runId: run.id, profile: run.profile ?? '', nextStartedAt };
+      const card = running.get(run.id);
+      const clues = { ...run, ...NEVER_MEASURED, key, runId: run.id, profile: run.profile ?? '', nextStartedAt, card };
       const [file] = this.byStateFile([clues]).keys();
       const read = file && run.hadWorker ? withStateFile(file, (state) => this.read(state, file, clues, now)) : null;
       const { link, usage, lateTokens = 0 } = read instanceof ReadError || !read ? {} : read;
@@ -155,11 +157,9 @@ export class UsageMeter {
 
   /** Returns whether every state file that the runs need could be read. */
   private measure(unsettled: UnsettledRun[], batch: 'live' | 'lingering' = 'live'): boolean {
-    const now = nowOf(this.clock);
-    const runs = unsettled.map((run) => {
-      const gateway = run.endedAt === null ? this.gatewayOf(run) : null;
-      return gateway ? { ...run, admittedSessionId: gateway.sessionId, admittedStateFile: gateway.stateFile } : run;
-    });
+    const now = nowOf(this.world.clock);
+    const running = this.linker.running();
+    const runs = unsettled.map((run) => ({ ...run, card: run.endedAt === null ? running.get(run.runId) : undefined }));
     let isReadable = true;
     for (const [file, own] of this.byStateFile(runs)) {
       const isSettling = own.some((run) =>
@@ -168,8 +168,8 @@ export class UsageMeter {
       const purpose =
         file &&
         JSON.stringify([
-          this.stateFiles.versionOf(file),
-          own.map(({ key, endedAt, admittedSessionId }) => [key, endedAt, admittedSessionId]),
+          this.world.stateFiles.versionOf(file),
+          own.map((run) => [run.key, run.endedAt, run.card?.details.gateway?.sessionId ?? run.admittedSessionId]),
         ]);
       if (
         file &&
@@ -200,8 +200,8 @@ export class UsageMeter {
   /** A state file can be filled or restored after its runs were given up on. More sessions from that time show it. */
   private noticeLateSessions(): void {
     for (const { profile, until, sessions } of sessionCounts(this.ledger.store, this.ledger.board.id)) {
-      const file = stateFile(this.home, profile);
-      const version = file && String(this.stateFiles.versionOf(file));
+      const file = stateFile(this.world.home, profile);
+      const version = file && String(this.world.stateFiles.versionOf(file));
       if (!file || !version || this.lastReads.get(`count ${file}`) === version) continue;
       const recount = withStateFile(file, (state) =>
         sessionsBefore(state, until) === sessions ? null : this.recount(state, profile, until),
@@ -224,16 +224,21 @@ export class UsageMeter {
     };
   }
 
-  private byStateFile(runs: UnsettledRun[]): Map<string | null, [UnsettledRun, ...UnsettledRun[]]> {
+  private byStateFile(runs: MeteredRun[]): Map<string | null, [MeteredRun, ...MeteredRun[]]> {
     const paths = groupBy(runs, (run) => run.admittedStateFile).keys();
-    const admitted = new Map([...paths].map((path) => [path, knownStateFile(this.home, path)]));
-    return groupBy(runs, (run) => admitted.get(run.admittedStateFile) ?? stateFile(this.home, run.profile));
+    const admitted = new Map([...paths].map((path) => [path, knownStateFile(this.world.home, path)]));
+    return groupBy(runs, (run) =>
+      run.card
+        ? this.linker.fileOf(run.card)
+        : (admitted.get(run.admittedStateFile) ?? stateFile(this.world.home, run.profile)),
+    );
   }
 
-  private read(state: Connection, file: string, run: UnsettledRun, now: number): Measurement | null {
+  private read(state: Connection, file: string, run: MeteredRun, now: number): Measurement | null {
     const isTaken = (id: string): boolean =>
       (sessionOwner(this.ledger.store, this.ledger.ref.home, file, id)?.key ?? run.key) !== run.key;
-    return measureRun(run, { state, file, now, isTaken, watchedFrom: this.startedAt });
+    const liveLink = run.card && this.linker.linkOf(state, run.card);
+    return measureRun(run, { state, file, now, isTaken, liveLink, watchedFrom: this.startedAt });
   }
 
   private save(
@@ -272,7 +277,7 @@ export class UsageMeter {
   }
 
   private noteRead(profile: string, error: ReadError | null): void {
-    const at = this.clock.elapsedMs();
+    const at = this.world.clock.elapsedMs();
     if (!error) {
       this.goodReadAt.set(profile, at);
       this.failures.delete(profile);

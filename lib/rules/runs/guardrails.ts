@@ -43,7 +43,9 @@ export function breachesOf(
     ['card_usd', (cardUsd ?? 0) > cardLimit && 'has passed its limit for one card'],
   ];
   return found.flatMap(([guardrail, predicate]) =>
-    predicate ? { guardrail, predicate, holds: holds.includes(guardrail) } : [],
+    predicate
+      ? { guardrail, predicate, holds: holds.includes(guardrail) && (guardrail !== 'loop' || progress.isSure) }
+      : [],
   );
 }
 

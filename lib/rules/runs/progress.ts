@@ -28,6 +28,8 @@ export interface Progress {
   repeats: number;
   /** How many replies make one lap. */
   cycle: number;
+  /** The loop has gone on for so long that a run hardly ever gets out by itself. */
+  isSure: boolean;
   recentCalls: number;
   /** The state is that of a subagent which the run waits for. */
   isSubagent: boolean;
@@ -44,6 +46,7 @@ const progress = (state: ProgressState, since: number | null, more: Partial<Prog
   tool: null,
   repeats: 0,
   cycle: 0,
+  isSure: false,
   recentCalls: 0,
   isSubagent: false,
   ...more,
@@ -64,7 +67,12 @@ function loopIn({ replies }: SessionTail, thresholds: Thresholds): Progress | nu
   const [tool = null] = calls.map((call) => call.tool).sort();
   return isPolling
     ? null
-    : progress('looping', replies[cycle.replies - 1]?.at ?? null, { tool, repeats: cycle.laps, cycle: cycle.length });
+    : progress('looping', replies[cycle.replies - 1]?.at ?? null, {
+        tool,
+        repeats: cycle.laps,
+        cycle: cycle.length,
+        isSure: true,
+      });
 }
 
 /** The subagents that this session is only waiting for. In 0.19 a parent must pass that time in other tools. */
@@ -77,13 +85,14 @@ function awaitedChildren(tail: SessionTail, isLooping: boolean, { now, threshold
   );
 }
 
-type Clocked = Pick<RuleContext, 'now' | 'thresholds'>;
+/** `guardedFrom`: a person resumed the run then, so earlier repeats do not count. */
+type Clocked = Pick<RuleContext, 'now' | 'thresholds'> & { guardedFrom?: number | null };
 
 function judgeSession(tail: SessionTail, context: Clocked): Progress {
   const { now, thresholds } = context;
   const { pending, newestAt, replies } = tail;
   const recentCalls = sumOf(replies, ({ at, calls }) => (now - at < RECENT_CALLS_SECONDS ? calls.length : 0));
-  const loop = loopIn(tail, thresholds);
+  const loop = loopIn({ ...tail, replies: replies.filter(({ at }) => at >= (context.guardedFrom ?? 0)) }, thresholds);
   const children = awaitedChildren(tail, loop !== null, context).map((child) => judgeSession(child, context));
   const isOverdue = newestAt !== null && now - newestAt >= thresholds.waitSeconds;
 
@@ -109,11 +118,12 @@ function judgeSession(tail: SessionTail, context: Clocked): Progress {
 
 /** What a run is doing, from its session's newest rows. A heartbeat shows only that its process lives. */
 export function judgeProgress(
-  run: { startedAt: number | null; lastHeartbeatAt: number | null },
+  run: { startedAt: number | null; lastHeartbeatAt: number | null; guardedFrom?: number | null },
   session: SessionView,
-  context: Clocked,
+  clocked: Clocked,
 ): Progress {
-  const { startedAt, lastHeartbeatAt } = run;
+  const { startedAt, lastHeartbeatAt, guardedFrom } = run;
+  const context = { ...clocked, guardedFrom };
   if (session === 'unreadable') return progress('unknown', null);
   if (session === 'none' || session.newestAt === null) {
     return startedAt !== null && context.now - startedAt < STARTING_SECONDS

@@ -1,13 +1,17 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium, QUIET_BROWSER_FLAGS } from './scripts/find-chromium.js';
+import { scratchFolder } from './scripts/scratch-folder.js';
+
+process.env.TMPDIR = scratchFolder();
 
 export default defineConfig({
   testDir: 'e2e',
   fullyParallel: true,
   workers: 2,
   reporter: 'list',
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  // Generous, since other suites run beside this one. Only a failing test waits so long.
+  timeout: 300_000,
+  expect: { timeout: 40_000 },
   use: {
     viewport: { width: 1440, height: 900 },
     timezoneId: 'UTC',

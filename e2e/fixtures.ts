@@ -4,16 +4,29 @@ import { Site } from '@/test/support/site';
 
 export { expect };
 
-/** Each test gets a Hermes home of its own, and fails on any uncaught error in its page. */
 export const test = base.extend({
-  site: async ({ page }, provide) => {
+  /** Fails its test on any uncaught error. */
+  page: async ({ page }, provide) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
+    await provide(page);
+    expect(errors).toEqual([]);
+  },
+  /** A Hermes home of the test's own. */
+  site: async ({}, provide) => {
     const site = new Site();
     await provide(site);
     await site.remove();
-    expect(errors).toEqual([]);
   },
+  /** A server of the demo that tests share, so only for those that change nothing. */
+  demo: [
+    async ({}, provide) => {
+      const site = new Site();
+      await provide(await site.serve(['--demo']));
+      await site.remove();
+    },
+    { scope: 'worker' },
+  ],
 });
 
 export const panel = (page, name) => page.getByRole('region', { name, exact: true });

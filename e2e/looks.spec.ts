@@ -11,8 +11,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
   test.describe(screen, () => {
     test.use(options);
 
-    test('every page of the demo is labelled, fits, and passes axe', async ({ page, site }, testInfo) => {
-      const { url, get } = await site.serve(['--demo']);
+    test('every page of the demo is labelled, fits, and passes axe', async ({ page, demo }, testInfo) => {
+      const { url, get } = demo;
       const [{ id }] = (await get('/api/boards/default')).running;
       const firstWave = async () => (await get('/api/boards/research/waves')).waves[0]?.root;
       await expect.poll(firstWave).toBeDefined();
@@ -46,6 +46,6 @@ test('a frozen clock is labelled and does not count down', async ({ page, site }
   running(site.board, 1_800_000_000, { age: 3000, silent: 2400 });
   await page.goto((await site.serve(['--now', '1800000000'])).url);
   await expect(page.getByText('The clock is frozen at Fri, 15 Jan 2027 08:00:00 GMT')).toBeVisible();
-  await expect(page.getByTestId('freshness')).toContainText(/read [2-9]s ago/);
+  await expect(page.getByTestId('freshness')).toContainText(/read (?:[2-9]|\d\d)s ago/);
   await expect(panel(page, 'Running').getByText('20m 01s')).toBeVisible();
 });

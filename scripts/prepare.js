@@ -1,9 +1,9 @@
 // Installs and builds whatever is missing or out of date. Plain JavaScript, since it runs before anything is installed.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { installForNode20 } from '../lib/sqlite/install.js';
 import { findChromium } from './find-chromium.js';
 
 const INSTALL_STAMP = 'node_modules/.lapsewatch-install';
@@ -76,13 +76,17 @@ function markSqlitePrebuilt() {
 
 process.chdir(dirname(import.meta.dirname));
 
-installForNode20();
+// Compiling SQLite for Node 20 keeps one core busy for a minute, and nothing below needs it.
+const sqlite = once(spawn(process.execPath, ['lib/sqlite/postinstall.js'], { stdio: ['ignore', 2, 2] }), 'exit');
 const npmJustInstalled =
   process.env.npm_lifecycle_event === 'prepare' && ['ci', 'install'].includes(process.env.npm_command ?? '');
 if (npmJustInstalled) markSqlitePrebuilt();
 const lockfile = fingerprint(['package-lock.json']);
-if (!npmJustInstalled && !isCurrent(INSTALL_STAMP, lockfile)) run('npm ci --include=dev --no-dry-run --ignore-scripts');
-writeFileSync(INSTALL_STAMP, lockfile);
+// When all is current nothing is written, so several suites can start at once.
+if (!isCurrent(INSTALL_STAMP, lockfile)) {
+  if (!npmJustInstalled) run('npm ci --include=dev --no-dry-run --ignore-scripts');
+  writeFileSync(INSTALL_STAMP, lockfile);
+}
 
 const sources = fingerprint(SOURCES);
 if (!process.argv.includes('--no-build') && (!isCurrent(BUILD_STAMP, sources) || !existsSync('.next/BUILD_ID'))) {
@@ -91,3 +95,4 @@ if (!process.argv.includes('--no-build') && (!isCurrent(BUILD_STAMP, sources) ||
 }
 
 if (process.argv.includes('--browser') && !findChromium()) run('node node_modules/playwright/cli.js install chromium');
+await sqlite;

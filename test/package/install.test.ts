@@ -3,7 +3,7 @@ import { unixNow } from '@/test/support/site';
 import { rejectedKey } from '@/test/support/stories';
 import { site } from '@/test/support/world';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 
@@ -13,6 +13,20 @@ const env = Object.fromEntries(
 );
 const npm = (cwd, ...args) =>
   execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+
+/**
+ * Offers the addon that this checkout compiled for Node 20 as a prebuilt one. The install's own scripts still have to
+ * run and find it, and they take it only for the same version, ABI and platform.
+ */
+function offerCompiledSqlite(folder) {
+  const driver = join(ROOT, 'lib/sqlite/node20/node_modules/better-sqlite3');
+  const addon = 'build/Release/better_sqlite3.node';
+  if (parseInt(process.versions.node) >= 22 || !existsSync(join(driver, addon))) return;
+  const { version } = JSON.parse(readFileSync(join(driver, 'package.json'), 'utf8'));
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  execFileSync('tar', ['-czf', join(folder, name), '-C', driver, addon]);
+  env.npm_config_better_sqlite3_local_prebuilds = folder;
+}
 
 async function expectToWork(ours, command) {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -37,6 +51,7 @@ async function expectToWork(ours, command) {
 
 it('the tarball, installed globally, reads a board', async () => {
   const ours = site();
+  offerCompiledSqlite(ours.folder);
   const tarball = npm(ROOT, 'pack', '--silent', '--pack-destination', ours.folder).trim();
   npm(ours.folder, 'install', '--global', '--prefix', join(ours.folder, 'prefix'), `./${tarball}`);
   await expectToWork(ours, join(ours.folder, 'prefix/bin/lapsewatch'));
@@ -44,6 +59,7 @@ it('the tarball, installed globally, reads a board', async () => {
 
 it('the last commit, installed from a git URL, reads a board', async () => {
   const ours = site();
+  offerCompiledSqlite(ours.folder);
   writeFileSync(join(ours.folder, 'package.json'), '{}');
   npm(ours.folder, 'install', '--allow-git=all', `git+file://${ROOT}`);
   await expectToWork(ours, join(ours.folder, 'node_modules/.bin/lapsewatch'));

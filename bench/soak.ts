@@ -1,4 +1,5 @@
-// Mixes faults with real writes against the real server, and then checks the board, the ledger and the open files.
+// Mixes faults with real writes and actions against the real server, and then checks the board, the ledger, the audit,
+// the workers and the open files.
 // Usage: npm run soak -- [MINUTES] [SEED]
 import Database from '#sqlite';
 import { ending } from '@/lib/demo/sim-endings';
@@ -7,7 +8,6 @@ import { unixNow } from '@/lib/monitor/clock';
 import { randomLcg } from 'd3-random';
 import assert from 'node:assert/strict';
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
 import {
   copyFileSync,
   mkdtempSync,
@@ -22,16 +22,17 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openFilesOf } from './open-files';
+import { PROFILES, SoakActions } from './soak-actions';
 
 const [minutes = 10, seed = 1] = process.argv.slice(2).map(Number);
 const random = randomLcg(seed);
 const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)] as Item;
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-soak-')));
-const home = new SimHome(join(folder, 'home'), ['coder']);
+const home = new SimHome(join(folder, 'home'), PROFILES);
 const board = home.board('first');
 const state = home.state('coder');
-home.board('default');
+const steered = home.board('default');
 home.close();
 const storeFile = join(folder, 'data', 'lapsewatch.db');
 const command = [
@@ -46,11 +47,22 @@ const count = (name: string): void => void (tally[name] = (tally[name] ?? 0) + 1
 /** Runs that a restore took off the board. They were paid for, so the ledger may keep them. */
 const erased = new Set<string>();
 let log = '';
+let url = '';
+const actions = new SoakActions({ folder, board: steered, url: () => url, random, count });
+const settings = join(folder, 'settings.yaml');
+writeFileSync(settings, JSON.stringify({ hermes_command: actions.hermes }));
 
 async function start(): Promise<ChildProcess> {
-  const child = spawn(process.execPath, [...command, '--port', '0']);
+  const child = spawn(process.execPath, [...command, '--config', settings, '--port', '0']);
   child.stderr.on('data', (chunk: Buffer) => (log += chunk));
-  await once(child.stdout, 'data');
+  let greeting = '';
+  url = await new Promise((found, failed) => {
+    child.stdout.on('data', (chunk: Buffer) => {
+      const address = /is at (http:\S+),/.exec((greeting += chunk))?.[1];
+      if (address) found(address);
+    });
+    child.on('exit', () => failed(new Error(`Lapsewatch exited: ${log}`)));
+  });
   return child;
 }
 
@@ -99,6 +111,7 @@ async function whileWorking(steps: number): Promise<void> {
   for (let step = 0; step < steps; step += 1) {
     work();
     count('writes');
+    await actions.step();
     await sleep(random() * 200);
   }
 }
@@ -144,7 +157,11 @@ const FAULTS: Record<string, () => Promise<unknown> | unknown> = {
     await whileWorking(15);
     writeFileSync(storeFile, good);
   },
-  deleteStore: () => rmSync(storeFile),
+  async deleteStore() {
+    // The store is all that remembers an open action.
+    await actions.settle();
+    rmSync(storeFile);
+  },
   hangUp: () => server.kill('SIGHUP'),
   async crash() {
     // Only early on, so that the last server lives long enough to show a leak.
@@ -162,6 +179,7 @@ try {
     await fault();
     count(name);
   }
+  await actions.finish();
   await sleep(8000);
 
   const open = openFilesOf(server.pid);
@@ -170,7 +188,7 @@ try {
     `SELECT card_id || ' ' || run_id || ' ' || started_at, outcome FROM runs
     WHERE board_id IN (SELECT id FROM boards WHERE home = '${home.root}') GROUP BY 1 HAVING count(*) = 1`,
   );
-  const runs = runsIn(board.file);
+  const runs = new Map([...runsIn(board.file), ...runsIn(steered.file)]);
   for (const key of erased) if (!runs.has(key)) ledger.delete(key);
   assert.deepEqual(ledger, runs);
   assert.deepEqual(
@@ -188,5 +206,6 @@ try {
   );
 } finally {
   server.kill('SIGKILL');
+  actions.endWorkers();
   rmSync(folder, { recursive: true, force: true });
 }

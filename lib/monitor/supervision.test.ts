@@ -11,20 +11,22 @@ import { afterEach, expect, it, vi } from 'vitest';
 
 afterEach(() => vi.restoreAllMocks());
 
-const bug = () => {
-  throw new TypeError('cannot read x of sk-live-1234567890abcdef');
+/** The same message is logged only once a minute, so each case has its own. */
+const bugIn = (where) => () => {
+  throw new TypeError(`${where} cannot read x of sk-live-1234567890abcdef`);
 };
+const bug = bugIn('the monitor');
 
 it.each([
   ['reading', (watcher) => [watcher.source.reader, 'read']],
   ['copying', (watcher) => [watcher.copier, 'step']],
   ['judging', (watcher) => [watcher.figures, 'forSnapshot']],
-])('a bug of ours in %s a board is called ours, logged once, and spares the neighbour', (_, target) => {
+])('a bug of ours in %s a board is called ours, logged once, and spares the neighbour', (stage, target) => {
   const lines = captureLog('error');
   const w = world();
   const neighbour = w.home.board('neighbour');
   w.look();
-  const broken = vi.spyOn(...target(w.monitor.watchers[0])).mockImplementation(bug);
+  const broken = vi.spyOn(...target(w.monitor.watchers[0])).mockImplementation(bugIn(stage));
   [w.board, neighbour].forEach((board) => running(board, NOW));
 
   expect(w.look()).toMatchObject({
@@ -33,8 +35,9 @@ it.each([
     problems: [{ code: 'internal' }],
   });
   expect(w.look('neighbour')).toMatchObject({ verdict: 'ok', counts: { running: 1 } });
-  expect(lines.length).toBeLessThan(2);
-  for (const { err } of lines) expect(err.stack).toMatch(/x of \[redacted\]\n +at /);
+  expect(lines).toMatchObject([
+    { err: { stack: expect.stringMatching(`${stage} cannot read x of \\[redacted]\n +at `) } },
+  ]);
 
   broken.mockRestore();
   expect(w.look()).toMatchObject({ verdict: 'ok', counts: { running: 1 } });

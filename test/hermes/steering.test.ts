@@ -65,12 +65,13 @@ it('names a real worker’s loop, stops and restarts it safely, and lets a guard
   expect((await act(id, { action: 'hold', runId: first })).status, 'a late click').toBe(409);
   expect([workersOf(id), hermes.outcomesOf(id)]).toEqual([workers, ['scheduled', null]]);
 
-  const clickedAt = Date.now();
   expect(await (await act(id, { action: 'hold', runId: first + 1 })).json()).toMatchObject({ result: 'done' });
   expect(workersOf(id)).toEqual([]);
 
   const [guarded, healthy] = [await hermes.create('Loops', 'writer'), await hermes.create('Works', 'writer')];
   loopers.add(guarded);
+  // By now a request that was on its way at the hold has arrived.
+  const callsWhenHeld = model.callsOf(id).length;
   await expect.poll(() => hermes.row(guarded).status, SLOWLY).toBe('scheduled');
   await expect.poll(() => model.callsOf(healthy).length, SLOWLY).toBeGreaterThan(14);
   await expect.poll(() => workersOf(guarded), SLOWLY).toEqual([]);
@@ -82,7 +83,7 @@ it('names a real worker’s loop, stops and restarts it safely, and lets a guard
     result: 'done',
   });
 
-  expect(model.callsOf(id).at(-1).at - clickedAt, 'the last model call after the hold').toBeLessThan(10_000);
+  expect(model.callsOf(id), 'no model call since the hold').toHaveLength(callsWhenHeld);
   expect([hermes.row(id), hermes.outcomesOf(id)]).toMatchObject([
     { status: 'scheduled', consecutive_failures: 0 },
     ['scheduled', 'scheduled'],

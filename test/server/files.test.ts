@@ -5,9 +5,8 @@ import { unixNow } from '@/lib/monitor/clock';
 import { lastSnapshot, openStream, receiver } from '@/test/support/network';
 import { paidRun, rejectedKey, running } from '@/test/support/stories';
 import { site } from '@/test/support/world';
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 
 const titlesIn = (file) => {
@@ -30,8 +29,14 @@ it.each([[[]], [['--read-only']]])(
 
     board.reopen().card('New', unixNow(), { status: 'done' });
     await expect.poll(done).toBe(2);
-    await sleep(2500);
-    board.db.close();
+    // Only the last to close folds the log into the file. A passing read puts that off; one that is kept open, for ever.
+    const isLogLeft = () => {
+      board.db.close();
+      board.reopen().all('SELECT 1 FROM tasks');
+      board.db.close();
+      return existsSync(`${board.file}-wal`);
+    };
+    await expect.poll(isLogLeft).toBe(false);
     copyFileSync(board.file, join(s.folder, 'copy.db'));
     expect(titlesIn(join(s.folder, 'copy.db'))).toEqual(['Old', 'New']);
 
@@ -61,9 +66,11 @@ it('streams the last of a burst of commits, with nobody asking', async () => {
 });
 
 it('keeps running when the terminal that started it under nohup closes', async () => {
-  const { child, get } = await site().serve();
+  const s = site();
+  const { child, get } = await s.serve();
   child.kill('SIGHUP');
-  await sleep(700);
+  s.home.board('later');
+  await expect.poll(() => get('/api/boards/later')).toHaveProperty('counts');
   expect(await get('/api/health')).toEqual({ ok: true });
 });
 

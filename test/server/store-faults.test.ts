@@ -4,9 +4,8 @@ import { unixNow } from '@/lib/monitor/clock';
 import { bearer } from '@/test/support/network';
 import { ended, rejectedKey, running } from '@/test/support/stories';
 import { codesOf, site } from '@/test/support/world';
-import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 
 async function signedIn() {
@@ -46,18 +45,22 @@ it.each([
   ['pages', 4096],
 ])('a store damaged in its %s is named with its remedy, until a backup is put back', async (_, offset) => {
   const { s, snapshot, codes, file } = await signedIn();
-  await sleep(1200);
-  const good = readFileSync(file);
+  ended(s.board, unixNow() - 60, ending.completed());
+  await expect.poll(snapshot).toMatchObject({ recent: { finished: 1 } });
+  // The lock keeps the backup from catching a write half done.
+  const db = new Database(file).exec('BEGIN IMMEDIATE');
+  const good = db.serialize();
+  db.close();
   writeFileSync(file, Buffer.from(good).fill(0xab, offset));
   await expect
     .poll(snapshot)
     .toMatchObject({ problems: [{ code: 'store_corrupt', message: expect.stringContaining('Restore it') }] });
   ended(s.board, unixNow(), ending.completed());
-  expect((await snapshot()).counts).toEqual({ done: 1 });
+  expect((await snapshot()).counts).toEqual({ done: 2 });
 
   writeFileSync(file, good);
   await expect.poll(codes).toEqual([]);
-  await expect.poll(snapshot).toMatchObject({ recent: { finished: 1 } });
+  await expect.poll(snapshot).toMatchObject({ recent: { finished: 2 } });
 });
 
 it.each(['IMMEDIATE', 'EXCLUSIVE'])('an %s lock on the store is named, and the board stays live', async (mode) => {

@@ -35,3 +35,10 @@ export async function expectAccessible(page) {
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
 }
+
+/** The bodies of the page's POSTs from now on. */
+export function postsOf(page) {
+  const bodies = [];
+  page.on('request', (request) => request.method() === 'POST' && bodies.push(request.postDataJSON()));
+  return bodies;
+}

@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { asking, attempt, calling, ended, heldBy, rejectedKey } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, postsOf, test } from './fixtures';
 
 test('an operator frees twelve cards that one key stopped in three clicks, and a viewer cannot', async ({
   page,
@@ -31,9 +31,11 @@ test('an operator frees twelve cards that one key stopped in three clicks, and a
   await page.getByRole('link', { name: 'Triage' }).click();
   await page.getByRole('button', { name: 'Unblock all 12' }).click();
   await expectAccessible(page);
-  await page.getByRole('button', { name: 'Unblock 12 cards' }).click();
+  const sent = postsOf(page);
+  await page.getByRole('button', { name: 'Unblock 12 cards' }).dblclick();
   await expect(panel(page, 'Unblocked in the last hour').getByText('Ready', { exact: true })).toHaveCount(12);
   expect([ready().length, site.board.row(question).status]).toEqual([12, 'blocked']);
+  expect(sent, 'one order for each board').toHaveLength(2);
 
   await page.getByRole('link', { name: 'Audit' }).click();
   await expect(page.getByText('lead unblocked it')).toHaveCount(12);
@@ -163,4 +165,29 @@ test('the audit is searched and paged', async ({ page, site }) => {
   await expect(panel(page, 'Actions').getByRole('listitem')).toHaveCount(60);
   await page.getByLabel('Search the audit').fill('unblock N7.');
   await expect(panel(page, 'Actions').getByRole('link')).toHaveText(['Card n7.']);
+});
+
+for (const place of ['card', 'board'])
+  test(`a typed answer stays on the ${place}’s page when someone else answers`, async ({ page, site }) => {
+    const id = asking(site.board, unixNow() - 90);
+    const { url, post } = await site.serve();
+    await page.goto(`${url}/boards/default${place === 'card' ? `/cards/${id}` : ''}`);
+    await page.getByLabel('Your answer').fill('MIT');
+    await post('/api/boards/default/unblock', { cards: [{ id }], name: 'night shift' });
+    await expect(page.getByText('Unblocked by night shift. Your answer was not sent.')).toBeVisible();
+    await expect(page.getByLabel('Your answer')).toHaveValue('MIT');
+    await expect(page.getByRole('button', { name: 'Answer and unblock' })).toBeDisabled();
+    await page.screenshot({ path: test.info().outputPath(`${place}-draft.png`) });
+  });
+
+test('an acknowledgement does not cover a card that joined while its dialog was open', async ({ page, site }) => {
+  rejectedKey(site.board, unixNow() - 60);
+  await page.goto((await site.serve()).url);
+  await page.getByRole('button', { name: 'Acknowledge' }).click();
+  await expect(page.getByRole('dialog')).toContainText('1 card stopped');
+  site.home.together(() => rejectedKey(site.board, unixNow()));
+  await expect(page.getByText('2 cards stopped').first()).toBeAttached();
+  await page.getByRole('dialog').getByRole('button', { name: 'Acknowledge' }).click();
+  await expect(page.getByRole('region', { name: /^Result/ })).toContainText('it was not acknowledged');
+  await expect(page.getByRole('button', { name: 'Acknowledge', exact: true })).toBeVisible();
 });

@@ -4,29 +4,37 @@ import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Reason } from '@/components/ui/time';
+import { useHover, useKept } from '@/lib/client/kept';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
 export function WaitingPanel({ snapshot: { slug, waiting, waitingTotal } }: { snapshot: Snapshot }): ReactNode {
-  if (waitingTotal === 0) return <p className="text-muted">No card is waiting to start.</p>;
+  const [isOver, hover] = useHover();
+  const rows = useKept(waiting, ({ id, holdId }) => `${id} ${holdId}`, isOver);
+  if (rows.length === 0) return <p className="text-muted">No card is waiting to start.</p>;
   return (
     <Panel title="Waiting" count={waitingTotal} aside="Why each card is not moving">
-      <Rows items={waiting} limit={8}>
-        {({ id, title, status, profile, sentence, until }) => (
-          <li key={id}>
-            <div className="flex items-center gap-2">
-              <CardLink board={slug} id={id} title={title} />
-              <span className="note ml-auto max-w-32 truncate">{profile}</span>
-              <Tag>{status}</Tag>
-              {status === 'scheduled' && <ReleaseButton board={slug} card={{ id, title }} />}
-            </div>
-            <p className="text-muted text-[13px]">
-              <Reason text={sentence} until={until} />
-            </p>
-          </li>
-        )}
-      </Rows>
+      <div {...hover}>
+        <Rows items={rows} limit={8}>
+          {({ key, isGone, item: { id, title, status, profile, holdId, sentence, until } }) => (
+            <li key={key} className={clsx(isGone && 'bg-page text-muted')}>
+              <div className="flex items-center gap-2">
+                <CardLink board={slug} id={id} title={title} />
+                <span className="note ml-auto max-w-32 truncate">{profile}</span>
+                <Tag>{status}</Tag>
+                {status === 'scheduled' && (
+                  <ReleaseButton board={slug} card={{ id, title, profile, holdId }} isGone={isGone} />
+                )}
+              </div>
+              <p className="text-muted text-[13px]">
+                {isGone ? 'It has moved on.' : <Reason text={sentence} until={until} />}
+              </p>
+            </li>
+          )}
+        </Rows>
+      </div>
       {waitingTotal > waiting.length && (
         <Remark>
           These are the {number(waiting.length)} most urgent. Choose a state above to page through the rest.

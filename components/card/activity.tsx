@@ -31,12 +31,12 @@ function StepRow({ step: { calls, repeats, at, firstAt, isSubagent } }: { step: 
 }
 
 /** For operators: what the run has been calling, and the end of its log. */
-export function ActivityPanel({ board, id }: { board: string; id: string }): ReactNode {
+export function ActivityPanel({ board, id, isOver }: { board: string; id: string; isOver: boolean }): ReactNode {
   return (
     <Loaded query={useActivity(board, id)}>
       {({ steps, log }) =>
         (steps.length > 0 || log) && (
-          <Panel title="Steps" aside="Newest first">
+          <Panel title="Steps" aside={isOver ? 'Of its last run, newest first' : 'Newest first'}>
             <Rows items={steps} limit={6}>
               {(step) => <StepRow key={steps.indexOf(step)} step={step} />}
             </Rows>

@@ -54,7 +54,9 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
         <div className="flex min-w-0 flex-col gap-4">
           <PresentState card={card} sight={sight} />
-          {card.running && isOperator && <ActivityPanel board={card.board} id={card.id} />}
+          {(card.running || card.status === 'scheduled') && isOperator && (
+            <ActivityPanel board={card.board} id={card.id} isOver={!card.running} />
+          )}
           {card.runs.length > 0 && <Attempts card={card} />}
           <Prose title="Result" text={card.result} />
           {card.handoff && <HandoffPanel handoff={card.handoff} />}

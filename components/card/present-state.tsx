@@ -1,21 +1,20 @@
 import { HeartbeatStrip } from '@/components/board/heartbeat-strip';
 import { Deadline, Doing, nextLoss, Spent, type Sight } from '@/components/board/running-row';
 import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
-import { StoppedRow } from '@/components/triage/stopped-row';
 import { Badge } from '@/components/ui/badge';
-import { Evidence } from '@/components/ui/evidence';
-import { Figure, Panel } from '@/components/ui/panel';
+import { Figure } from '@/components/ui/panel';
 import { runLook, TONE_BOX } from '@/components/ui/states';
 import { Ago, Elapsed, Reason } from '@/components/ui/time';
 import { clockTime } from '@/lib/client/dates';
-import { useActionBar } from '@/lib/client/session';
+import { useHover, useKept } from '@/lib/client/kept';
 import type { CardView } from '@/lib/contract/cards';
+import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/runs/advice';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import { whatToFix } from '@/lib/rules/stops/groups';
 import { dollars } from '@/lib/util/format';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { StoppedPanel } from './stopped-panel';
 
 function forecastSentence({
   risk: { level, cause, earliestAt, latestAt, countsAsFailure },
@@ -75,37 +74,33 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
   );
 }
 
+function Waiting({ board, waiting }: { board: string; waiting: WaitingCard }): ReactNode {
+  const { status, sentence, until } = waiting;
+  const [isOver, hover] = useHover();
+  const [hold] = useKept(status === 'scheduled' ? [waiting] : [], ({ holdId }) => String(holdId), isOver);
+  return (
+    <section aria-label="Why it is not moving" className="surface flex flex-wrap items-center gap-2 p-4" {...hover}>
+      <p className="min-w-0 flex-1 basis-56 text-base font-medium">
+        <Reason text={sentence} until={until} />
+      </p>
+      <SteerButton
+        board={board}
+        card={waiting}
+        label={status === 'ready' || status === 'todo' ? 'Hold or reassign…' : 'Reassign…'}
+      />
+      {hold && <ReleaseButton board={board} card={hold.item} isGone={hold.isGone} />}
+    </section>
+  );
+}
+
 /** The card's state, why, and what can be done about it. */
 export function PresentState({ card, sight }: { card: CardView; sight: Sight }): ReactNode {
-  const { board, running, stopped, waiting, status } = card;
-  const bar = useActionBar();
-  if (running) return <Running board={board} run={running} sight={sight} />;
-  if (stopped) {
-    return (
-      <Panel title="Stopped" aside={bar}>
-        <ul className="rows">
-          <StoppedRow card={{ ...stopped, board }} showsBoard={false} />
-          <li className="grid gap-2">
-            {whatToFix(stopped)}
-            <Evidence lines={stopped.evidence} />
-          </li>
-        </ul>
-      </Panel>
-    );
-  }
+  const { board, running, stopped, waiting } = card;
   return (
-    waiting && (
-      <section aria-label="Why it is not moving" className="surface flex flex-wrap items-center gap-2 p-4">
-        <p className="min-w-0 flex-1 basis-56 text-base font-medium">
-          <Reason text={waiting.sentence} until={waiting.until} />
-        </p>
-        {status === 'scheduled' && <ReleaseButton board={board} card={card} />}
-        <SteerButton
-          board={board}
-          card={card}
-          label={status === 'ready' || status === 'todo' ? 'Hold or reassign…' : 'Reassign…'}
-        />
-      </section>
-    )
+    <>
+      <StoppedPanel card={card} />
+      {running && <Running board={board} run={running} sight={sight} />}
+      {waiting && !stopped && <Waiting board={board} waiting={waiting} />}
+    </>
   );
 }

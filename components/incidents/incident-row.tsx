@@ -20,11 +20,11 @@ import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
 import clsx from 'clsx';
 import { Bell, BellOff } from 'lucide-react';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 
 interface RowProps {
   incident: Incident;
-  snapshot: Snapshot | undefined;
+  snapshots: Snapshot[];
   group: TriageGroup | undefined;
   showsBoard: boolean;
   isGone: boolean;
@@ -107,26 +107,40 @@ function LookAtRuns({ incident: { text, runs, boards } }: Pick<RowProps, 'incide
   );
 }
 
-function Acknowledge({ incident }: Pick<RowProps, 'incident'>): ReactNode {
+function Acknowledge({ incident, snapshots }: Pick<RowProps, 'incident' | 'snapshots'>): ReactNode {
   const show = useDialog();
   const { mutate } = useAcknowledge(incident.boards[0].slug);
   const { key, severity, acknowledged } = incident;
+  const [pointedAt, setPointedAt] = useState<boolean | null>(null);
   if (useSession().viewer.role !== 'operator' || (severity !== 'act' && !acknowledged)) return null;
+  // Someone else's acknowledgement must not turn a click on this into its withdrawal.
+  const hasTurned = pointedAt !== null && pointedAt !== Boolean(acknowledged);
   const label = acknowledged ? 'Withdraw the acknowledgement' : 'Acknowledge';
+  const marks = snapshots
+    .filter(({ slug }) => incident.boards.some((board) => board.slug === slug))
+    .map(({ slug, conditions }) => [slug, conditions.find((own) => own.key === key)?.mark ?? ''] as const);
+  const seen = { marks: Object.fromEntries(marks), until: acknowledged?.until ?? null };
   const act = (): void =>
     acknowledged
-      ? mutate({ key, seconds: 0, name: recallName() })
-      : show((props) => <dialogs.Acknowledge incident={incident} {...props} />);
+      ? mutate({ key, seconds: 0, name: recallName(), seen })
+      : show((props) => <dialogs.Acknowledge incident={incident} seen={seen} {...props} />);
   return (
-    <button className="button button-quiet" aria-label={label} title={label} onClick={act}>
-      {acknowledged ? <Bell size={16} /> : <BellOff size={16} />}
-    </button>
+    <span
+      className="flex"
+      onPointerEnter={() => setPointedAt(Boolean(acknowledged))}
+      onPointerLeave={() => setPointedAt(null)}
+    >
+      <button className="button button-quiet" aria-label={label} title={label} disabled={hasTurned} onClick={act}>
+        {acknowledged ? <Bell size={16} /> : <BellOff size={16} />}
+      </button>
+    </span>
   );
 }
 
-export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: RowProps): ReactNode {
+export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: RowProps): ReactNode {
   const { kind, card, text, key } = incident;
   const { slug } = incident.boards[0];
+  const snapshot = snapshots.find((own) => own.slug === slug);
   const { icon: Icon, word, tone } = lookOf(incident);
   const run = kind === 'leftover_worker' ? undefined : snapshot?.running.find(({ id }) => id === card?.id);
   const advice =
@@ -157,10 +171,18 @@ export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: R
         </div>
       </div>
       <div className="ml-auto flex items-center gap-1.5">
-        {card && (run || kind === 'rerun') && (
-          <SteerButton board={slug} card={card} run={run} className={clsx(tone === 'act' && 'button-primary')} />
+        {card && (run || kind === 'rerun' || kind === 'unfinished_action') && (
+          <SteerButton
+            board={slug}
+            card={card}
+            run={run}
+            label={kind === 'unfinished_action' ? 'Actions…' : undefined}
+            className={clsx(tone === 'act' && 'button-primary')}
+          />
         )}
-        {card && kind === 'guardrail_hold' && <ReleaseButton board={slug} card={card} />}
+        {card && kind === 'guardrail_hold' && (
+          <ReleaseButton board={slug} card={snapshot?.waiting.find(({ id }) => id === card.id) ?? card} />
+        )}
         {card && kind === 'leftover_worker' && <LeftoverButton board={slug} card={card} />}
         {group && <GroupActions group={group} isBrief />}
         {place && (
@@ -174,7 +196,7 @@ export function IncidentRow({ incident, snapshot, group, showsBoard, isGone }: R
           </Link>
         )}
         <LookAtRuns incident={incident} />
-        <Acknowledge incident={incident} />
+        <Acknowledge incident={incident} snapshots={snapshots} />
       </div>
     </li>
   );

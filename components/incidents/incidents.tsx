@@ -1,3 +1,4 @@
+import { HeldCards } from '@/components/triage/held-cards';
 import { Remark } from '@/components/ui/panel';
 import { Unfold } from '@/components/ui/rows';
 import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
@@ -14,11 +15,16 @@ import { IncidentRow } from './incident-row';
 /** Beyond these, what is only to be watched waits behind a button. */
 const SHOWN = { least: 5, most: 8 };
 
-function Headline({ live, count }: { live: Live; count: number }): ReactNode {
+function Headline({ live, count, held }: { live: Live; count: number; held: number }): ReactNode {
   const { verdict, snapshots } = live;
   const { icon: Icon, word } = VERDICT_LOOKS[verdict];
   const [worst] = snapshots;
   const calm = snapshots.length > 1 && count === 0 && `Nothing needs you on ${plural(snapshots.length, 'board')}.`;
+  const isPaused = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
+  const waits =
+    count === 0 &&
+    held > 0 &&
+    `${plural(held, 'held card waits', 'held cards wait')} for a person${isPaused ? ', and Hermes is paused' : ''}.`;
   return (
     <p
       role="status"
@@ -26,7 +32,7 @@ function Headline({ live, count }: { live: Live; count: number }): ReactNode {
     >
       <Icon size={22} className={clsx('shrink-0', TONE_TEXT[verdict])} />
       <span className="min-w-0">
-        <span className={clsx('mr-1 uppercase', TONE_TEXT[verdict])}>{word}</span> {calm || worst?.headline}
+        <span className={clsx('mr-1 uppercase', TONE_TEXT[verdict])}>{word}</span> {waits || calm || worst?.headline}
       </span>
     </p>
   );
@@ -38,9 +44,11 @@ export function Incidents({ live }: { live: Live }): ReactNode {
   const incidents = incidentsOf(snapshots);
   const [isOpen, setOpen] = useState(false);
   const [isOver, hover] = useHover();
+  // A guardrail's hold is an incident already.
+  const held = sumOf(snapshots, ({ waiting }) => waiting.filter(({ hold }) => hold && !hold.guardrail).length);
   const triage = useTriage(
     snapshots.length === 1 ? (snapshots[0]?.slug ?? null) : null,
-    incidents.some(({ kind }) => kind === 'credentials'),
+    held > 0 || incidents.some(({ kind }) => kind === 'credentials'),
   );
   const limit = Math.min(
     SHOWN.most,
@@ -60,7 +68,7 @@ export function Incidents({ live }: { live: Live }): ReactNode {
   return (
     <>
       <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
-        <Headline live={live} count={incidents.length} />
+        <Headline live={live} count={incidents.length} held={held} />
         <ul {...hover}>
           {rows.map(({ key, item, isGone }) => (
             <IncidentRow
@@ -68,7 +76,7 @@ export function Incidents({ live }: { live: Live }): ReactNode {
               incident={item}
               isGone={isGone && !incidents.some(({ id }) => id === key)}
               showsBoard={snapshots.length > 1}
-              snapshot={snapshots.find(({ slug }) => slug === item.boards[0].slug)}
+              snapshots={snapshots}
               group={
                 item.kind === 'credentials'
                   ? triage.data?.groups.find((group) => item.key === `stopped:${group.key}`)
@@ -84,6 +92,10 @@ export function Incidents({ live }: { live: Live }): ReactNode {
           <Remark>And {number(unlisted)} more, among the running cards.</Remark>
         )}
       </section>
+      <HeldCards
+        cards={(held > 0 && triage.data?.held.filter(({ hold }) => !hold.guardrail)) || []}
+        showsBoards={snapshots.length > 1}
+      />
       {notices.map((message) => (
         <p key={message} className="text-muted text-[13px]">
           {message}

@@ -7,7 +7,7 @@ export function Commands({ commands }: { commands: RunCommand[] }): ReactNode {
   return (
     commands.length > 0 && (
       <div className="grid gap-1">
-        <p>That also ends {plural(commands.length, 'command')} that it started:</p>
+        <p>A stop also ends {plural(commands.length, 'command')} that it started:</p>
         <ul
           aria-label="Its commands"
           tabIndex={0}

@@ -5,7 +5,7 @@ import { Loaded } from '@/components/ui/loaded';
 import { useAction } from '@/lib/client/actions';
 import { useControls } from '@/lib/client/queries';
 import type { Controls } from '@/lib/contract/actions';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Commands } from './commands';
 
 interface LeftoverProps extends Closable {
@@ -16,7 +16,11 @@ interface LeftoverProps extends Closable {
 function Ending({ board, card, controls, onClose }: LeftoverProps & { controls: Controls }): ReactNode {
   const { mutate, isPending, error } = useAction(board, card.id);
   const { leftover, runId, bars } = controls;
+  // The click is for the worker that was shown, even if another has outlived its run since.
+  const [shownRunId] = useState(leftover?.runId);
   if (!leftover) return <p role="status">That worker has ended.</p>;
+  if (leftover.runId !== shownRunId)
+    return <p role="status">The card now has another stray worker. Close this and look again.</p>;
   return (
     <div className="grid gap-3">
       <p>

@@ -1,6 +1,7 @@
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { useAction } from '@/lib/client/actions';
 import { useActionBar } from '@/lib/client/session';
+import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
@@ -29,15 +30,24 @@ export function SteerButton({ board, card, run, label = 'Stop…', className }: 
   );
 }
 
-export function ReleaseButton({ board, card }: Pick<SteerProps, 'board' | 'card'>): ReactNode {
+interface ReleaseProps {
+  board: string;
+  /** As it is drawn beside the button. A hold that has begun since is not released. */
+  card: SteerProps['card'] & Partial<Pick<WaitingCard, 'profile' | 'holdId'>>;
+  /** The hold has ended, and the button only keeps its place. */
+  isGone?: boolean;
+}
+
+export function ReleaseButton({ board, card, isGone = false }: ReleaseProps): ReactNode {
   const { mutate, isPending } = useAction(board, card.id);
+  const seen = { status: 'scheduled', profile: card.profile, holdId: card.holdId };
   return (
     useActionBar() === null && (
       <button
         className="button"
         aria-label={`Release ${card.title}`}
-        disabled={isPending}
-        onClick={() => mutate({ action: 'release' })}
+        disabled={isPending || isGone}
+        onClick={() => mutate({ action: 'release', seen })}
       >
         Release
       </button>

@@ -3,18 +3,18 @@ import { CopyCommand } from '@/components/ui/copy-command';
 import { Dialog, NameField } from '@/components/ui/dialog';
 import { Loaded } from '@/components/ui/loaded';
 import { NoteField } from '@/components/ui/note-field';
-import { Callout } from '@/components/ui/panel';
 import { Select } from '@/components/ui/select';
 import { Elapsed } from '@/components/ui/time';
 import { useAction } from '@/lib/client/actions';
 import { useControls } from '@/lib/client/queries';
-import type { CardAction, Controls } from '@/lib/contract/actions';
+import type { CardAction, Controls, Seen } from '@/lib/contract/actions';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { stakeText } from '@/lib/rules/spend/wording';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, unique } from '@/lib/util/collections';
 import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
 import { Commands } from './commands';
+import { Progress } from './progress';
 
 interface SteerDialogProps extends Closable {
   board: string;
@@ -47,15 +47,29 @@ function Loss({ run: { startedAt, spend } }: { run: RunningCard }): ReactNode {
 }
 
 function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { controls: Controls }): ReactNode {
-  const { mutate, isPending, variables, data: answer, error } = useAction(board, card.id);
+  const sent = useAction(board, card.id);
+  const { mutate, isPending } = sent;
+  // The buttons, and what they act on, stay as the person first saw them.
+  const [opened] = useState(controls);
+  const runId = run?.runId ?? opened.runId;
+  const seen: Seen = {
+    status: run ? 'running' : opened.status,
+    profile: opened.profile,
+    model: opened.model,
+    holdId: opened.holdId,
+  };
+  const isLate =
+    runId !== controls.runId || Object.entries(seen).some(([key, was]) => controls[key as keyof Seen] !== was);
   const [note, setNote] = useState('');
-  const [profile, setProfile] = useState(controls.profile ?? '');
+  const [profile, setProfile] = useState(seen.profile ?? '');
   const [model, setModel] = useState('');
-  // An action is about the run that the person saw, even if another has begun since.
-  const [runId] = useState(run?.runId ?? controls.runId);
-  const isLate = runId !== controls.runId && !isPending && !answer;
-  const followed = controls.recent.find(({ id }) => id === answer?.id);
-  const offered = MEANINGS.filter(([action]) => (runId === null ? !controls.bars[action] : action !== 'release'));
+  const change = {
+    profile: profile !== seen.profile || controls.isGuarded ? profile : '',
+    model: model.trim() !== (seen.model ?? 'none') ? model.trim() : '',
+  };
+  const offered = MEANINGS.filter(([action]) =>
+    action === 'release' ? seen.status === 'scheduled' : runId !== null || !opened.bars[action],
+  );
   const bars =
     isLate || isPending
       ? []
@@ -74,7 +88,7 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
       disabled={isPending || isLate || !isReady || controls.bars[action] !== null}
       onClick={() =>
         mutate(
-          { action, runId, note, ...(action === 'reassign' && { profile, model }) },
+          { action, runId, seen, note, ...(action === 'reassign' && change) },
           { onSuccess: ({ result }) => result === 'done' && onClose() },
         )
       }
@@ -86,12 +100,11 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
   return (
     <div className="grid gap-3">
       {run && <Loss run={run} />}
-      {!isLate && <Commands commands={controls.commands} />}
-      {isLate && (
-        <Callout tone="watch">
-          The card has moved on since you opened this: it is {controls.status}
-          {controls.runId !== null && ', in a new run'}. Close this and look again.
-        </Callout>
+      {!run && (
+        <p>
+          It {isLate ? 'was' : 'is'} {seen.status}, with {seen.profile ?? 'no profile'}
+          {seen.model && ` on ${seen.model}`}.
+        </p>
       )}
       <NoteField
         label={runId === null ? 'A message for the worker (optional)' : 'A message for the worker (a nudge needs one)'}
@@ -106,11 +119,11 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
           </li>
         ))}
         <li className="flex flex-wrap items-center gap-x-3 gap-y-2">
-          {button('reassign', 'Reassign', Boolean(profile || model))}
+          {button('reassign', 'Reassign', Boolean(change.profile || change.model))}
           <Select
             label="Profile"
             value={profile}
-            options={controls.profiles.map((name) => [name, name])}
+            options={unique([seen.profile ?? '', ...controls.profiles]).map((name) => [name, name || 'No profile'])}
             onChange={setProfile}
           />
           {controls.canSetModel && (
@@ -125,6 +138,8 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
           <span className="text-muted basis-full">Stops any run, and gives the card to that profile.</span>
         </li>
       </ul>
+      {/* What can grow or shrink comes below the buttons, so that none of them moves. */}
+      {!isLate && <Commands commands={controls.commands} />}
       {bars.map(([{ reason, command }]) => (
         <div key={reason} className="grid gap-1.5 text-[13px]">
           <p className="text-muted">{reason}</p>
@@ -132,17 +147,7 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
         </div>
       ))}
       <NameField />
-      <p
-        role="status"
-        className={clsx('font-medium empty:hidden', (error || followed?.result === 'failed') && 'text-act')}
-      >
-        {isPending
-          ? 'Asked. Waiting for the board to confirm it.'
-          : (error?.message ??
-            followed?.detail ??
-            (answer &&
-              (variables.action === 'nudge' ? 'Sent. The model gets it after its current call.' : 'Still under way.')))}
-      </p>
+      <Progress opened={opened} controls={controls} hasMoved={isLate} sent={sent} />
     </div>
   );
 }

@@ -63,7 +63,9 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
             showsBoard={showsBoards}
             freed={
               isFreed
-                ? (recoveries.find(({ board, cardId }) => board === card.board && cardId === card.id) ?? 'elsewhere')
+                ? (recoveries.find(
+                    ({ board, cardId, at }) => board === card.board && cardId === card.id && at >= (card.since ?? 0),
+                  ) ?? 'elsewhere')
                 : null
             }
           />

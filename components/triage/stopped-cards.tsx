@@ -40,7 +40,7 @@ function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
 }
 
 export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoards: boolean }): ReactNode {
-  const { groups, recoveries, rateLimit, unreadableBoards } = triage;
+  const { groups, held, recoveries, rateLimit, unreadableBoards } = triage;
   const bar = useActionBar();
   const kept = useKept(groups, ({ key }) => key);
   return (
@@ -48,7 +48,8 @@ export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoa
       {rateLimit && !rateLimit.isEmptyBalance && <RateLimit incident={rateLimit} />}
       {kept.length === 0 ? (
         <p className="text-muted">
-          No card {unreadableBoards.length > 0 && 'that can be seen'} is waiting for a person.
+          No card {unreadableBoards.length > 0 && 'that can be seen'} is{' '}
+          {held.length > 0 ? 'stopped' : 'waiting for a person'}.
         </p>
       ) : (
         <Panel

@@ -19,14 +19,18 @@ interface RowProps {
   card: TriageCard;
   showsBoard: boolean;
   /** Set once the card is no longer stopped. The row stays, so that no click lands on the next one and no draft is lost. */
-  freed?: Recovery | 'elsewhere' | null;
+  freed?: Pick<Recovery, 'by'> | 'elsewhere' | null;
+  /** Tells whether an answer is typed and not sent. */
+  onDraft?: (hasDraft: boolean) => void;
 }
 
 function freedText(freed: NonNullable<RowProps['freed']>): string {
-  return freed === 'elsewhere' ? 'No longer stopped like this.' : `Unblocked by ${freed.by}.`;
+  return freed === 'elsewhere'
+    ? 'No longer stopped like this.'
+    : `Unblocked ${freed.by === null ? 'outside Lapsewatch' : `by ${freed.by}`}.`;
 }
 
-export function StoppedRow({ card, showsBoard, freed = null }: RowProps): ReactNode {
+export function StoppedRow({ card, showsBoard, freed = null, onDraft }: RowProps): ReactNode {
   const { board, id, title, cause, reason, inferred, since, behind, warnings, blockId, canUnblock } = card;
   const { mutate, isPending } = useUnblock();
   const show = useDialog();
@@ -34,12 +38,12 @@ export function StoppedRow({ card, showsBoard, freed = null }: RowProps): ReactN
   const isOperator = useActionBar() === null;
   const hasDraft = draft.text.trim() !== '';
   const isOutdated = hasDraft && !freed && draft.blockId !== blockId;
-  const write = (text: string): void => setDraft(isOutdated ? { ...draft, text } : { text, blockId, reason });
+  const write = (text: string): void => {
+    setDraft(isOutdated ? { ...draft, text } : { text, blockId, reason });
+    onDraft?.(text.trim() !== '');
+  };
   const send = (): void =>
-    mutate(
-      { cards: [card], note: draft.text },
-      { onSuccess: ([result]) => result?.ok && setDraft({ ...draft, text: '' }) },
-    );
+    mutate({ cards: [card], note: draft.text }, { onSuccess: ([result]) => result?.ok && write('') });
 
   return (
     <li className={clsx('flex flex-wrap items-end gap-x-4 gap-y-2', freed && 'bg-page text-muted')}>
@@ -51,7 +55,7 @@ export function StoppedRow({ card, showsBoard, freed = null }: RowProps): ReactN
             {freed ? (
               <b className="text-ink font-semibold">
                 {freedText(freed)}
-                {hasDraft && ' Your answer was not sent.'}
+                {hasDraft && !isPending && ' Your answer was not sent.'}
               </b>
             ) : (
               <>

@@ -9,6 +9,7 @@ import { useTriage } from '@/lib/client/queries';
 import type { Triage } from '@/lib/contract/triage';
 import { stopConditionKey } from '@/lib/rules/verdict/cards';
 import { useQueryState } from 'nuqs';
+import { HeldCards } from './held-cards';
 import { StoppedCards } from './stopped-cards';
 
 export function TriagePage(): ReactNode {
@@ -39,6 +40,7 @@ export function TriagePage(): ReactNode {
               </p>
             )}
             <StoppedCards triage={narrowed(triage)} showsBoards={live.snapshots.length > 1} />
+            <HeldCards cards={triage.held} showsBoards={live.snapshots.length > 1} />
           </>
         )}
       </Loaded>

@@ -4,11 +4,12 @@ import type { AcknowledgeBody, ActionBody } from '@/lib/contract/inputs';
 import type { UnblockResult } from '@/lib/contract/triage';
 import { groupBy } from '@/lib/util/collections';
 import { messageOf, plural } from '@/lib/util/format';
-import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
+import { useQueryClient } from '@tanstack/react-query';
 import { call } from './api';
 import { notify } from './notices';
 import { FOLLOWS_BOARD } from './queries';
 import { recallName } from './remembered';
+import { useSendOnce, type Sender } from './send-once';
 
 export interface UnblockOrder {
   cards: { board: string; id: string; blockId: string }[];
@@ -40,10 +41,10 @@ export function describeResults(results: UnblockResult[]): string[] {
   ];
 }
 
-export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockOrder> {
+export function useUnblock(): Sender<UnblockResult[], UnblockOrder> {
   const client = useQueryClient();
 
-  return useMutation({
+  return useSendOnce({
     mutationFn: async ({ cards, note }) => {
       const boards = [...groupBy(cards, (card) => card.board)];
       return (await Promise.all(boards.map(([board, own]) => unblockOn(board, { cards: own, note })))).flat();
@@ -56,18 +57,19 @@ export function useUnblock(): UseMutationResult<UnblockResult[], Error, UnblockO
   });
 }
 
-export function useAcknowledge(board: string): UseMutationResult<unknown, Error, AcknowledgeBody> {
-  return useMutation({
+export function useAcknowledge(board: string): Sender<unknown, AcknowledgeBody> {
+  return useSendOnce({
     mutationFn: (body) => call('POST /api/boards/{slug}/acknowledge', { slug: board, ...body }),
     onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
   });
 }
 
-export function useAction(slug: string, id: string): UseMutationResult<ActionAnswer, Error, ActionBody> {
+export function useAction(slug: string, id: string): Sender<ActionAnswer, ActionBody> {
   const client = useQueryClient();
-  return useMutation({
+  return useSendOnce({
     mutationFn: (body) => call('POST /api/boards/{slug}/cards/{id}/actions', { slug, id, name: recallName(), ...body }),
-    onSuccess: ({ detail }) => detail && notify({ isFailure: false, lines: [detail] }),
+    onSuccess: ({ result, detail }) =>
+      detail && notify({ isFailure: false, lines: result === 'done' ? [detail] : ['Still under way.', detail] }),
     onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
     onSettled: () => client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] }),
   });

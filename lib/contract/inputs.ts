@@ -130,6 +130,8 @@ export const acknowledgeBody = z.object({
     .min(0, 'must not be negative')
     .max(LIMITS.acknowledgeSeconds, 'may be at most 30 days'),
   name: name.nullish(),
+  /** What the person saw: the condition's mark on each board, and the end of the acknowledgement that it had. */
+  seen: z.object({ marks: z.record(text, text), until: z.int().nullable() }, 'must be an object').nullish(),
 });
 
 export type WindowQuery = z.infer<typeof windowQuery>;

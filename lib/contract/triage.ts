@@ -1,4 +1,5 @@
 import type { RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
+import type { Hold, WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { StopCause } from '@/lib/rules/stops/cause';
 import type { FollowUp } from '@/lib/rules/stops/follow-up';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
@@ -33,8 +34,21 @@ export interface TriageGroup {
   trial: Recovery | null;
 }
 
+/** Parked from Lapsewatch, until a person releases it. */
+export interface HeldCard extends Pick<WaitingCard, 'id' | 'title' | 'profile' | 'holdId'> {
+  board: string;
+  boardName: string;
+  hold: Hold;
+  /** What its holder wrote. */
+  note: string | null;
+  /** What it was doing, and what that had cost. */
+  why: string | null;
+}
+
 export interface Triage {
   groups: TriageGroup[];
+  /** Longest held first. */
+  held: HeldCard[];
   recoveries: Recovery[];
   rateLimit: RateLimitIncident | null;
   unreadableBoards: string[];

@@ -10,6 +10,7 @@ import { withReruns } from '@/lib/rules/verdict/runs';
 import { omit } from '@/lib/util/collections';
 import type { RecentFigures } from '@/lib/monitor/history/board-figures';
 import type { BoardSource } from './board-source';
+import { markOf } from '@/lib/util/members-mark';
 
 const LISTED_CARDS = 200;
 const LISTED_CONDITIONS = 30;
@@ -47,7 +48,9 @@ export function buildSnapshot({
     revision: source.revision,
     verdict: conditions[0]?.severity ?? 'ok',
     headline: headlineFor(conditions, assessment, given.now),
-    conditions: conditions.slice(0, LISTED_CONDITIONS).map((condition) => omit(condition, 'members', 'cardIds')),
+    conditions: conditions
+      .slice(0, LISTED_CONDITIONS)
+      .map((condition) => ({ ...omit(condition, 'members', 'cardIds'), mark: markOf(condition) })),
     conditionsTotal: conditions.length,
     problems: problems.map(({ code, message }) => ({ code, message })),
     counts: live?.counts ?? {},

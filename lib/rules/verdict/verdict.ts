@@ -82,6 +82,7 @@ export interface Condition {
   /** When the provider's limit that causes it resets. */
   resetsAt?: number;
   acknowledged?: Acknowledgement;
+  mark?: string; // In a snapshot: changes when what it is about does.
 }
 
 /** Orders boards by their worst condition. */

@@ -11,6 +11,8 @@ export interface Blocker {
   reason: string;
   /** Where a person acts on it. */
   action: 'answer' | 'unblock' | 'release' | 'look';
+  /** Marks the hold that a release would end. */
+  holdId?: number;
   behind: number;
 }
 
@@ -50,8 +52,9 @@ export function holdUps(
       reason,
       action: !canUnblock ? ('look' as const) : cause === 'question' ? ('answer' as const) : ('unblock' as const),
     })),
-    ...[...stuck, ...circling].map(({ id, title, status, sentence, hold }) => ({
+    ...[...stuck, ...circling].map(({ id, title, status, sentence, hold, holdId }) => ({
       id,
+      holdId,
       title,
       status,
       reason: sentence,

@@ -171,6 +171,49 @@ describe('an acknowledgement', () => {
     return w;
   }
 
+  const asSeen = (w) => {
+    const [{ key, mark, acknowledged }] = w.look().conditions;
+    return { key, seconds: 600, seen: { marks: { default: mark }, until: acknowledged?.until ?? null } };
+  };
+  const results = (w) =>
+    w.monitor
+      .board('default')
+      .ledger.audit({})
+      .map(({ result }) => result);
+
+  it('is refused, and that is audited, if a card has joined since the person looked', () => {
+    const w = world();
+    rejectedKey(w.board, NOW - 50);
+    const order = asSeen(w);
+    rejectedKey(w.board, NOW);
+    w.look();
+    expect(() => w.service.acknowledge('default', order, OPERATOR)).toThrow(/changed.*2 cards stopped/);
+    expect(() => w.service.acknowledge('default', asSeen(w), VIEWER)).toThrow('operator');
+    expect([w.look().verdict, results(w)]).toEqual(['act', ['refused', 'refused']]);
+    w.service.acknowledge('default', asSeen(w), OPERATOR);
+    expect(w.look().verdict).toBe('watch');
+  });
+
+  it('leaves a board that the person was not shown', () => {
+    const w = world();
+    rejectedKey(w.board, NOW - 50);
+    rejectedKey(w.home.board('second'), NOW);
+    w.service.acknowledge('default', asSeen(w), OPERATOR);
+    expect([w.look().verdict, w.look('second').verdict]).toEqual(['watch', 'act']);
+  });
+
+  it('names whoever was first, and is withdrawn only as it was seen', () => {
+    const w = world();
+    rejectedKey(w.board, NOW - 50);
+    const order = asSeen(w);
+    w.service.acknowledge('default', { ...order, name: 'on call' }, OPERATOR);
+    expect(() => w.service.acknowledge('default', order, OPERATOR)).toThrow('on call (lead) has acknowledged it');
+    const withdrawal = { ...asSeen(w), seconds: 0 };
+    w.service.acknowledge('default', withdrawal, OPERATOR);
+    expect(w.look().verdict).toBe('act');
+    expect(() => w.service.acknowledge('default', withdrawal, OPERATOR)).toThrow('already ended');
+  });
+
   it('turns act into watch until it expires, across a restart', () => {
     const w = acknowledged();
     w.shutDown();

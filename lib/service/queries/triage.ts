@@ -1,6 +1,6 @@
 import { LIMITS } from '@/lib/contract/limits';
 import type { Viewer } from '@/lib/contract/session';
-import type { Triage, TriageCard, TriageGroup } from '@/lib/contract/triage';
+import type { HeldCard, Triage, TriageCard, TriageGroup } from '@/lib/contract/triage';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
 import { allowsBulk, stopGroupKey, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
@@ -10,6 +10,17 @@ import { unlessStoreFails } from '@/lib/store/faults';
 import { groupBy, sumOf, unique } from '@/lib/util/collections';
 import { isRecent, recoveriesOn, trialFor } from './recoveries';
 import { stoppedFor } from './visibility';
+
+function heldOn({ state, ledger, slug, name }: BoardHandle): HeldCard[] {
+  return (state.assessment?.waiting ?? []).flatMap(({ id, title, profile, hold, holdId }) => {
+    if (!hold) return [];
+    const entry = unlessStoreFails(() => ledger.audit({ cardId: id, since: hold.at }), []).find(
+      ({ eventId }) => eventId === holdId,
+    );
+    const reasons = { note: entry?.note ?? null, why: entry?.priorReason ?? null };
+    return { board: slug, boardName: name, id, title, profile, hold, holdId, ...reasons };
+  });
+}
 
 export function triage(monitor: Boards, slug: string | undefined, viewer: Viewer): Triage {
   const boards = boardsFor(monitor, slug);
@@ -47,6 +58,7 @@ export function triage(monitor: Boards, slug: string | undefined, viewer: Viewer
   });
   return {
     groups: groups.sort((a, b) => b.behind - a.behind || b.total - a.total || (a.key < b.key ? -1 : 1)),
+    held: boards.flatMap(heldOn).sort((a, b) => a.hold.at - b.hold.at),
     recoveries: recoveries.filter((recovery) => isRecent(recovery, monitor.now)),
     rateLimit: mergeIncidents(boards.flatMap(({ state }) => state.snapshot.rateLimit ?? [])),
     unreadableBoards: boards.filter(({ state }) => state.snapshot.verdict === 'unknown').map(({ name }) => name),

@@ -38,7 +38,7 @@ export class SoakActions {
   private readonly calls: string;
   private readonly cards: string[];
   private readonly workers: { cardId: string; runId: number; child: ChildProcess }[] = [];
-  private readonly accepted = new Set<number>();
+  private readonly accepted = new Set<AuditEntry['id']>();
   private unanswered = 0;
   private done = 0;
 

@@ -8,10 +8,10 @@ import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';
 import { useSession } from '@/lib/client/session';
 import { useWakeLock } from '@/lib/client/wake-lock';
-import { wallContent, type Hides, type WallRow } from '@/lib/rules/verdict/wall';
 import { countdown, duration, number } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { wallContent, type Hides, type WallRow } from './content';
 
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
 

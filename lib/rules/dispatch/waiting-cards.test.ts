@@ -1,5 +1,5 @@
+import { wallContent } from '@/components/wall/content';
 import { ending } from '@/lib/demo/sim-endings';
-import { wallContent } from '@/lib/rules/verdict/wall';
 import { attempt, ended, heldBy, running } from '@/test/support/stories';
 import { DAY, HOUR, MINUTE, NOW, world } from '@/test/support/world';
 import { rmSync, writeFileSync } from 'node:fs';

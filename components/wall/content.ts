@@ -1,9 +1,9 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { totalOf } from '@/lib/rules/spend/wording';
+import { boardsText, incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
+import type { Condition } from '@/lib/rules/verdict/verdict';
 import { sumOf, unique } from '@/lib/util/collections';
 import { dollars, plural, tokens } from '@/lib/util/format';
-import { boardsText, incidentsOf, type Incident } from './incidents';
-import type { Condition } from './verdict';
 
 export const WALL_ROWS = 5;
 

@@ -49,6 +49,8 @@ export interface Facts {
   /** Names it in a list of its group. */
   line?: string;
   cardIds?: string[];
+  /** Where `cardIds` may be only the first of them. */
+  cardsTotal?: number;
   profile?: string | null;
   /** Why its cards stopped, in our own words and numbers. */
   cause?: string;

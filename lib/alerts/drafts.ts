@@ -192,7 +192,7 @@ function draftOf(incident: Incident, places: Places): Draft | null {
     title: `${boardsText(incident)}: ${incident.text}`,
     text: `${line}.${pace}${which}`,
     path: card ? cardPath(slug, card.id) : boardPath(slug),
-    facts: { line: card || cards ? line : undefined, usd: cost?.usd, cardIds },
+    facts: { line: card || cards ? line : undefined, usd: cost?.usd, cardIds, cardsTotal: cards?.total },
     recovered: `${boardsText(incident)}: over: ${line}`,
     ...own,
   };

@@ -106,6 +106,15 @@ it('closes a warning with who stopped the run, and counts the held card in the d
   ]);
 });
 
+it('names the card that a guardrail held', async () => {
+  const { w, hook, run } = await alerting({ policy: { guardrails: { profiles: new Map(), holds: ['loop'] } } });
+  const { id } = calling(w, NOW);
+  w.look();
+  await w.control.turn();
+  await run(10);
+  expect(hook.alerts()).toMatchObject([{ kind: 'guardrail', cardId: id }]);
+});
+
 it('keeps a warning open while a loop of the same run outranks it', async () => {
   const { w, run, heard } = await alerting();
   const id = atRisk(w);

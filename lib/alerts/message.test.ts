@@ -18,6 +18,11 @@ it.each([
     '3 cards need a person',
     expect.stringContaining('t_c'),
   ],
+  [
+    [{ ...raised('stuck', []), facts: { cardIds: ['a', 'b', 'c'], cardsTotal: 300 } }],
+    '300 cards are stuck',
+    'a, b, c and 297 more on board default.',
+  ],
   [[raised('stalled', [])], '1 dispatcher is stalled', 'Board default.'],
 ])('counts what the title names: %#', (alerts, title, text) => {
   expect(messageFor(alerts, 0, false)).toMatchObject({ title, text });

@@ -35,7 +35,8 @@ function deadlineText(deadline: number, now: number, subject: string): string {
 
 function namesOf({ facts, board, cardId }: RaisedAlert): string {
   const cards = (facts?.cardIds ?? [cardId]).filter(isName);
-  const more = cards.length > NAMED_CARDS ? ` and ${number(cards.length - NAMED_CARDS)} more` : '';
+  const unnamed = (facts?.cardsTotal ?? cards.length) - NAMED_CARDS;
+  const more = unnamed > 0 ? ` and ${number(unnamed)} more` : '';
   return [
     cards.slice(0, NAMED_CARDS).join(', ') + more,
     isName(facts?.profile) && `of ${facts.profile}`,
@@ -74,7 +75,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const { facts, ...first } = alerts[0] ?? raised[0];
   const isAlone = alerts.length === 1;
   const count = COUNTED_IN_CARDS.includes(first.kind)
-    ? sumOf(alerts, (alert) => alert.facts?.cardIds?.length || 1)
+    ? sumOf(alerts, ({ facts: own }) => own?.cardsTotal || own?.cardIds?.length || 1)
     : alerts.length;
   const subject = plural(count, ALERT_WORDS[first.kind].one, ALERT_WORDS[first.kind].many);
   const lineOf = (alert: RaisedAlert): string => (showsCardText ? (alert.facts?.line ?? alert.title) : namesOf(alert));

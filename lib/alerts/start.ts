@@ -1,6 +1,7 @@
 import type { Sender } from '@/lib/alerts/channels/send';
 import { logFailure } from '@/lib/log/log';
 import type { AlertHost } from '@/lib/monitor/handle';
+import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { StoreError } from '@/lib/store/faults';
 import type { Channel } from './alert';
 import { Alerter } from './alerter';
@@ -15,16 +16,20 @@ export interface AlertOptions {
   digestAt: number | null;
 }
 
-/** Returns a function that resolves once no message is in flight. */
+export interface RunningAlerts {
+  problems: () => RatedProblem[];
+  /** Resolves once no message is in flight. */
+  sent: () => Promise<unknown>;
+}
+
 export function startAlerts(
   monitor: AlertHost,
   { channels, deadManUrl, digestAt }: AlertOptions,
   baseUrl: string,
   send: Sender,
-): () => Promise<unknown> {
+): RunningAlerts {
   const alerter = channels.length > 0 ? new Alerter(monitor, { channels, digestAt, baseUrl, send }) : null;
   const deadMan = deadManUrl ? new DeadMan(monitor, deadManUrl) : null;
-  monitor.problemSources.push(() => [...(alerter?.outbox.problems() ?? []), ...(deadMan?.problems() ?? [])]);
 
   const inFlight = new Set<Promise<unknown>>();
   const noteFailure = (error: unknown): void =>
@@ -45,5 +50,8 @@ export function startAlerts(
     track(deadMan?.pingIfWell(isWhole && !alerter?.outbox.isCutOff));
   };
   if (alerter || deadMan) setInterval(turn, EVALUATE_MS).unref();
-  return () => Promise.all(inFlight);
+  return {
+    problems: () => [...(alerter?.outbox.problems() ?? []), ...(deadMan?.problems() ?? [])],
+    sent: () => Promise.all(inFlight),
+  };
 }

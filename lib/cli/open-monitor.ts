@@ -10,6 +10,8 @@ import { realHands, type Hands } from '@/lib/hermes/write/hands';
 import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';
 import { soon } from '@/lib/monitor/patience';
+import type { RatedProblem } from '@/lib/rules/verdict/conditions';
+import type { Policy } from '@/lib/settings/policy';
 import { Store } from '@/lib/store/store';
 import { memoised } from '@/lib/util/collections';
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
@@ -88,14 +90,18 @@ export interface Opened {
 }
 
 /** Checks what the user named, and returns a function that opens it. Opening takes a moment; checking does not. */
-export function prepareMonitor(options: Options, isDemo: boolean): { store: Store; open: () => Opened } {
+export function prepareMonitor(
+  options: Options,
+  isDemo: boolean,
+  outsideProblems?: () => RatedProblem[],
+): { store: Store; open: () => Opened } {
   const clock = systemClock(options.now);
   if (!isDemo) {
     const home = resolveHome(options, process.env);
     assertUsable(home, options);
     const store = new Store(options.dataDir);
     const openHome = (): Opened => {
-      const monitor = new Monitor(home, store, clock, options.policy, process.env);
+      const monitor = new Monitor(home, store, clock, options, process.env, outsideProblems);
       return { monitor, hands: realHands(home, hermesHostOf(options).finder.program, process.env) };
     };
     return { store, open: openHome };
@@ -107,8 +113,15 @@ export function prepareMonitor(options: Options, isDemo: boolean): { store: Stor
     const root = join(folder, 'home');
     const demo = createDemo(root, nowOf(clock));
     if (!clock.isFrozen) setInterval(() => demo.step(nowOf(clock)), 2000).unref();
-    const budgets = options.policy.budgets.length ? options.policy.budgets : [DEMO_BUDGET];
-    const monitor = new Monitor(resolveHome({ home: root }, {}), store, clock, { ...options.policy, budgets }, {});
+    const withBudget = memoised((policy: Policy) =>
+      policy.budgets.length ? policy : { ...policy, budgets: [DEMO_BUDGET] },
+    );
+    const holder = {
+      get policy(): Policy {
+        return withBudget(options.policy);
+      },
+    };
+    const monitor = new Monitor(resolveHome({ home: root }, {}), store, clock, holder, {}, outsideProblems);
     return { monitor, hands: demo.hands(() => nowOf(clock)) };
   };
   return { store, open };

@@ -1,5 +1,5 @@
 import { senderWith } from '@/lib/alerts/channels/send';
-import { startAlerts } from '@/lib/alerts/start';
+import { startAlerts, type RunningAlerts } from '@/lib/alerts/start';
 import { AccessGuard } from '@/lib/api/guard';
 import { Keyring } from '@/lib/api/keyring';
 import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
@@ -61,7 +61,8 @@ export async function serve(options: Options, packageRoot: string, version: stri
 
   const isFallback = !options.demo && isLoopback(host) && isNothingToWatch(options);
   const isDemo = Boolean(options.demo) || isFallback;
-  const { store, open } = prepareMonitor(options, isDemo);
+  let alerts: RunningAlerts | null = null;
+  const { store, open } = prepareMonitor(options, isDemo, () => [...keyring.problems(), ...(alerts?.problems() ?? [])]);
   if (!isLoopback(host) && !hasTokens(store)) {
     throw new UsageError(`Serving on ${host} needs a token. Make one with: lapsewatch token add NAME --role operator`);
   }
@@ -77,6 +78,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
     );
   process.once('exit', () => lock.release());
   log.info({ version, node: process.version, address }, 'Starting');
+  const keyring = new Keyring(store);
   const { monitor, hands } = open();
   const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
   const info = { version, build, isDemo, isReadOnly: options.policy.isReadOnly, frozenAt: options.now ?? null };
@@ -84,8 +86,6 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const service = new Service(monitor, info, control.reconciler);
   provideService(service);
 
-  const keyring = new Keyring(store);
-  monitor.problemSources.push(() => keyring.problems());
   store.waitForLocks(STORE_LOCK_WAIT_MS);
   const guard = new AccessGuard(keyring, options.access);
   const next = loadNext(packageRoot, host, port, server);
@@ -98,10 +98,8 @@ export async function serve(options: Options, packageRoot: string, version: stri
       response.destroy();
     }
   });
-  const alertsSent =
-    isDemo || options.now !== undefined
-      ? null
-      : startAlerts(monitor, options.alerts, publicUrl ?? address, senderWith(hermesHostOf(options)));
+  if (!isDemo && options.now === undefined)
+    alerts = startAlerts(monitor, options.alerts, publicUrl ?? address, senderWith(hermesHostOf(options)));
   // Node undoes nohup. Output that goes elsewhere than a terminal shows that the server is meant to outlive it.
   process.on('SIGHUP', () => undefined);
   process.stdout.on('error', () => undefined);
@@ -109,7 +107,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
     process.once(signal, async () => {
       log.info({ signal }, 'Stopping');
       server.close().closeAllConnections();
-      await Promise.race([alertsSent?.(), sleep(ALERT_GRACE_MS)]);
+      await Promise.race([alerts?.sent(), sleep(ALERT_GRACE_MS)]);
       monitor.stop();
       process.exit(0);
     });

@@ -18,13 +18,14 @@ export function systemClock(frozenAt?: number): Clock {
 
 export const unixNow = (): number => nowOf(systemClock());
 
-/** Keeps a value until its key changes or it grows too old. */
+/** Keeps a value until its key, or any item of a key that is a list, changes or it grows too old. */
 export function cached<Value>(clock: Clock, maxAgeMs: number, keyOf: () => unknown, compute: () => Value): () => Value {
-  let last: { key: unknown; at: number; value: Value } | undefined;
+  let last: { key: unknown[]; at: number; value: Value } | undefined;
   return () => {
-    const key = keyOf();
+    const key = [keyOf()].flat();
     const at = clock.elapsedMs();
-    if (!last || last.key !== key || at - last.at >= maxAgeMs) last = { key, at, value: compute() };
+    if (!last || last.key.some((item, index) => item !== key[index]) || at - last.at >= maxAgeMs)
+      last = { key, at, value: compute() };
     return last.value;
   };
 }

@@ -12,12 +12,11 @@ import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn, Sample } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
-import type { RatedProblem, TrackedCondition } from '@/lib/rules/verdict/conditions';
+import type { TrackedCondition } from '@/lib/rules/verdict/conditions';
 import { WaveIndex } from '@/lib/rules/waves/membership';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import type { Clock } from './clock';
-import type { Counter } from '@/lib/monitor/history/counters';
 import type { Policy } from '@/lib/settings/policy';
 
 export interface BoardState {
@@ -44,6 +43,12 @@ export interface Freshness {
   isGrouping: boolean;
   /** The ledger still lacks some runs, or their usage. */
   isBackfilling: boolean;
+}
+
+export interface Counter {
+  metric: 'runs_total' | 'tokens_total' | 'lost_tokens_total' | 'usd_total' | 'lost_usd_total';
+  label?: string;
+  value: number;
 }
 
 /** One board, for queries and alerts. Nothing here writes. */
@@ -115,8 +120,7 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
 
 export type ActionHost = Boards<BoardControls>;
 
-/** Alerts keep their own state in the store, and report their own trouble on every board. */
+/** Alerts keep their own state in the store. */
 export interface AlertHost extends Boards {
   readonly store: Store;
-  readonly problemSources: (() => RatedProblem[])[];
 }

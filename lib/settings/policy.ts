@@ -17,6 +17,11 @@ export interface Policy {
   showsPreviews: boolean;
 }
 
+/** Its policy may be replaced, whole. So read it at each use, and make it part of any cache's key. */
+export interface PolicyHolder {
+  readonly policy: Policy;
+}
+
 export const DEFAULT_POLICY: Policy = {
   thresholds: DEFAULT_THRESHOLDS,
   overrides: {},

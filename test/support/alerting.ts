@@ -21,7 +21,7 @@ export async function alerting({ answers = [], channels = [{ type: 'webhook' }],
   const run = async (seconds, each = () => undefined, step = 10) => {
     if (alerter?.monitor !== w.monitor) {
       alerter = new Alerter(w.monitor, settings);
-      w.monitor.problemSources.push(() => alerter.outbox.problems());
+      w.outsideProblems = () => alerter.outbox.problems();
     }
     for (let passed = 0; passed < seconds; passed += step) {
       each(w.now);

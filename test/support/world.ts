@@ -27,10 +27,14 @@ class World extends Site {
   now = NOW;
   elapsedMs = 0;
   clock = { nowMs: () => this.now * 1000, elapsedMs: () => this.elapsedMs, isFrozen: false };
+  /** Replace it to change the settings under a running monitor. */
+  policy;
+  outsideProblems = () => [];
   private opened;
 
   constructor(private options) {
     super(options);
+    this.policy = { ...DEFAULT_POLICY, timeZone: 'UTC', ...options.policy };
   }
 
   get monitor() {
@@ -78,17 +82,18 @@ class World extends Site {
     this.opened?.monitor.stop();
     this.opened?.monitor.store.close();
     this.opened = undefined;
+    this.outsideProblems = () => [];
   }
 
   private open() {
     if (this.opened) return this.opened;
-    const policy = { ...DEFAULT_POLICY, timeZone: 'UTC', ...this.options.policy };
     const monitor = new Monitor(
       resolveHome({ home: this.home.root }, {}),
       new Store(this.dataDir),
       this.clock,
-      policy,
+      this,
       this.options.env ?? {},
+      () => this.outsideProblems(),
     );
     this.opened = { monitor };
     const control = new Control(monitor, this.options.hands?.(this) ?? simulatedHands([this.board], () => this.now));

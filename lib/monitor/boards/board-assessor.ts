@@ -10,7 +10,15 @@ import { findConditions, type RatedProblem } from '@/lib/rules/verdict/condition
 import { withStakes } from '@/lib/rules/waves/stakes';
 import { omit } from '@/lib/util/collections';
 import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
-import { BoardWatcher } from './board-watcher';
+import type { BoardSource } from './board-source';
+import type { LeftoverWatcher } from './leftover-watcher';
+import type { WaveKeeper } from './wave-keeper';
+import type { BoardLocation } from '@/lib/hermes/host/home';
+import type { ReadError } from '@/lib/hermes/read-error';
+import type { BoardFigures } from '@/lib/monitor/history/board-figures';
+import type { SessionWatcher } from '@/lib/monitor/sessions/session-watcher';
+import type { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
+import type { Ledger } from '@/lib/store/ledger';
 import { buildSnapshot, type SnapshotParts } from './build-snapshot';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import { configProblems } from '@/lib/monitor/home/config-problems';
@@ -18,6 +26,18 @@ import type { BoardState } from '@/lib/monitor/handle';
 import { SelfChecker } from './self-checker';
 import { WorkerObserver } from './worker-observer';
 import type { World } from '@/lib/monitor/home/world';
+
+interface Gathered extends Record<'canSync' | 'hasFailed' | 'isCopying' | 'isReadingHistory', boolean> {
+  location: BoardLocation;
+  source: BoardSource;
+  ledger: Ledger;
+  figures: BoardFigures;
+  meter: UsageMeter;
+  sessions: SessionWatcher;
+  leftovers: LeftoverWatcher;
+  waves: WaveKeeper;
+  damage: { error: ReadError } | null;
+}
 
 /** Puts what a watcher has gathered through the rules. */
 export class BoardAssessor {
@@ -29,7 +49,7 @@ export class BoardAssessor {
   private intents: Intent[] = [];
 
   constructor(
-    private readonly watcher: BoardWatcher,
+    private readonly watcher: Gathered,
     private readonly world: World,
   ) {
     const { source } = watcher;

@@ -12,13 +12,12 @@ import { BoardSource } from './board-source';
 import { nowOf, pace } from '@/lib/monitor/clock';
 import { Counters } from '@/lib/monitor/history/counters';
 import { DayKeeper } from '@/lib/monitor/history/day-keeper';
-import type { BoardControls, BoardState } from '@/lib/monitor/handle';
+import type { BoardState } from '@/lib/monitor/handle';
 import { HistoryCopier } from '@/lib/monitor/history/history-copier';
 import { LeftoverWatcher } from './leftover-watcher';
 import { LiveLinker } from '@/lib/monitor/sessions/live-linker';
 import { SessionWatcher } from '@/lib/monitor/sessions/session-watcher';
 import { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
-import { WatcherHandle } from './watcher-handle';
 import { WaveKeeper } from './wave-keeper';
 import type { World } from '@/lib/monitor/home/world';
 
@@ -42,7 +41,6 @@ export class BoardWatcher {
   readonly leftovers: LeftoverWatcher;
   readonly waves: WaveKeeper;
   readonly counters: Counters;
-  readonly handle: BoardControls;
   /** Damage met outside the live cards, where a refresh never goes. It stands until the job that met it succeeds. */
   damage: { error: ReadError; job: Job } | null = null;
 
@@ -83,7 +81,6 @@ export class BoardWatcher {
     this.counters = new Counters(this.ledger, world);
     this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
     this.assessor = new BoardAssessor(this, world);
-    this.handle = new WatcherHandle(this, world);
     this.isUpkeepDue = pace(clock, 1000);
     this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
   }

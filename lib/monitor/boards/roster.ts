@@ -7,10 +7,14 @@ import { omit } from '@/lib/util/collections';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
+import { Publisher } from './publisher';
+import { WatcherHandle } from './watcher-handle';
 
 /** The home's live boards, each with its watcher. New ones are opened one at a time, so that hundreds stall nothing. */
 export class Roster {
   watchers: BoardWatcher[] = [];
+  handles: WatcherHandle[] = [];
+  readonly publisher = new Publisher();
   private bySlug = new Map<string, BoardWatcher>();
   private readonly unopened = new Set<BoardWatcher>();
 
@@ -23,6 +27,15 @@ export class Roster {
 
   get(slug: string): BoardWatcher | undefined {
     return this.bySlug.get(slug);
+  }
+
+  handleOf(watcher: BoardWatcher): WatcherHandle {
+    const known = this.handles.find((handle) => handle.watcher === watcher);
+    return known ?? new WatcherHandle(watcher, this.world, () => this.publish(watcher));
+  }
+
+  publish(watcher: BoardWatcher): void {
+    this.publisher.publish(watcher, watcher.rebuild().snapshot);
   }
 
   isOpen(watcher: BoardWatcher): boolean {
@@ -39,6 +52,7 @@ export class Roster {
       watcher.location = location;
       return watcher;
     });
+    this.handles = this.watchers.map((watcher) => this.handleOf(watcher));
     this.bySlug = new Map(this.watchers.map((watcher) => [watcher.location.slug, watcher]));
     if (added.length + removed.size === 0) return null;
 

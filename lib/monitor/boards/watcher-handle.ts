@@ -14,8 +14,7 @@ import { Store } from '@/lib/store/store';
 import { lastSessionLink } from '@/lib/store/usage-records';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from '@/lib/monitor/clock';
-import type { Counter } from '@/lib/monitor/history/counters';
-import type { BoardControls, BoardState, Freshness } from '@/lib/monitor/handle';
+import type { BoardControls, BoardState, Counter, Freshness } from '@/lib/monitor/handle';
 import { readEndedSession } from '@/lib/monitor/sessions/session-watcher';
 import { despiteLocks } from '@/lib/monitor/patience';
 import type { World } from '@/lib/monitor/home/world';
@@ -23,8 +22,9 @@ import type { World } from '@/lib/monitor/home/world';
 /** The handle on a watcher. */
 export class WatcherHandle implements BoardControls {
   constructor(
-    private readonly watcher: BoardWatcher,
+    readonly watcher: BoardWatcher,
     private readonly world: World,
+    private readonly publish: () => void,
   ) {}
 
   get slug(): string {
@@ -142,7 +142,7 @@ export class WatcherHandle implements BoardControls {
   refresh(): void {
     this.watcher.poll();
     if (this.watcher.leftovers.found.length > 0) this.watcher.lookForLeftovers();
-    this.world.publish(this.watcher);
+    this.publish();
   }
 
   private requireStore(): void {

@@ -21,6 +21,8 @@ interface Entry {
 /** Looks at running cards' processes every few seconds, and remembers when each first looked as it does now. */
 export class WorkerObserver {
   private readonly entries = new Map<string, Entry>();
+  /** A worker of this board has been seen to beat with no such pid here, so a matching host name means nothing. */
+  private arePidsForeign = false;
 
   constructor(
     private readonly world: World,
@@ -38,8 +40,8 @@ export class WorkerObserver {
     // A worker that beats after its pid was gone is alive, so Hermes's pids are not ours.
     const hasBeatenSince =
       last?.claim === claim && last.seen.worker === 'dead' && (ownHeartbeatOf(card) ?? 0) > last.seen.since;
-    if (hasBeatenSince) this.world.arePidsForeign = true;
-    const probe = probeWorker(this.world.home, this.logFolder, card, this.world.arePidsForeign);
+    if (hasBeatenSince) this.arePidsForeign = true;
+    const probe = probeWorker(this.world.home, this.logFolder, card, this.arePidsForeign);
     const state = [claim, probe.worker, probe.agent].join();
     const now = nowOf(this.world.clock);
     // A reservation that comes of a gateway's death or an interruption follows a time of rightful renewals.

@@ -45,7 +45,6 @@ export class BoardFigures {
   private last: Figures = { recent: null, acknowledgements: [], budgets: [] };
   private readonly recent: () => RecentFigures;
   readonly norms: () => Map<string | null, number>;
-  private readonly dayOf: ReturnType<typeof dayNamer>;
 
   constructor(
     private readonly ledger: Ledger,
@@ -55,10 +54,14 @@ export class BoardFigures {
   ) {
     const { clock } = world;
     const { store } = ledger;
-    this.dayOf = dayNamer(world.policy.timeZone);
     this.norms = cached(clock, 60_000, isBackfilling, () => normsFrom(latestFinishedRuns(store, ledger.board)));
-    const inputs = (): string =>
-      [ledger.version, store.generation, world.tariff().baseline.chatTokens, isBackfilling()].join();
+    const inputs = (): unknown[] => [
+      world.policy,
+      ledger.version,
+      store.generation,
+      world.tariff().baseline.chatTokens,
+      isBackfilling(),
+    ];
     this.recent = cached(clock, 10_000, inputs, () => this.sumRecent());
   }
 
@@ -103,7 +106,7 @@ export class BoardFigures {
     const now = nowOf(this.world.clock);
     const tariff = this.world.tariff();
     const window = { since: now - DAY_SECONDS, until: now + 1 };
-    const midnight = this.dayOf(now).since;
+    const midnight = dayNamer(this.world.policy.timeZone)(now).since;
     // A day can have 25 hours.
     const { view } = this.ledger;
     const runs = view.runsIn({ ...window, since: Math.min(window.since, midnight) }, now);

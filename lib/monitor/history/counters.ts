@@ -1,14 +1,10 @@
 import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import { Sums } from '@/lib/rules/spend/sums';
+import type { Counter } from '@/lib/monitor/handle';
+import { readCounters, saveCounters } from '@/lib/store/counters';
 import { Ledger } from '@/lib/store/ledger';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
-
-export interface Counter {
-  metric: 'runs_total' | 'tokens_total' | 'lost_tokens_total' | 'usd_total' | 'lost_usd_total';
-  label?: string;
-  value: number;
-}
 
 function countersIn({ total, by }: Sums): Counter[] {
   const [all, lost] = [total.all.total, total.lost.total];
@@ -41,22 +37,19 @@ export class Counters {
 
   constructor(
     private readonly ledger: Ledger,
-    world: Pick<World, 'clock' | 'tariff'>,
+    world: Pick<World, 'clock' | 'tariff' | 'policy'>,
   ) {
     const ever = { since: 0, until: Number.MAX_SAFE_INTEGER };
     this.totals = cached(
       world.clock,
       Infinity,
-      () => ledger.view.version,
+      () => [ledger.view.version, world.policy],
       () => countersIn(ledger.view.days(world.tariff(), nowOf(world.clock)).sumsIn(ever, 'totals')),
     );
   }
 
   read(): Counter[] {
-    const saved = this.ledger.store.all<{ name: string; value: number }>(
-      'SELECT name, value FROM counters WHERE board_id = ?',
-      this.ledger.board.id,
-    );
+    const saved = readCounters(this.ledger.store, this.ledger.board.id);
     return this.totals().map((counter) => {
       const name = `${counter.metric} ${counter.label ?? ''}`;
       const before = Math.max(this.highest.get(name) ?? 0, saved.find((row) => row.name === name)?.value ?? 0);
@@ -68,10 +61,7 @@ export class Counters {
 
   save(): void {
     if (this.isSaved) return;
-    const { store, board } = this.ledger;
-    store.write(() =>
-      this.highest.forEach((value, name) => store.run('REPLACE INTO counters VALUES (?, ?, ?)', board.id, name, value)),
-    );
+    saveCounters(this.ledger.store, this.ledger.board.id, this.highest);
     this.isSaved = true;
   }
 }

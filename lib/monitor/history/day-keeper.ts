@@ -24,7 +24,11 @@ export class DayKeeper {
     if (this.queue.length === 0 && !this.mayCheck()) return false;
     const now = nowOf(this.world.clock);
     const days = this.ledger.view.days(this.world.tariff(), now);
-    const state = [this.ledger.view.version, Math.floor(now / 86400)].join();
+    const state = [
+      this.ledger.view.version,
+      Math.floor(now / 86400),
+      JSON.stringify([...this.world.tariff().prices]),
+    ].join();
     if (this.queue.length === 0 && state !== this.checked) this.queue = days.unsummed();
     this.checked = state;
     if (this.queue.length === 0) return false;

@@ -2,7 +2,7 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import { log, logFailure } from '@/lib/log/log';
 import { redact } from '@/lib/util/redact';
 import { NOT_YET_READ, READING_HISTORY } from '@/lib/monitor/boards/board-problems';
-import type { Listener } from './handle';
+import type { Listener } from '@/lib/monitor/handle';
 
 /** Tells listeners of each snapshot that differs from the last, and logs the problems that come and go. */
 export class Publisher {

@@ -1,0 +1,44 @@
+import { ending } from '@/lib/demo/sim-endings';
+import { ended, paidRun, running } from '@/test/support/stories';
+import { HOUR, NOW, world } from '@/test/support/world';
+import { spawnSync } from 'node:child_process';
+import { expect, it } from 'vitest';
+
+it('follows replaced settings with no time passing', () => {
+  const w = world();
+  paidRun(w, NOW - HOUR, ending.completed(), 1000);
+  const pruned = running(w.board, NOW - 900);
+  w.board.end(pruned, NOW - 890, ending.exit(1));
+  expect(w.look()).toMatchObject({ budgets: [], today: { finished: 1 }, estimates: { lost: { x4: 60_000 } } });
+
+  // Midnight there is now.
+  const timeZone = 'America/Los_Angeles';
+  w.policy = { ...w.policy, timeZone, chatTokens: 100, budgets: [{ board: null, unit: 'tokens', limit: 500 }] };
+  w.monitor.board('default').refresh();
+  expect(w.glance()).toMatchObject({
+    budgets: [{ share: 2 }],
+    today: { finished: 0 },
+    estimates: { lost: { x4: 400 } },
+  });
+});
+
+it('rebuilds a board with no open card as soon as the settings are replaced', () => {
+  const w = world();
+  ended(w.board, NOW - HOUR, ending.completed());
+  w.look();
+  const heard = [];
+  w.monitor.subscribe({ onSnapshot: ({ estimates }) => heard.push(estimates), onBoardsChanged: () => undefined });
+  w.policy = { ...w.policy, chatTokens: 100 };
+  w.pass(1);
+  expect(heard).toMatchObject([{ chatTokens: 100 }]);
+});
+
+it('goes on checking one board’s pids when another’s prove to be foreign', () => {
+  const w = world();
+  const contained = w.home.board('contained');
+  const [, id] = [w.board, contained].map((board) => running(board, NOW, { claimer: { pid: spawnSync('true').pid } }));
+  w.look('contained');
+  contained.beat(id, (w.now += 30));
+  expect(w.look('contained').running[0].notes).toEqual(['pid_unchecked']);
+  expect(w.look().running[0].notes).toEqual(['dead_pid']);
+});

@@ -1,6 +1,7 @@
 import next from 'eslint-config-next/core-web-vitals';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
+import { noCircles } from './scripts/no-circles.js';
 
 const TESTS = ['**/*.test.ts', 'test/**', 'e2e/**'];
 const lib = (...names) => names.map((name) => `@/lib/${name}/*`);
@@ -34,11 +35,20 @@ export default defineConfig(
     ignores: TESTS,
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  {
+    files: ['**/*.{ts,tsx}'],
+    plugins: { local: { rules: { 'no-circles': noCircles } } },
+    rules: { 'local/no-circles': 'error' },
+  },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   boundary(['lib/hermes/**'], { anything: [...ABOVE_THE_MONITOR, ...lib('rules', 'contract', 'store', 'monitor')] }),
   boundary(['lib/rules/**', 'lib/contract/**'], {
     code: PURE,
     anything: [...ABOVE_THE_MONITOR, ...lib('store', 'monitor')],
+  }),
+  boundary(['lib/settings/**'], {
+    code: lib('api', 'store'),
+    anything: [...lib('monitor', 'control', 'service', 'cli', 'client', 'demo'), ...SQLITE],
   }),
   boundary(['lib/store/**'], { anything: [...ABOVE_THE_MONITOR, ...lib('monitor'), BOARD_WRITES] }),
   boundary(['lib/monitor/**'], { anything: [...ABOVE_THE_MONITOR, ...SQLITE, BOARD_WRITES] }),

@@ -8,7 +8,6 @@ import { useLastVisit } from '@/lib/client/last-visit';
 import { useLive, type Live } from '@/lib/client/live';
 import { useWindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
-import { burnOf } from '@/lib/rules/runs/running-cards';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { dollars } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
@@ -22,6 +21,7 @@ import { useFilters } from './filters';
 import { CardResults, IncidentResults, RunResults } from './results';
 import { RunningPanel } from './running-panel';
 import { sightOf, type Sight } from './running-row';
+import { burnOf } from '@/lib/rules/runs/describe-running';
 
 // The verdict and the running cards come first.
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));

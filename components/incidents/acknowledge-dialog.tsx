@@ -1,5 +1,4 @@
-import type { Closable } from '@/components/shell/dialogs';
-import { Dialog, NameField } from '@/components/ui/dialog';
+import { Dialog, NameField, type Closable } from '@/components/ui/dialog';
 import { Select } from '@/components/ui/select';
 import { useAcknowledge } from '@/lib/client/actions';
 import { recallName } from '@/lib/client/remembered';

@@ -1,10 +1,9 @@
-import { Dialog } from '@/components/ui/dialog';
+import { Dialog, type Closable } from '@/components/ui/dialog';
 import { useBoards, useFoundCards } from '@/lib/client/queries';
 import { boardPath, cardPath } from '@/lib/util/paths';
 import { Command } from 'cmdk';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
-import type { Closable } from './dialogs';
 import { SECTIONS } from './sections';
 
 export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyped?: () => string }): ReactNode {

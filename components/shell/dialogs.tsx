@@ -1,6 +1,7 @@
 import { lazily } from '@/components/ui/lazily';
 import { createContext, useContext, useState, type ReactNode } from 'react';
 import type { ToasterProps } from 'sonner';
+import type { Closable } from '@/components/ui/dialog';
 
 // Each comes with its libraries only when it is first opened.
 export const dialogs = {
@@ -15,10 +16,6 @@ export const dialogs = {
 };
 
 const Toaster = lazily<ToasterProps>(async () => ({ default: (await import('sonner')).Toaster }));
-
-export interface Closable {
-  onClose: () => void;
-}
 
 type Show = (render: (props: Closable) => ReactNode) => void;
 

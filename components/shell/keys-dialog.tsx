@@ -1,6 +1,5 @@
-import { Dialog } from '@/components/ui/dialog';
+import { Dialog, type Closable } from '@/components/ui/dialog';
 import { Fragment, type ReactNode } from 'react';
-import type { Closable } from './dialogs';
 
 const KEYS = {
   'Ctrl K': 'Go to any board, card or page',

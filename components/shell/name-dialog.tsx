@@ -1,6 +1,5 @@
-import { Dialog, NameField } from '@/components/ui/dialog';
+import { Dialog, NameField, type Closable } from '@/components/ui/dialog';
 import type { ReactNode } from 'react';
-import type { Closable } from './dialogs';
 
 export default function NameDialog({ onClose }: Closable): ReactNode {
   return (

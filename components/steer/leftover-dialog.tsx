@@ -1,6 +1,5 @@
-import type { Closable } from '@/components/shell/dialogs';
 import { CopyCommand } from '@/components/ui/copy-command';
-import { Dialog, NameField } from '@/components/ui/dialog';
+import { Dialog, NameField, type Closable } from '@/components/ui/dialog';
 import { Loaded } from '@/components/ui/loaded';
 import { useAction } from '@/lib/client/actions';
 import { useControls } from '@/lib/client/queries';

@@ -1,13 +1,12 @@
-import type { Closable } from '@/components/shell/dialogs';
 import { CopyCommand } from '@/components/ui/copy-command';
-import { Dialog, NameField } from '@/components/ui/dialog';
+import { Dialog, NameField, type Closable } from '@/components/ui/dialog';
 import { Loaded } from '@/components/ui/loaded';
 import { NoteField } from '@/components/ui/note-field';
 import { Select } from '@/components/ui/select';
 import { Elapsed } from '@/components/ui/time';
 import { useAction } from '@/lib/client/actions';
 import { useControls } from '@/lib/client/queries';
-import type { CardAction, Controls, Seen } from '@/lib/contract/actions';
+import type { Controls, Seen } from '@/lib/contract/actions';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { stakeText } from '@/lib/rules/spend/wording';
 import { groupBy, unique } from '@/lib/util/collections';
@@ -15,6 +14,7 @@ import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
 import { Commands } from './commands';
 import { Progress } from './progress';
+import type { CardAction } from '@/lib/contract/audit';
 
 interface SteerDialogProps extends Closable {
   board: string;

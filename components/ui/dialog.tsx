@@ -59,3 +59,7 @@ export function NameField(): ReactNode {
     </label>
   );
 }
+
+export interface Closable {
+  onClose: () => void;
+}

@@ -102,3 +102,8 @@ export function distinctChannels(channels: Channel[]): Channel[] {
 
 export const takes = ({ kinds }: Channel, kind: Alert['kind']): boolean =>
   !kinds || kinds.some((wanted) => wanted === kind);
+
+/** `waitSeconds` is how long the service wants to be left alone. A channel that is `gone` must not be tried again. */
+export type SendResult =
+  | { ok: true; waitSeconds: number }
+  | { ok: false; error: string; fate: 'retry' | 'drop' | 'gone'; waitSeconds: number };

@@ -1,4 +1,3 @@
-import type { HermesHost } from '@/lib/alerts/channels/send';
 import { createDemo, DEMO_BUDGET } from '@/lib/demo/demo';
 import { assertIsIntact, withBoard } from '@/lib/hermes/board/file';
 import { readDispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
@@ -19,6 +18,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Options } from '@/lib/settings/options';
 import { UsageError } from '@/lib/util/usage-error';
+import type { HermesHost } from '@/lib/alerts/channels/hermes';
 
 /** No home is named anywhere, there is no settings file, and Hermes's usual folder does not exist. */
 export function isNothingToWatch(options: Options): boolean {

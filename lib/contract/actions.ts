@@ -1,7 +1,4 @@
-import type { AuditEntry } from './audit';
-
-export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker'] as const;
-export type CardAction = (typeof CARD_ACTIONS)[number];
+import type { AuditEntry, CardAction } from './audit';
 
 /** An action that is still `pending` goes on; its audit entry tells how it ends. */
 export interface ActionAnswer {

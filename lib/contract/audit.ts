@@ -1,13 +1,15 @@
 import type { ProviderFault } from '@/lib/hermes/facts';
-import type { Guardrail } from '@/lib/rules/runs/guardrails';
 import type { StopCause } from '@/lib/rules/stops/cause';
-import type { CardAction } from './actions';
+import type { Guardrail } from '@/lib/rules/runs/limits';
 
 /**
  * `pending` is saved before the board is touched. An unblock that succeeds becomes `unblocked`, and any other action `done`.
  * `overtaken`: the card moved on before the action could be finished.
  */
 export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'overtaken' | 'failed' | 'not_applied';
+
+export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker'] as const;
+export type CardAction = (typeof CARD_ACTIONS)[number];
 
 export type AuditAction = 'unblock' | 'acknowledge' | CardAction;
 

@@ -1,9 +1,9 @@
 import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import * as z from 'zod';
 import { NONE } from './runs';
-import { CARD_ACTIONS } from './actions';
 import { HAD } from './cards';
 import { LIMITS } from './limits';
+import { CARD_ACTIONS } from './audit';
 
 /** The year 5138. Anything later is a time in milliseconds. */
 const LATEST_TIME = 1e11;

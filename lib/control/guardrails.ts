@@ -1,12 +1,12 @@
 import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
-import type { Breach } from '@/lib/rules/runs/guardrails';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { usdText } from '@/lib/rules/spend/wording';
 import { addIntent } from '@/lib/store/intents';
 import { sumOf } from '@/lib/util/collections';
 import type { CardWish } from './card-steps';
+import type { Breach } from '@/lib/rules/runs/limits';
 
 /** A hold for a loop rests on our judgement and destroys work, so many at once are spread out. Measured spend never waits. */
 const LOOP_HOLDS_A_MINUTE = 3;

@@ -1,6 +1,4 @@
 // What the rest of Lapsewatch knows about a board. Times are Unix seconds.
-import type { EndingEvidence } from '@/lib/hermes/pure/endings';
-import type { GatewayRun } from './board/gateway-run';
 import type { LatestActs } from './board/latest-acts';
 import type { Release } from './releases';
 
@@ -200,4 +198,53 @@ export interface Usage {
   mainCalls: number;
   /** Reasoning exceeds output, so this provider counts it apart and the total is too low. */
   hasUncountedReasoning: boolean;
+}
+
+/** What a 0.23 gateway recorded about a run. The claim's own pid is only a client that waits for the agent. */
+export interface GatewayRun {
+  stateFile: string | null;
+  sessionId: string | null;
+  requestId: string | null;
+  /** The gateway's. It is never signalled. */
+  pid: number | null;
+  /** When the gateway started: a Unix time or, from later builds on Linux, seconds since boot. */
+  birth: number | null;
+  agentPid: number | null;
+  agentFingerprint: string | null;
+  /** When the agent reported itself. */
+  boundAt: number | null;
+  exitCode: number | null;
+  /** When the dispatcher last renewed its lease since its admission, which it never does for a reserved run. */
+  renewedAt: number | null;
+}
+
+/** All that decides how a run ended. The ledger keeps it, since Hermes's gc erases the events that some of it comes from. */
+export interface EndingEvidence {
+  outcome: string | null;
+  /** The start of the dispatcher's own words, redacted, with no digits. */
+  error?: string;
+  /** These are from the run's metadata, under Hermes's names. */
+  trigger_outcome?: string;
+  exit_code?: number;
+  exit_kind?: string;
+  terminal_provider?: true;
+  protocol_violation?: true;
+  infrastructure?: true;
+  kind?: string;
+  /** It has no length and was never claimed. */
+  isPlaceholder?: true;
+  isGatewayRefusal?: true;
+  /** Its last heartbeat was over an hour old when it was taken. */
+  wasSilent?: true;
+  /** Why Hermes killed the worker in a reclaim that it then deferred. */
+  killedFor?: string;
+  /** From the gateway, where an expiry hid it. */
+  lateExitCode?: number;
+  isExpiryCounted?: true;
+  /** Lapsewatch stopped it, which the board records only as a scheduling. */
+  wasStopped?: true;
+  /** That stop was a guardrail's, and no person's. */
+  byGuardrail?: true;
+  /** A worker beats before its first model call. */
+  neverBeat?: true;
 }

@@ -6,9 +6,12 @@ import { findRateLimitIncident, type RateLimitIncident } from '@/lib/rules/dispa
 import { describeWaiting, isWaiting, type Hold, type WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { Observation } from '@/lib/rules/runs/forecast';
 import type { SessionView } from '@/lib/rules/runs/progress';
-import { byDanger, describeRunning, type RunCost, type RunningCard } from '@/lib/rules/runs/running-cards';
+import { type RunningCard } from '@/lib/rules/runs/running-cards';
 import { byUrgency, describeStopped, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { RuleContext } from './context';
+import type { RunCost } from '@/lib/rules/runs/describe-running';
+import { describeRunning } from '@/lib/rules/runs/describe-running';
+import { byDanger } from '@/lib/rules/runs/describe-running';
 
 export interface Assessment {
   running: RunningCard[];

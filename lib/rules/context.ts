@@ -1,7 +1,7 @@
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Release } from '@/lib/hermes/releases';
 import type { DispatcherSettings } from '@/lib/rules/dispatch/settings';
-import type { Guardrails } from '@/lib/rules/runs/guardrails';
+import type { Guardrails } from '@/lib/rules/runs/limits';
 
 export interface Thresholds {
   quietSeconds: number;

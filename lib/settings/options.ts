@@ -4,13 +4,13 @@ import type { AccessOptions } from '@/lib/api/request-checks';
 import { expandPath, type Environment } from '@/lib/hermes/host/home';
 import type { LogLevel } from '@/lib/log/log';
 import { DEFAULT_POLICY, type Policy } from './policy';
-import type { Guardrails, Limits } from '@/lib/rules/runs/guardrails';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readSettingsFile } from './file';
 import type { SettingsFile } from './schema';
+import type { Limits, Guardrails } from '@/lib/rules/runs/limits';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 9120;

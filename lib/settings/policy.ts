@@ -1,8 +1,8 @@
 import { DEFAULT_THRESHOLDS, type Thresholds } from '@/lib/rules/context';
 import type { Overrides } from '@/lib/rules/dispatch/settings';
-import type { Guardrails } from '@/lib/rules/runs/guardrails';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/spend/run-cost';
+import type { Guardrails } from '@/lib/rules/runs/limits';
 
 /** The user's settings that shape a snapshot. */
 export interface Policy {

@@ -1,8 +1,8 @@
 import { ALERT_KINDS, WEB_CHANNELS } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
 import { LOG_LEVELS } from '@/lib/log/log';
-import { GUARDRAILS } from '@/lib/rules/runs/guardrails';
 import * as z from 'zod';
+import { GUARDRAILS } from '@/lib/rules/runs/limits';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';
 

@@ -1,7 +1,7 @@
 import type { CardEvent, Cursor, HistoryRun, RunKey } from '@/lib/hermes/board/history';
 import type { Lineage } from '@/lib/hermes/board/lineage';
-import type { Run } from '@/lib/hermes/facts';
-import { classifyEnding, type EndingEvidence } from '@/lib/hermes/pure/endings';
+import type { Run, EndingEvidence } from '@/lib/hermes/facts';
+import { classifyEnding } from '@/lib/hermes/pure/endings';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';

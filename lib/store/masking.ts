@@ -1,7 +1,7 @@
 // Brings text that was stored under other masking rules up to today's.
 import type Database from '#sqlite';
 import { MASK, MASKING_RULES, redact } from '@/lib/util/redact';
-import type { Store } from './store';
+import type { Statements } from './statements';
 
 const TITLED = ['runs', 'card_events', 'audit'];
 /** A title that lost something to a mask or a cut, which only the board can give back. */
@@ -32,14 +32,14 @@ export function maskAgain(db: Database.Database): void {
 const markOf = (board: number): string => `titles_of_board_${board}`;
 
 /** The cards whose titles should be read again, or null if that has been done under today's rules. */
-export function cardsToRetitle(store: Store, board: number): string[] | null {
+export function cardsToRetitle(store: Statements, board: number): string[] | null {
   if (store.get('SELECT 1 FROM marks WHERE name = ? AND value = ?', markOf(board), MASKING_RULES)) return null;
   const selects = TITLED.map((table) => `SELECT card_id AS id FROM ${table} WHERE board_id = @board AND ${IS_PARTIAL}`);
   return store.all<{ id: string }>(selects.join(' UNION '), { board }).map(({ id }) => id);
 }
 
 /** Only inside a write. `titles` are by card id. */
-export function retitle(store: Store, board: number, titles: Record<string, string>): void {
+export function retitle(store: Statements, board: number, titles: Record<string, string>): void {
   for (const table of TITLED) {
     store.run(
       `UPDATE ${table} SET title = (SELECT value FROM json_each(@titles) WHERE key = card_id)
@@ -50,6 +50,6 @@ export function retitle(store: Store, board: number, titles: Record<string, stri
 }
 
 /** Only inside a write. */
-export function markRetitled(store: Store, board: number): void {
+export function markRetitled(store: Statements, board: number): void {
   store.run('REPLACE INTO marks VALUES (?, ?)', markOf(board), MASKING_RULES);
 }

@@ -2,13 +2,13 @@
 import type Database from '#sqlite';
 import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import type { RunKey } from '@/lib/hermes/board/history';
-import type { EndingEvidence } from '@/lib/hermes/pure/endings';
-import type { Store } from './store';
+import type { Statements } from './statements';
+import type { EndingEvidence } from '@/lib/hermes/facts';
 
 const STOPS = `action IN ('hold', 'retry', 'reassign') AND (result IN ('pending', 'done') OR event_id IS NOT NULL)`;
 
 export function stopEvidence(
-  store: Store,
+  store: Statements,
   board: number,
   { cardId, id, startedAt }: RunKey,
 ): Pick<EndingEvidence, 'wasStopped' | 'byGuardrail'> | null {

@@ -1,8 +1,9 @@
 import type Database from '#sqlite';
-import { classifyEnding, ENDING_RULES, type EndingEvidence } from '@/lib/hermes/pure/endings';
+import { classifyEnding, ENDING_RULES } from '@/lib/hermes/pure/endings';
 import { MASKING_RULES, redact } from '@/lib/util/redact';
 import { maskAgain } from './masking';
 import { markGuardrailStops } from './stops';
+import type { EndingEvidence } from '@/lib/hermes/facts';
 
 export class NewerFormatError extends Error {}
 

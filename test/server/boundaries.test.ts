@@ -21,5 +21,15 @@ it.each([
   ['lib/client/api.ts', '@/lib/contract/errors', true],
 ])('%s may import %s: %s', async (filePath, module, isAllowed) => {
   const [{ messages }] = await eslint.lintText(`export { anything } from '${module}';`, { filePath });
-  expect(messages.map(({ ruleId }) => ruleId)).toEqual(isAllowed ? [] : ['@typescript-eslint/no-restricted-imports']);
+  const broken = messages.map(({ ruleId }) => ruleId).filter((rule) => rule !== 'local/no-circles');
+  expect(broken).toEqual(isAllowed ? [] : ['@typescript-eslint/no-restricted-imports']);
+});
+
+it.each([
+  ["export type { Monitor } from './monitor';", 1],
+  ["export const load = (): unknown => import('@/lib/monitor/boards/roster');", 1],
+  ["export { sumOf } from '@/lib/util/collections';", 0],
+])('in the clock, %s closes %i circles', async (text, circles) => {
+  const [{ messages }] = await eslint.lintText(text, { filePath: 'lib/monitor/clock.ts' });
+  expect(messages.map(({ ruleId }) => ruleId)).toEqual(Array(circles).fill('local/no-circles'));
 });

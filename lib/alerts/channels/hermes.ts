@@ -1,9 +1,10 @@
-import type { Alert, HermesChannel } from '@/lib/alerts/alert';
+import type { Alert, HermesChannel, SendResult } from '@/lib/alerts/alert';
 import { json, text } from '@/lib/hermes/cells';
 import { runHermes } from '@/lib/hermes/host/program';
 import { forDisplay } from '@/lib/hermes/pure/error-text';
 import { cut } from '@/lib/util/format';
-import type { HermesHost, SendResult } from './send';
+import type { HermesFinder } from '@/lib/hermes/host/finder';
+import type { Environment, Home } from '@/lib/hermes/host/home';
 
 const JOINER = '\u2060';
 /** Discord's limit is the lowest. A longer text would be split, and a retry would repeat its first part. */
@@ -37,4 +38,10 @@ export async function sendThroughHermes(
   const error = text(json(stdout).error);
   // A passing failure and a permanent one look alike.
   return isOk && !error ? { ok: true, waitSeconds: 0 } : failure(error ? forDisplay(error) : complaint);
+}
+
+export interface HermesHost {
+  home: Home;
+  finder: HermesFinder;
+  env: Environment;
 }

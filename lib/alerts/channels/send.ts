@@ -1,18 +1,11 @@
-import type { Alert, Channel, WebChannel } from '@/lib/alerts/alert';
+import type { Alert, Channel, WebChannel, SendResult } from '@/lib/alerts/alert';
 import { json, real } from '@/lib/hermes/cells';
-import type { HermesFinder } from '@/lib/hermes/host/finder';
-import type { Environment, Home } from '@/lib/hermes/host/home';
 import { formatAlert } from './formats';
-import { sendThroughHermes } from './hermes';
+import { sendThroughHermes, type HermesHost } from './hermes';
 import { isSuccess, refusalIn, request, type Reply } from './http';
 
 const NTFY = { quotaCode: 42908, quotaWaitSeconds: 3600, refillSeconds: 5 };
 const SLACK_GAP_SECONDS = 1;
-
-/** `waitSeconds` is how long the service wants to be left alone. A channel that is `gone` must not be tried again. */
-export type SendResult =
-  | { ok: true; waitSeconds: number }
-  | { ok: false; error: string; fate: 'retry' | 'drop' | 'gone'; waitSeconds: number };
 
 export type Sender = (channel: Channel, alert: Alert) => Promise<SendResult>;
 
@@ -59,12 +52,6 @@ async function post(channel: WebChannel, alert: Alert): Promise<SendResult> {
   if (channel.type === 'discord' && status === 404) return GONE;
   const isFinal = status < 500 && status !== 408 && status !== 429;
   return { ok: false, error: refusalIn(reply), fate: isFinal ? 'drop' : 'retry', waitSeconds };
-}
-
-export interface HermesHost {
-  home: Home;
-  finder: HermesFinder;
-  env: Environment;
 }
 
 export function senderWith(hermes: HermesHost): Sender {

@@ -1,24 +1,7 @@
 import { integer, json, real, text, time, word } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import { runEvent } from './runs';
-
-/** What a 0.23 gateway recorded about a run. The claim's own pid is only a client that waits for the agent. */
-export interface GatewayRun {
-  stateFile: string | null;
-  sessionId: string | null;
-  requestId: string | null;
-  /** The gateway's. It is never signalled. */
-  pid: number | null;
-  /** When the gateway started: a Unix time or, from later builds on Linux, seconds since boot. */
-  birth: number | null;
-  agentPid: number | null;
-  agentFingerprint: string | null;
-  /** When the agent reported itself. */
-  boundAt: number | null;
-  exitCode: number | null;
-  /** When the dispatcher last renewed its lease since its admission, which it never does for a reserved run. */
-  renewedAt: number | null;
-}
+import type { GatewayRun } from '@/lib/hermes/facts';
 
 export function readGatewayRun(board: Connection, runId: number): GatewayRun | null {
   const admitted = runEvent(board, runId, 'owner_admitted');

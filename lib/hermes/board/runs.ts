@@ -1,8 +1,8 @@
 import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
-import type { Run, RunRecord } from '@/lib/hermes/facts';
+import type { Run, RunRecord, EndingEvidence } from '@/lib/hermes/facts';
 import { HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
-import { classifyEnding, type Classification, type EndingEvidence } from '@/lib/hermes/pure/endings';
+import { classifyEnding, type Classification } from '@/lib/hermes/pure/endings';
 import { bookedError, ownOutputIn } from '@/lib/hermes/pure/error-text';
 import type { Release } from '@/lib/hermes/releases';
 

@@ -1,9 +1,9 @@
 import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import { Connection } from '@/lib/hermes/connection';
-import type { CardRow } from '@/lib/hermes/facts';
+import type { CardRow, GatewayRun } from '@/lib/hermes/facts';
 import { lastScheduling } from './card-details';
 import { decodeCard, SELECT_CARDS } from './card-rows';
-import { readGatewayRun, type GatewayRun } from './gateway-run';
+import { readGatewayRun } from './gateway-run';
 import { runEvent } from './runs';
 
 /** What an action needs to know of a card, read afresh. */

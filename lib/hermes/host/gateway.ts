@@ -1,8 +1,8 @@
 import { integer, json, record, text, time, words } from '@/lib/hermes/cells';
-import { GATEWAY_SILENCE_SECONDS } from '@/lib/hermes/pure/gateway-signs';
 import { modifiedAtMs, readOptionalTextFile } from '@/lib/util/files';
 import { join } from 'node:path';
 import { isAlive } from './processes';
+import { GATEWAY_SILENCE_SECONDS } from '@/lib/hermes/pure/constants';
 
 /** What one home's files say of its gateway. */
 export interface GatewayRecord {

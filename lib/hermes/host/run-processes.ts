@@ -1,11 +1,11 @@
 // Which of the host's processes belong to a run.
-import type { GatewayRun } from '@/lib/hermes/board/gateway-run';
 import type { WorkerClaim } from '@/lib/hermes/board/steered-card';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { statSync } from 'node:fs';
 import type { HostProcess, ProcessTable } from './process-table';
 import { sharesPids } from './processes';
 import { isClaimedHere } from './worker-probe';
+import type { GatewayRun } from '@/lib/hermes/facts';
 
 /** An agent reports itself within moments of its start. */
 const BINDING_SECONDS = 300;

@@ -1,5 +1,4 @@
-import type { GatewayRun } from '@/lib/hermes/board/gateway-run';
-import type { CardRow, LiveCard } from '@/lib/hermes/facts';
+import type { CardRow, LiveCard, GatewayRun } from '@/lib/hermes/facts';
 import { ReadError } from '@/lib/hermes/read-error';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
 import { hostname } from 'node:os';

@@ -18,3 +18,6 @@ export const HERMES_DEFAULTS = {
 
 /** In the order that a card moves through them. */
 export const STATUSES = ['triage', 'todo', 'scheduled', 'ready', 'running', 'blocked', 'review', 'done', 'archived'];
+
+/** A gateway beats every 30 s. */
+export const GATEWAY_SILENCE_SECONDS = 150;

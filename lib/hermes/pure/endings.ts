@@ -1,4 +1,4 @@
-import type { Ending, Run } from '@/lib/hermes/facts';
+import type { Ending, Run, EndingEvidence } from '@/lib/hermes/facts';
 
 const PLAIN_ENDINGS = new Map<string, Ending>([
   ['completed', 'completed'],
@@ -24,37 +24,6 @@ const IMPLIED_EXIT_CODES: Partial<Record<Ending, number>> = {
 
 /** Raise it when `classifyEnding` changes, and the ledger classifies its runs again. */
 export const ENDING_RULES = 2;
-
-/** All that decides how a run ended. The ledger keeps it, since Hermes's gc erases the events that some of it comes from. */
-export interface EndingEvidence {
-  outcome: string | null;
-  /** The start of the dispatcher's own words, redacted, with no digits. */
-  error?: string;
-  /** These are from the run's metadata, under Hermes's names. */
-  trigger_outcome?: string;
-  exit_code?: number;
-  exit_kind?: string;
-  terminal_provider?: true;
-  protocol_violation?: true;
-  infrastructure?: true;
-  kind?: string;
-  /** It has no length and was never claimed. */
-  isPlaceholder?: true;
-  isGatewayRefusal?: true;
-  /** Its last heartbeat was over an hour old when it was taken. */
-  wasSilent?: true;
-  /** Why Hermes killed the worker in a reclaim that it then deferred. */
-  killedFor?: string;
-  /** From the gateway, where an expiry hid it. */
-  lateExitCode?: number;
-  isExpiryCounted?: true;
-  /** Lapsewatch stopped it, which the board records only as a scheduling. */
-  wasStopped?: true;
-  /** That stop was a guardrail's, and no person's. */
-  byGuardrail?: true;
-  /** A worker beats before its first model call. */
-  neverBeat?: true;
-}
 
 export type Classification = Pick<Run, 'exitCode' | 'counted' | 'hadWorker'> & { ending: Ending };
 

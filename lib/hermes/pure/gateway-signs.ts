@@ -1,7 +1,5 @@
 import type { GatewayRecord } from '@/lib/hermes/host/gateway';
-
-/** A gateway beats every 30 s. */
-export const GATEWAY_SILENCE_SECONDS = 150;
+import { GATEWAY_SILENCE_SECONDS } from './constants';
 
 /** A fresh sign outranks a missing pid, which may only be in another container. */
 export function isRunning({ isAlive, hasDied, beatAt, startingAt, stoppedAt }: GatewayRecord, now: number): boolean {

@@ -6,7 +6,7 @@ import { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { configInForce } from '@/lib/rules/dispatch/in-force';
 import { resolveSettings } from '@/lib/rules/dispatch/settings';
 import { contradictionProblem } from '@/lib/rules/self-check/findings';
-import { findConditions, type RatedProblem } from '@/lib/rules/verdict/conditions';
+import { type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { withStakes } from '@/lib/rules/waves/stakes';
 import { omit } from '@/lib/util/collections';
 import { boardProblems, contentProblems, OWN_FAILURE, READING_HISTORY } from './board-problems';
@@ -26,6 +26,7 @@ import type { BoardState } from '@/lib/monitor/handle';
 import { SelfChecker } from './self-checker';
 import { WorkerObserver } from './worker-observer';
 import type { World } from '@/lib/monitor/home/world';
+import { findConditions } from '@/lib/rules/verdict/find-conditions';
 
 interface Gathered extends Record<'canSync' | 'hasFailed' | 'isCopying' | 'isReadingHistory', boolean> {
   location: BoardLocation;

@@ -4,7 +4,6 @@ import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
 import { boughtNothing } from '@/lib/rules/runs/endings';
 import { HistorySum, type History } from '@/lib/rules/runs/history';
 import { chainsOf } from '@/lib/rules/runs/reruns';
-import type { RunCost } from '@/lib/rules/runs/running-cards';
 import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { usdPerHour, type Sample } from '@/lib/rules/spend/burn-rate';
@@ -21,6 +20,7 @@ import { latestFinishedRuns } from '@/lib/store/ledger-queries';
 import { omit, unique } from '@/lib/util/collections';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
+import type { RunCost } from '@/lib/rules/runs/describe-running';
 
 const DAY_SECONDS = 86400;
 const SNAPSHOT_RECLAIMS = 50;

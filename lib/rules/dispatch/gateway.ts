@@ -1,5 +1,6 @@
 import type { GatewayRecord } from '@/lib/hermes/host/gateway';
-import { GATEWAY_SILENCE_SECONDS, isRunning } from '@/lib/hermes/pure/gateway-signs';
+import { isRunning } from '@/lib/hermes/pure/gateway-signs';
+import { GATEWAY_SILENCE_SECONDS } from '@/lib/hermes/pure/constants';
 
 /** A new gateway writes nothing for its first seconds, and the last sign of the old one may be a beat old. */
 const RESTART_SECONDS = 60;

@@ -1,8 +1,8 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
-import type { Guardrail } from '@/lib/rules/runs/guardrails';
 import { fullCapFor, type DispatcherEvidence, type DispatcherState, type DispatcherStatus } from './dispatcher-state';
 import type { Obstacle, OwnReason } from './obstacles';
+import type { Guardrail } from '@/lib/rules/runs/limits';
 
 export type WaitReason =
   OwnReason | 'dispatch_off' | 'memory_pressure' | 'bad_config' | 'capacity' | 'paused' | 'no_dispatcher' | 'next_tick';

@@ -1,17 +1,11 @@
 import type { RuleContext } from '@/lib/rules/context';
-import { bySeverity, type Condition } from '@/lib/rules/verdict/verdict';
+import { bySeverity } from '@/lib/rules/verdict/verdict';
 import { isPresent } from '@/lib/util/collections';
 import { number } from '@/lib/util/format';
 import { CAUSE_NAMES } from './advice';
 import { isEndangered } from './forecast';
-import type { RunningCard } from './running-cards';
+import type { RunningCard, Concern } from './running-cards';
 import { turnsSpentAt } from './turns';
-
-export type Concern = Pick<Condition, 'kind' | 'severity' | 'deadline' | 'since'> & {
-  predicate: string;
-  /** Its deadline comes of working on, not of silence. */
-  isAtPace?: true;
-};
 
 type Judged = Omit<RunningCard, 'concern'>;
 

@@ -1,14 +1,4 @@
-import type { Intent } from '@/lib/contract/intents';
-import type { Assessment } from '@/lib/rules/assess';
-import type { Leftover } from '@/lib/rules/runs/leftovers';
-import type { BudgetStatus } from '@/lib/rules/spend/budget';
-import { isPresent } from '@/lib/util/collections';
-import { percent } from '@/lib/util/format';
-import { cardConditions } from './cards';
-import { intentCondition } from './intents';
-import { lossConditions, type Losses } from './losses';
-import { leftoverCondition, runCondition } from './runs';
-import { bySeverity, type Acknowledgement, type Condition } from './verdict';
+import type { Acknowledgement, Condition } from './verdict';
 
 export interface Problem {
   code: string;
@@ -27,67 +17,6 @@ export type TrackedCondition = Condition & { members: string[]; cardIds?: string
 export interface StoredAcknowledgement extends Acknowledgement {
   key: string;
   members: string[];
-}
-
-export interface ConditionInputs {
-  now: number;
-  assessment: Assessment | null;
-  problems: RatedProblem[];
-  losses: Losses | null;
-  leftovers?: Leftover[];
-  intents?: Intent[];
-  budgets: BudgetStatus[];
-  acknowledgements: StoredAcknowledgement[];
-}
-
-function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
-  if (budget.share < 1 && budget.crossesAt === null) return null;
-  const name = budget.board === null ? 'The monthly budget' : 'This board’s monthly budget';
-  const course = budget.burnCrossesAt ? 'the present burn would cross it within a day' : 'on course to be crossed';
-  return {
-    key: `budget:${budget.board ?? ''}:${budget.unit}`,
-    kind: 'budget',
-    severity: budget.share >= 1 ? 'act' : 'watch',
-    text: budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and ${course}`,
-    members: [budget.month],
-  };
-}
-
-function withAcknowledgement(
-  condition: TrackedCondition,
-  { acknowledgements, now }: ConditionInputs,
-): TrackedCondition {
-  const found = acknowledgements.find(({ key, until }) => key === condition.key && now < until);
-  if (!found || condition.severity !== 'act') return condition;
-  const known = new Set(found.members);
-  if (!condition.members.every((member) => known.has(member))) return condition;
-  return { ...condition, severity: 'watch', acknowledged: { by: found.by, until: found.until } };
-}
-
-/** Everything that keeps a board from being all clear, worst first. */
-export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
-  const { assessment, losses, leftovers = [], intents = [], problems, budgets, now } = inputs;
-  const conditions: (TrackedCondition | null | false)[] = [
-    ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
-    ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
-    ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
-    ...intents.map((intent) => intentCondition(intent, now)),
-    ...budgets.map(budgetCondition),
-    ...problems.map(
-      ({ code, severity, brief }): TrackedCondition | null =>
-        severity && {
-          key: `problem:${code}`,
-          kind: severity === 'unknown' ? 'unreadable' : 'problem',
-          severity,
-          text: brief,
-          members: [],
-        },
-    ),
-  ];
-  return conditions
-    .filter(isPresent)
-    .map((condition) => withAcknowledgement(condition, inputs))
-    .sort(bySeverity);
 }
 
 export function problem(

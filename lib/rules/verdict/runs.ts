@@ -2,9 +2,10 @@ import type { Leftover } from '@/lib/rules/runs/leftovers';
 import { measuredTokens } from '@/lib/rules/spend/baseline';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
-import { byDanger, type RunningCard } from '@/lib/rules/runs/running-cards';
+import { type RunningCard } from '@/lib/rules/runs/running-cards';
 import type { TrackedCondition } from './conditions';
 import { bySeverity } from './verdict';
+import { byDanger } from '@/lib/rules/runs/describe-running';
 
 /** The condition that a running card raises. Growing worse makes it a new one, which no acknowledgement covers. */
 export function runCondition({

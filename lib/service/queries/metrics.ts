@@ -3,7 +3,6 @@ import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
 import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
 import { PROGRESS_STATES } from '@/lib/rules/runs/progress';
-import { burnOf } from '@/lib/rules/runs/running-cards';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
 import { incidentsOn } from '@/lib/rules/verdict/incidents';
 import { CONDITION_KINDS, VERDICTS } from '@/lib/rules/verdict/verdict';
@@ -11,6 +10,7 @@ import { boardsFor } from '@/lib/service/lookup';
 
 import { sumOf } from '@/lib/util/collections';
 import type { Gauge as Series } from 'prom-client';
+import { burnOf } from '@/lib/rules/runs/describe-running';
 
 /** Name, help, and labels beside `board`. Names that end in `_total` are counters. */
 const METRICS = {

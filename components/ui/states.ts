@@ -46,6 +46,7 @@ const KINDS: Record<ConditionKind, [word: string, icon: LucideIcon]> = {
   rerun: ['Rerun', RefreshCw],
   hung: ['Waiting long', Hourglass],
   credentials: ['Credentials', KeyRound],
+  paused: ['Paused', CirclePause],
   guardrail_hold: ['Held', CirclePause],
   launch_refused: ['Cannot start', Ban],
   stuck: ['Stuck', Ban],

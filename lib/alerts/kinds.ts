@@ -24,6 +24,7 @@ export const ALERT_KIND_OF: Record<ConditionKind, AlertKind> = {
   budget: 'budget',
   credentials: 'credentials',
   guardrail_hold: 'guardrail',
+  paused: 'guardrail',
   stopped: 'stopped',
   problem: 'problem',
   rate_limit: 'rate_limit',

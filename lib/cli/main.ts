@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { check, testAlerts, tokenCommands } from './commands';
 import { doctor } from './doctor';
 import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from '@/lib/settings/options';
+import { pauseCommand, resumeCommand, type PauseFlags } from './pause-commands';
 import { serve } from './serve';
 import { installService, uninstallService } from './service-command';
 import { UsageError } from '@/lib/util/usage-error';
@@ -17,6 +18,18 @@ function wholeNumber(largest: number, hint: string): (value: string) => number {
     if (!/^\d+$/.test(value) || Number(value) > largest) throw new InvalidArgumentError(hint);
     return Number(value);
   };
+}
+
+function spanOfTime(value: string): number {
+  const [, count, unit = ''] = /^(\d+) ?([smhd])$/i.exec(value.trim()) ?? [];
+  if (!count) throw new InvalidArgumentError('Give a whole number and a unit, such as 30m, 8h or 2d.');
+  return Number(count) * ({ m: 60, h: 3600, d: 86400 }[unit.toLowerCase()] ?? 1);
+}
+
+function positiveAmount(value: string): number {
+  const amount = /^\$?\d+(?:\.\d+)?$/.test(value) ? Number(value.replace('$', '')) : 0;
+  if (amount <= 0) throw new InvalidArgumentError('Give a plain number above 0, such as 5 or 2.50.');
+  return amount;
 }
 
 function notEmpty(value: string): string {
@@ -110,6 +123,23 @@ function buildProgram(packageRoot: string): Command {
     .command('test')
     .description('send a test message to every channel')
     .action(async () => void (process.exitCode = await testAlerts(options())));
+  const scoped = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option('--board <slug>', 'only this board', notEmpty)
+      .option('--profile <name>', 'only this profile', notEmpty)
+      .option('--card <id>', 'only this card', notEmpty)
+      .option('--wave <id>', 'only the wave that has this card', notEmpty);
+  scoped('pause', 'make workers wait before their next model call, and start no card')
+    .option('--for <time>', 'resume after so long, such as 30m, 8h or 2d', spanOfTime)
+    .option('--note <text>', 'why')
+    .option('--stop', 'stop the runs that have no gate, instead of letting them finish')
+    .action(async (flags: PauseFlags) => void (process.exitCode = await pauseCommand(options(), flags)));
+  scoped('resume', 'end a pause')
+    .option('--more <amount>', 'how much more a limit’s pause may spend', positiveAmount)
+    .option('--all', 'end every pause of this home')
+    .action(async (flags: PauseFlags) => void (process.exitCode = await resumeCommand(options(), flags)));
   // Set last, since subcommands would inherit it.
   return program.allowExcessArguments();
 }

@@ -3,6 +3,8 @@ import { GUARDRAIL_ACTOR, WITHDRAWN, type AuditAction, type AuditEntry } from '.
 export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   unblock: ['unblock it', 'unblocked it'],
   acknowledge: ['acknowledge it', 'acknowledged it'],
+  pause: ['pause it', 'paused it'],
+  resume: ['resume it', 'resumed it'],
   nudge: ['nudge it', 'nudged it'],
   retry: ['retry it', 'retried it'],
   hold: ['hold it', 'held it'],
@@ -19,7 +21,9 @@ export function whatHappened(entry: AuditEntry): string {
   const { action, result, detail } = entry;
   const who = whoIs(entry);
   if (action === 'acknowledge' && detail === WITHDRAWN) return `${who} withdrew an acknowledgement.`;
-  const [asked, did] = VERBS[action];
+  // A pause can be about more than a card, and its entry says what.
+  const [asked, did] =
+    entry.cardId || !['pause', 'resume'].includes(action) ? VERBS[action] : [`${action} work`, `${action}d work`];
   const sentences: Record<AuditEntry['result'], string> = {
     unblocked: `${who} ${did}, and it went to ${detail}.`,
     done: `${who} ${did}. ${detail}`,

@@ -2,6 +2,7 @@ import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import * as z from 'zod';
 import { NONE } from './runs';
 import { HAD } from './cards';
+import { SCOPES } from './intents';
 import { LIMITS } from './limits';
 import { CARD_ACTIONS } from './audit';
 
@@ -122,6 +123,24 @@ export const actionBody = z.object({
     .nullish(),
 });
 
+export const pauseBody = z.object({
+  scope: z.enum(SCOPES, `must be one of ${SCOPES.join(', ')}`),
+  board: text.trim().toLowerCase().nullish(),
+  profile: text.trim().toLowerCase().nullish(),
+  /** For a wave, any of its cards. */
+  cardId: text.trim().nullish(),
+  until: time.nullish(),
+  stopsUngated: z.boolean('must be true or false').nullish(),
+  note: note.nullish(),
+  name: name.nullish(),
+});
+
+export const resumeBody = z.object({
+  /** How much more a limit's pause may spend, in that limit's unit. */
+  more: z.number('must be a number').positive('must be more than 0').max(1e12, 'is too large').nullish(),
+  name: name.nullish(),
+});
+
 export const acknowledgeBody = z.object({
   key: upTo(400).min(1, 'must not be empty'),
   /** 0 withdraws an acknowledgement. */
@@ -142,5 +161,7 @@ export type AuditQuery = z.infer<typeof auditQuery>;
 export type WavesQuery = z.infer<typeof wavesQuery>;
 export type RunsQuery = z.infer<typeof runsQuery>;
 export type UnblockBody = z.infer<typeof unblockBody>;
+export type PauseBody = z.infer<typeof pauseBody>;
+export type ResumeBody = z.infer<typeof resumeBody>;
 export type ActionBody = z.infer<typeof actionBody>;
 export type AcknowledgeBody = z.infer<typeof acknowledgeBody>;

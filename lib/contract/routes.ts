@@ -14,12 +14,15 @@ import {
   commentsQuery,
   historyQuery,
   pageQuery,
+  pauseBody,
+  resumeBody,
   runsQuery,
   searchQuery,
   spendQuery,
   unblockBody,
   wavesQuery,
 } from './inputs';
+import type { Pause, ResumeAnswer } from './pauses';
 import type { RunList } from './runs';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
 import type { SpendReport } from './spend';
@@ -39,6 +42,9 @@ export interface Answers {
   'GET /api/boards/{slug}/history': BoardHistory;
   'POST /api/boards/{slug}/unblock': { results: UnblockResult[] };
   'POST /api/boards/{slug}/acknowledge': { until: number };
+  'GET /api/pauses': { pauses: Pause[] };
+  'POST /api/pauses': { id: number; detail: string };
+  'POST /api/pauses/{id}/resume': ResumeAnswer;
   'GET /api/live': { pulse: Pulse; snapshots: Snapshot[] };
   'GET /api/stream': Response;
   'GET /api/spend': SpendReport;
@@ -65,6 +71,8 @@ export const INPUTS = {
   'POST /api/boards/{slug}/unblock': unblockBody,
   'POST /api/boards/{slug}/acknowledge': acknowledgeBody,
   'POST /api/boards/{slug}/cards/{id}/actions': actionBody,
+  'POST /api/pauses': pauseBody,
+  'POST /api/pauses/{id}/resume': resumeBody,
   'GET /api/live': boardsQuery,
   'GET /api/stream': boardsQuery,
   'GET /api/spend': spendQuery,

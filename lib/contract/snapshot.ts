@@ -10,6 +10,7 @@ import type { Spend } from '@/lib/rules/spend/run-cost';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { Problem } from '@/lib/rules/verdict/conditions';
 import type { Condition, Verdict } from '@/lib/rules/verdict/verdict';
+import type { Pause } from './pauses';
 
 /** Every viewer gets the same snapshot, so it holds no error text. */
 export type BlockedCard = Omit<StoppedCard, 'evidence' | 'warnings'>;
@@ -42,6 +43,8 @@ export interface Snapshot {
   blockedTotal: number;
   waiting: WaitingCard[];
   waitingTotal: number;
+  /** Those in force that reach this board. */
+  pauses: Pause[];
   dispatcher: DispatcherState | null;
   rateLimit: RateLimitIncident | null;
   recent: Counts | null;

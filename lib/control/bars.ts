@@ -105,12 +105,17 @@ export function barsOn(board: BoardControls, inspection: Inspection, hands: Hand
     const stop = stopBar(board, inspection, hands);
     return { nudge: nudgeBar(board, card), retry: stop, hold: stop, reassign: stop, release: inapplicable, end_worker };
   }
+  const waiting = board.state.assessment?.waiting.find(({ id }) => id === card.id);
   const reassign = hands.hasHermes() ? null : bar(NO_HERMES, assignCommand(board.slug, card.id, 'PROFILE'));
   return {
     nudge: inapplicable,
     retry: inapplicable,
-    hold: canParkIdle(card) ? null : inapplicable,
-    release: status === 'scheduled' ? releaseBar(board, inspection) : inapplicable,
+    hold: canParkIdle(card) || waiting?.isParked ? null : inapplicable,
+    release: waiting?.isParked
+      ? bar('A pause has parked it. Resume that, and it goes back to ready.')
+      : status === 'scheduled'
+        ? releaseBar(board, inspection)
+        : inapplicable,
     reassign: status === 'done' || status === 'archived' ? inapplicable : reassign,
     end_worker,
   };

@@ -1,4 +1,5 @@
 // The steps of an action on one card. What has been done is read from the board, never remembered.
+import { closeParked, saveParked } from '@/lib/store/pauses';
 import {
   assignmentsSince,
   hasEvent,
@@ -27,6 +28,8 @@ export interface CardWish {
   model: string | null;
   /** A reassignment also frees the card from the stop that it was in. */
   unblocks: boolean;
+  /** The hold stands in for a pause, and ends with it. */
+  isForPause?: true;
 }
 
 /** Each of our own writes is known by the kind of event that it ends on. */
@@ -92,8 +95,9 @@ async function end(pass: CardPass, ...workers: (ProvenWorker | null | undefined)
 }
 
 /** A guardrail's reason can pass while its hold is delayed. Doubt does not count. */
-function isExcused({ board, intent: { guardrail, target } }: CardPass): boolean {
+function isExcused({ board, intent: { guardrail, target, wish } }: CardPass): boolean {
   const run = board.state.assessment?.running.find(({ id }) => id === target);
+  if (wish.isForPause) return run?.pauseIds.length === 0;
   return (
     guardrail !== null &&
     run !== undefined &&
@@ -116,7 +120,7 @@ async function stopRun(pass: CardPass, runId: number): Promise<number | null> {
     const { now } = board.state.snapshot;
     if (isExcused(pass)) {
       if (now - (intent.steps.askedAt ?? -Infinity) < LATE_HERMES_SECONDS) return null;
-      throw new Overtaken('The run no longer breaches the guardrail, so it was left to go on.');
+      throw new Overtaken('Its reason has passed, so the run was left to go on.');
     }
     const proof = await prove(pass, runId);
     if ('refusal' in proof) throw new Setback(proof.refusal);
@@ -136,6 +140,8 @@ async function stopRun(pass: CardPass, runId: number): Promise<number | null> {
   pass.made.push('Its worker has ended.');
   pass.left = 'The rest has not been done.';
   pass.note({}, { eventId });
+  const parked = { cardId: intent.target, eventId, runId };
+  if (intent.wish.isForPause) board.record((store, boardId) => saveParked(store, boardId, parked));
   return eventId;
 }
 
@@ -243,7 +249,13 @@ export async function driveCard(pass: CardPass): Promise<string | null> {
     await (action === 'hold' ? comment(pass) : release(pass, holdEventId));
   } else if (action === 'hold') {
     pass.left = 'The card has not been parked.';
-    await writeOnce(pass, 'scheduled', parkIdle);
+    // A person's hold takes a card over from the pause that parked it.
+    const parked = wish.holdEventId === null ? null : { cardId: pass.intent.target, eventId: wish.holdEventId };
+    if (!parked) await writeOnce(pass, 'scheduled', parkIdle);
+    else {
+      pass.note({}, { eventId: parked.eventId });
+      pass.board.record((store, boardId) => closeParked(store, boardId, parked));
+    }
     await comment(pass);
   } else {
     await assign(pass, 'profile', null);

@@ -1,34 +1,87 @@
+import { countAskedAtMs } from '@/lib/hermes/host/gate';
+import { sweepGateRecords } from '@/lib/hermes/write/gate';
 import type { Hands } from '@/lib/hermes/write/hands';
 import { logFailure } from '@/lib/log/log';
+import { pace } from '@/lib/monitor/clock';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { raiseHolds } from './guardrails';
+import { freeCallsUnder, hasActingLimit } from './limits';
+import { raisePauses } from './pause-guardrails';
 import { Reconciler } from './reconciler';
 
 const TURN_MS = 1000;
+/** Near a limit a worker waits for its last call to be counted, so its request is looked for this often. */
+const LISTEN_MS = 50;
+/** However many workers ask, counting rests this many times as long as it took. */
+const REST_FACTOR = 10;
+/** With nobody asking, the count is renewed often enough for the gate to know that we are there. */
+const RECOUNT_MS = 4000;
+const SWEEP_MS = 3600_000;
 
 /** What happens with no request: guardrails raise intents, and the reconciler carries them out. */
 export class Control {
   readonly reconciler: Reconciler;
+  private readonly isSweepDue: () => boolean;
+  private countedMs = -Infinity;
 
   constructor(
     private readonly monitor: ActionHost,
     hands: Hands,
   ) {
     this.reconciler = new Reconciler(monitor, hands);
+    this.isSweepDue = pace(monitor.clock, SWEEP_MS);
   }
 
   async turn(): Promise<void> {
+    const { monitor, reconciler } = this;
+    if (monitor.policy.isReadOnly) return;
     try {
-      unlessStoreFails(() => raiseHolds(this.monitor), null);
+      if (!monitor.clock.isFrozen) unlessStoreFails(() => this.guard(), null);
+      reconciler.pauses.writeGate();
     } finally {
-      await this.reconciler.turn();
+      await reconciler.turn();
     }
+    const isRunning = (name: string): boolean =>
+      monitor.boards.some(({ slug, state }) =>
+        state.assessment?.running.some(({ id }) => name === `${slug}.${id}.json`),
+      );
+    if (this.isSweepDue()) sweepGateRecords(monitor.home, isRunning);
   }
 
   start(): void {
-    const turn = (): void => void this.turn().catch((error) => logFailure(error, { part: 'control' }));
-    turn();
-    setInterval(turn, TURN_MS).unref();
+    let turnedMs = -Infinity;
+    let restMs = 0;
+    const listen = (): void => {
+      const startedMs = performance.now();
+      if (startedMs - turnedMs >= (this.isAsked ? restMs : TURN_MS)) {
+        void this.turn().catch((error) => logFailure(error, { part: 'control' }));
+        turnedMs = performance.now();
+        restMs = Math.min(TURN_MS, (turnedMs - startedMs) * REST_FACTOR);
+      }
+      const isListening =
+        this.reconciler.pauses.count && this.monitor.boards.some(({ state }) => state.assessment?.running.length);
+      setTimeout(listen, isListening ? LISTEN_MS : TURN_MS).unref();
+    };
+    listen();
+  }
+
+  private get isAsked(): boolean {
+    const { count } = this.reconciler.pauses;
+    // A file's time can lag the clock by a tick of the system's.
+    return count !== null && countAskedAtMs(this.monitor.home) > count.countedAtMs - LISTEN_MS;
+  }
+
+  /** The gate is told of a count only once every pause that it calls for has been recorded. */
+  private guard(): void {
+    const { monitor } = this;
+    const { pauses } = this.reconciler;
+    const [countedAtMs, nowMs] = [Date.now(), monitor.clock.elapsedMs()];
+    const isLimited = hasActingLimit(monitor);
+    const isCounted = isLimited && (this.isAsked || nowMs - this.countedMs >= RECOUNT_MS) && monitor.recount();
+    if (raisePauses(monitor)) monitor.refreshPauses();
+    raiseHolds(monitor);
+    if (isCounted) this.countedMs = nowMs;
+    pauses.count = isCounted ? { countedAtMs, freeCalls: freeCallsUnder(monitor) } : isLimited ? pauses.count : null;
   }
 }

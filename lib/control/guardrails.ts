@@ -17,16 +17,18 @@ interface Due {
   breach: Breach;
 }
 
-/** Only on a fresh read, and on a session that is surely the run's. */
+/** A guardrail acts only on a fresh and whole read. */
+export function isReliable({ state, freshness: { canSync, isCopying, ageSeconds } }: BoardControls): boolean {
+  return state.snapshot.verdict !== 'unknown' && canSync && !isCopying && (ageSeconds ?? Infinity) < STALE_DATA_SECONDS;
+}
+
+/** A hold also needs a session that is surely the run's. */
 function dueOn(board: BoardControls): Due[] {
   const { assessment, snapshot } = board.state;
   const breaching = assessment?.running.filter(
     ({ runId, breaches }) => runId !== null && breaches.some(({ holds }) => holds),
   );
-  if (!breaching?.length) return [];
-  const { canSync, isCopying, ageSeconds } = board.freshness;
-  if (snapshot.verdict === 'unknown' || !canSync || isCopying || (ageSeconds ?? Infinity) >= STALE_DATA_SECONDS)
-    return [];
+  if (!breaching?.length || !isReliable(board)) return [];
   const inHand = board.ledger.intents().filter(({ action }) => ['hold', 'retry', 'reassign'].includes(action));
   return breaching.flatMap((card) => {
     const breach = card.breaches.findLast(({ holds }) => holds);
@@ -53,8 +55,7 @@ function raiseHold({ board, card, breach: { guardrail, predicate } }: Due, at: n
 }
 
 /** Records an intent to hold each run that breaches a guardrail which is set to hold. It remembers nothing. */
-export function raiseHolds({ now, policy, clock, boards }: ActionHost): void {
-  if (policy.isReadOnly || clock.isFrozen) return;
+export function raiseHolds({ now, boards }: ActionHost): void {
   const due = boards.flatMap(dueOn).sort((a, b) => (b.card.usdPerHour ?? 0) - (a.card.usdPerHour ?? 0));
   const loops = due.filter(({ breach }) => breach.guardrail === 'loop');
   const lately = sumOf(

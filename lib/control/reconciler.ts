@@ -7,6 +7,7 @@ import type { AuditChange } from '@/lib/store/audit';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { saveIntent } from '@/lib/store/intents';
 import { driveCard, type CardPass } from './card-steps';
+import { PauseReconciler } from './pause-reconciler';
 import { Overtaken, Pass, Setback } from './pass';
 
 const RETRY_MS = { first: 1000, longest: 30_000 };
@@ -46,12 +47,15 @@ function outcomeOf(error: unknown, { made, left }: Pass): Outcome {
 
 /** Drives each open intent until it is done or overtaken. A lock, a timeout and a restart are all just another try. */
 export class Reconciler {
+  readonly pauses: PauseReconciler;
   private open = new Map<number, Open>();
 
   constructor(
     private readonly monitor: ActionHost,
     readonly hands: Hands,
-  ) {}
+  ) {
+    this.pauses = new PauseReconciler(monitor);
+  }
 
   isDriving(id: number): boolean {
     return Boolean(this.open.get(id)?.running);
@@ -59,11 +63,13 @@ export class Reconciler {
 
   /** Tries the intents that are due, the longest waiting first. */
   async turn(): Promise<void> {
+    // It may raise holds, and does so before it first waits.
+    const pausing = this.pauses.turn();
     const nowMs = this.monitor.clock.elapsedMs();
     const open = [...this.load().values()];
     const places = AT_ONCE - open.filter(({ running }) => running).length;
     const due = open.filter(({ running, dueMs }) => !running && dueMs <= nowMs).sort((a, b) => a.dueMs - b.dueMs);
-    await Promise.all(due.slice(0, Math.max(0, places)).map((own) => this.run(own)));
+    await Promise.all([pausing, ...due.slice(0, Math.max(0, places)).map((own) => this.run(own))]);
   }
 
   /** Tries this one now. Null if it is not open. */
@@ -82,7 +88,7 @@ export class Reconciler {
           return { intent, board, dueMs: known?.dueMs ?? 0, failures: known?.failures ?? 0, running: null };
         }),
       );
-    const open = this.monitor.policy.isReadOnly ? [] : unlessStoreFails(read, [...this.open.values()]);
+    const open = unlessStoreFails(read, [...this.open.values()]);
     return (this.open = new Map(open.map((own) => [own.intent.id, own])));
   }
 

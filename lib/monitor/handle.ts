@@ -1,4 +1,7 @@
 // All that the service and the alerts may touch of the monitor.
+import type { Intent } from '@/lib/contract/intents';
+import type { Pause, PauseWish } from '@/lib/contract/pauses';
+import type { Allowances } from '@/lib/rules/runs/limits';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { Connection } from '@/lib/hermes/connection';
 import type { UsagePart } from '@/lib/hermes/facts';
@@ -115,10 +118,22 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   /** The last hour's spend on these ledgers. */
   burnOn: (ledgers: LedgerView[]) => Burn;
   budgets: () => BudgetStatus[];
+  /** Those in force, without their effect. */
+  pauses: () => Pause[];
+  allowances: () => Allowances;
   subscribe: (listener: Listener) => () => void;
 }
 
-export type ActionHost = Boards<BoardControls>;
+export interface ActionHost extends Boards<BoardControls> {
+  /** Names this store, among others that may watch the same home. */
+  readonly storeId: string;
+  /** The pauses in force, and the resumes that have not ended. */
+  pauseIntents: () => Intent<PauseWish>[];
+  /** Shows every viewer a pause that has begun or ended. */
+  refreshPauses: () => void;
+  /** Measures every running run now, and rebuilds what that changes. Returns false if some could not be measured. */
+  recount: () => boolean;
+}
 
 /** Alerts keep their own state in the store. */
 export interface AlertHost extends Boards {

@@ -1,3 +1,6 @@
+import type { Intent } from '@/lib/contract/intents';
+import type { Pause, PauseWish } from '@/lib/contract/pauses';
+import { PauseFacts } from '@/lib/monitor/home/pause-facts';
 import type { UsagePart } from '@/lib/hermes/facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home } from '@/lib/hermes/host/home';
@@ -5,6 +8,7 @@ import { toReadError } from '@/lib/hermes/read-error';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
 import { idleGuardrails } from '@/lib/rules/runs/guardrails';
+import type { Allowances } from '@/lib/rules/runs/limits';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
@@ -36,12 +40,16 @@ const FIRST_WORK = { ms: 300, events: 50_000, boards: 20 };
 export class Monitor implements World, AlertHost, ActionHost {
   readonly ledgerHome: string;
   readonly stateFiles: StateFiles;
+  readonly pauseFacts: PauseFacts;
+  readonly storeId: string;
   readonly budgets: () => BudgetStatus[];
   private readonly roster = new Roster(this);
   private readonly census: SessionCensus;
   private readonly health: ServerHealth;
   private readonly scheduler: Scheduler;
   private facts: HomeFacts;
+  /** What the budgets were last made to count. */
+  private counted = '';
 
   constructor(
     readonly home: Home,
@@ -54,10 +62,16 @@ export class Monitor implements World, AlertHost, ActionHost {
   ) {
     this.facts = readHomeFacts(this, env, []);
     this.ledgerHome = ledgerHome(home);
+    this.pauseFacts = new PauseFacts(store, this.ledgerHome);
+    this.storeId = store.file;
     this.stateFiles = new StateFiles(clock);
     this.census = new SessionCensus(this);
     this.health = new ServerHealth(store, clock);
-    const budgetInputs = (): unknown[] => [this.policy, this.policy.budgets.length > 0 && this.isBackfilling];
+    const budgetInputs = (): unknown[] => [
+      this.policy,
+      this.counted,
+      this.policy.budgets.length > 0 && [this.isBackfilling, ...this.allowances().values()].join(),
+    ];
     this.budgets = cached(clock, 10_000, budgetInputs, () => judgeBudgets(this));
     const isDiscoveryDue = pace(clock, 2000);
     this.scheduler = new Scheduler(this.roster, clock, {
@@ -157,6 +171,35 @@ export class Monitor implements World, AlertHost, ActionHost {
     return this.boards;
   }
 
+  pauses(): Pause[] {
+    return this.pauseFacts.inForce(this.now);
+  }
+
+  pauseIntents(): Intent<PauseWish>[] {
+    return this.pauseFacts.intents();
+  }
+
+  allowances(): Allowances {
+    return this.pauseFacts.allowances();
+  }
+
+  /** A board with no open card has nothing to pause, and the loop soon reaches it. */
+  refreshPauses(): void {
+    for (const watcher of this.watchers)
+      if (!watcher.isDormant || this.watchers.length <= FIRST_WORK.boards) this.roster.publish(watcher);
+  }
+
+  recount(): boolean {
+    const busy = this.watchers.filter(({ source }) => source.live?.counts.running);
+    const before = busy.map(({ ledger }) => ledger.version);
+    const results = busy.map((watcher) => ({ hasChanged: watcher.poll(), isWhole: watcher.recount() }));
+    this.counted = this.watchers.map(({ ledger }) => ledger.version).join();
+    busy.forEach((watcher, index) => {
+      if (results[index]?.hasChanged || watcher.ledger.version !== before[index]) this.roster.publish(watcher);
+    });
+    return results.every(({ isWhole }) => isWhole);
+  }
+
   burnOn(ledgers: LedgerView[]): Burn {
     return burnOn(this, ledgers);
   }
@@ -176,7 +219,10 @@ export class Monitor implements World, AlertHost, ActionHost {
   problems(): RatedProblem[] {
     return [
       ...(this.isTurning ? [] : [OWN_FAILURE]),
-      ...this.health.problems(strayBudgets(this), idleGuardrails(this.policy.guardrails, this.config.profiles)),
+      ...this.health.problems(
+        strayBudgets(this),
+        idleGuardrails(this.policy.guardrails, this.config.profiles, this.policy.budgets.length > 0),
+      ),
       ...this.outsideProblems(),
     ];
   }
@@ -209,6 +255,12 @@ export class Monitor implements World, AlertHost, ActionHost {
     const { config, now } = this;
     const budgets = unlessStoreFails(this.budgets, []).map(({ share, crossesAt }) => [share >= 1, crossesAt === null]);
     const gateway = judgeGateway(config.gateways, null, now)?.state;
-    return JSON.stringify([omit(config, 'gateways', 'idleGateways'), gateway, this.problems(), budgets]);
+    return JSON.stringify([
+      omit(config, 'gateways', 'idleGateways'),
+      gateway,
+      this.problems(),
+      budgets,
+      this.pauseIntents(),
+    ]);
   }
 }

@@ -1,3 +1,5 @@
+import type { Pause } from '@/lib/contract/pauses';
+import type { GateView } from '@/lib/rules/pauses/gate';
 import type { LiveBoard, LiveCard } from '@/lib/hermes/facts';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { judgeDispatcher, type DispatcherState, type Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
@@ -32,6 +34,10 @@ export interface Surroundings {
   costOf: (card: LiveCard) => RunCost;
   sessionOf: (card: LiveCard) => SessionView;
   holdOf: (card: LiveCard) => Hold | undefined;
+  pausesOver: (card: LiveCard) => Pause[];
+  gateOf: (card: LiveCard) => Omit<GateView, 'pauseIds'>;
+  /** It is in a hold that a pause made. */
+  isParked: (card: LiveCard) => boolean;
 }
 
 /** Judges every unfinished card, and the dispatcher. */
@@ -55,13 +61,30 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const dispatcher = judgeDispatcher(evidence, context);
   return {
     running: running
-      .map(({ card, seen }) => describeRunning(card, seen, around.costOf(card), around.sessionOf(card), context))
+      .map(({ card, seen }) =>
+        describeRunning(
+          card,
+          seen,
+          around.costOf(card),
+          around.sessionOf(card),
+          { ...around.gateOf(card), pauseIds: around.pausesOver(card).map(({ id }) => id) },
+          context,
+        ),
+      )
       .sort(byDanger),
     stopped: others
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),
     waiting: describeWaiting(
-      waiting.map((own) => ({ ...own, hold: around.holdOf(own.card) })),
+      waiting.map((own) => {
+        const isParked = around.isParked(own.card);
+        return {
+          ...own,
+          isParked,
+          pauses: around.pausesOver(own.card),
+          hold: isParked ? undefined : around.holdOf(own.card),
+        };
+      }),
       dispatcher,
       evidence,
       context,

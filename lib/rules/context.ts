@@ -1,7 +1,7 @@
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Release } from '@/lib/hermes/releases';
 import type { DispatcherSettings } from '@/lib/rules/dispatch/settings';
-import type { Guardrails } from '@/lib/rules/runs/limits';
+import type { Guarded } from '@/lib/rules/runs/limits';
 
 export interface Thresholds {
   quietSeconds: number;
@@ -36,11 +36,10 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
 export const STALE_DATA_SECONDS = 15;
 
 /** What every rule about a live board may depend on. */
-export interface RuleContext {
+export interface RuleContext extends Guarded {
   now: number;
   release: Release;
   settings: DispatcherSettings;
   config: DispatcherConfig;
   thresholds: Thresholds;
-  guardrails: Guardrails;
 }

@@ -6,11 +6,14 @@ import type {
   AuditQuery,
   CardsQuery,
   HistoryQuery,
+  PauseBody,
+  ResumeBody,
   RunsQuery,
   SpendQuery,
   UnblockBody,
   WavesQuery,
 } from '@/lib/contract/inputs';
+import type { Pause } from '@/lib/contract/pauses';
 import type { RunList } from '@/lib/contract/runs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
@@ -24,6 +27,7 @@ import { soon } from '@/lib/monitor/patience';
 import { worstBoardFirst } from '@/lib/rules/verdict/verdict';
 import { acknowledge } from '@/lib/service/commands/acknowledge';
 import { act } from '@/lib/service/commands/act';
+import { listPauses, pause, resume } from '@/lib/service/commands/pause';
 import { unblock } from '@/lib/service/commands/unblock';
 import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
@@ -114,6 +118,18 @@ export class Service {
 
   act(slug: string, cardId: string, body: ActionBody, viewer: Viewer): Promise<ActionAnswer> {
     return act(this.monitor, this.reconciler, slug, cardId, body, viewer);
+  }
+
+  pauses(): { pauses: Pause[] } {
+    return { pauses: listPauses(this.monitor) };
+  }
+
+  pause(body: PauseBody, viewer: Viewer): ReturnType<typeof pause> {
+    return pause(this.monitor, this.reconciler, body, viewer);
+  }
+
+  resume(id: number, body: ResumeBody, viewer: Viewer): ReturnType<typeof resume> {
+    return resume(this.monitor, this.reconciler, id, body, viewer);
   }
 
   spend(query: SpendQuery): Promise<SpendReport> {

@@ -50,15 +50,16 @@ function budgetsFrom({ budget = {} }: SettingsFile): BudgetLimit[] {
 }
 
 function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {
-  const limits = ({ run_usd, card_usd, hold }: typeof guardrails): Limits => ({
+  const limits = ({ run_usd, card_usd, hold, pause }: typeof guardrails): Limits => ({
     runUsd: run_usd,
     cardUsd: card_usd,
     holds: hold,
+    pauses: pause,
   });
   const profiles = Object.entries(guardrails.profiles ?? {}).map(
     ([name, own]) => [name.toLowerCase(), limits(own)] as const,
   );
-  return { ...limits(guardrails), profiles: new Map(profiles) };
+  return { ...limits(guardrails), waveUsd: guardrails.wave_usd, profiles: new Map(profiles) };
 }
 
 function policyFrom(file: SettingsFile, flags: Flags): Policy {

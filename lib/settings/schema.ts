@@ -2,7 +2,7 @@ import { ALERT_KINDS, WEB_CHANNELS } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
 import { LOG_LEVELS } from '@/lib/log/log';
 import * as z from 'zod';
-import { GUARDRAILS } from '@/lib/rules/runs/limits';
+import { GUARDRAILS, HOLDING_GUARDRAILS } from '@/lib/rules/runs/limits';
 
 const NUMBER_HINT = 'must be a plain number, with no unit or separators';
 
@@ -36,7 +36,8 @@ const portSchema = number(
 const limits = {
   run_usd: positive,
   card_usd: positive,
-  hold: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
+  hold: z.preprocess((value) => [value].flat(), z.array(oneOf(HOLDING_GUARDRAILS))),
+  pause: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
 };
 const budget = { usd: positive, tokens: whole(1) };
 
@@ -77,7 +78,11 @@ export const settingsSchema = section({
   chat_tokens: whole(1),
   hermes_command: text,
   previews: flag,
-  guardrails: section({ ...limits, profiles: z.record(z.string(), section(limits).partial()) }).partial(),
+  guardrails: section({
+    ...limits,
+    wave_usd: positive,
+    profiles: z.record(z.string(), section(limits).partial()),
+  }).partial(),
   thresholds: section({
     quiet_seconds: whole(1),
     at_risk_seconds: whole(1),

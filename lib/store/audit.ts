@@ -84,6 +84,7 @@ export function listAudit(
        AND (@cardId IS NULL OR card_id = @cardId)
        AND NOT EXISTS (SELECT 1 FROM audit a WHERE a.board_id = @board AND a.card_id = e.card_id AND (a.freed_event_id = e.event_id
          OR (a.action = 'unblock' AND a.at = e.at AND a.event_id = e.event_id AND a.result <> 'not_applied')))
+       AND NOT EXISTS (SELECT 1 FROM parked_cards p WHERE p.board_id = @board AND p.card_id = e.card_id AND p.freed_event_id = e.event_id)
      ORDER BY at DESC, id DESC LIMIT @limit`,
     { board: board.id, cardId, since, limit },
   );

@@ -1,3 +1,4 @@
+import { parkedCards, type ParkedCard } from './pauses';
 import type { AuditEntry } from '@/lib/contract/audit';
 import type { Intent } from '@/lib/contract/intents';
 import type { ListedRun } from '@/lib/contract/runs';
@@ -123,6 +124,10 @@ export class LedgerView {
 
   holdsOf(cardId: string): ReturnType<typeof holdsOf> {
     return holdsOf(this.store, this.board.id, cardId);
+  }
+
+  parkedCards(): ParkedCard[] {
+    return parkedCards(this.store, this.board.id);
   }
 
   intents(): Intent[] {

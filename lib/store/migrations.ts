@@ -176,6 +176,18 @@ export const MIGRATIONS = [
     WHERE result = 'done' AND (action IN ('retry', 'release') OR (action = 'reassign' AND coalesce(detail, '') <> 'It is reassigned.'));
   ALTER TABLE audit DROP COLUMN plan;
 
+  -- The cards that pauses have parked, by the event that parked each. run_id is a run that had to be stopped for it.
+  CREATE TABLE parked_cards (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, event_id INTEGER NOT NULL, run_id INTEGER, freed_event_id INTEGER,
+    is_over INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (board_id, card_id, event_id)
+  ) WITHOUT ROWID;
+  CREATE INDEX parked_now ON parked_cards (board_id) WHERE NOT is_over;
+
+  -- The limit that a person named on resuming past one or, for a loop, the time from which it is guarded again.
+  CREATE TABLE allowances (
+    home TEXT NOT NULL, key TEXT NOT NULL, value REAL NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (home, key)
+  ) WITHOUT ROWID;
+
   -- The settings that the latest gateway of each Hermes folder read as it started.
   CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
   `,

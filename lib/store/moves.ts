@@ -11,6 +11,7 @@ const TABLES = [
   'lineage',
   'audit',
   'intents',
+  'parked_cards',
   'acknowledgements',
   'session_counts',
   'counters',
@@ -68,7 +69,7 @@ export function moveHome(store: Store, from: string, to: string): void {
     { from, to },
   );
   store.run(`UPDATE boards SET home = @to, file = file || '#' || id WHERE home = @from`, { from, to });
-  for (const table of ['alert_incidents', 'alert_marks', 'alert_outbox']) {
+  for (const table of ['alert_incidents', 'alert_marks', 'alert_outbox', 'allowances']) {
     store.run(`UPDATE OR IGNORE ${table} SET home = @to WHERE home = @from`, { from, to });
   }
 }

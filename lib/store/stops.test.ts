@@ -6,7 +6,7 @@ it('tells a guardrail’s hold from a person’s, in rows that an earlier releas
   const w = world({ policy: { guardrails: { profiles: new Map(), holds: ['loop'] } } });
   const [looping, other] = [calling(w, NOW), calling(w, NOW, { isLooping: false })];
   w.look();
-  await w.service.guardrails.enforce();
+  await w.control.turn();
   await w.service.act('default', other.id, { action: 'hold', runId: w.board.row(other.id).current_run_id }, OPERATOR);
   const endings = async () => {
     w.look();

@@ -14,6 +14,9 @@ CREATE TABLE alert_outbox (
     id INTEGER PRIMARY KEY, home TEXT NOT NULL, channel TEXT NOT NULL, message TEXT NOT NULL,
     attempts INTEGER NOT NULL DEFAULT 0, due_at INTEGER NOT NULL, last_error TEXT
   );
+CREATE TABLE allowances (
+    home TEXT NOT NULL, key TEXT NOT NULL, value REAL NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (home, key)
+  ) WITHOUT ROWID;
 CREATE TABLE audit (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, title TEXT, at INTEGER NOT NULL,
     actor TEXT NOT NULL, name TEXT, note TEXT, result TEXT NOT NULL, detail TEXT, event_id INTEGER,
@@ -59,6 +62,10 @@ CREATE TABLE lineage (
   ) WITHOUT ROWID;
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "marks" VALUES('ending_rules',1);
+CREATE TABLE parked_cards (
+    board_id INTEGER NOT NULL, card_id TEXT NOT NULL, event_id INTEGER NOT NULL, run_id INTEGER, freed_event_id INTEGER,
+    is_over INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (board_id, card_id, event_id)
+  ) WITHOUT ROWID;
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL,
     started_at INTEGER NOT NULL, ended_at INTEGER, ending TEXT, counted INTEGER, exit_code INTEGER,
@@ -116,5 +123,6 @@ CREATE TRIGGER run_changed AFTER UPDATE OF board_id, ended_at, ending, had_worke
       SELECT OLD.ended_at / 86400 UNION SELECT ended_at / 86400 FROM runs WHERE board_id = NEW.board_id AND card_id = NEW.card_id);
   END;
 CREATE INDEX runs_unclassified ON runs (board_id, ended_at) WHERE ending = 'other';
+CREATE INDEX parked_now ON parked_cards (board_id) WHERE NOT is_over;
 COMMIT;
 PRAGMA user_version = 3;

@@ -45,14 +45,21 @@ export const canParkIdle = ({ status, run, claimLock }: CardRow): boolean =>
 /** Schedules a card that has no worker. */
 export const parkIdle = (write: CardWrite): boolean => ifStill(write, canParkIdle, (writer) => writer.schedule());
 
-/** Ends the hold that this event began. A review that the hold stopped goes back to being one. */
+export const isInHold = ({ status, scheduling }: SteeredCard, eventId: number | null): boolean =>
+  status === 'scheduled' && (scheduling?.eventId ?? null) === eventId;
+
+/** A review that the hold stopped goes back to being one. Returns the event's id. */
+export const freeHeld = (writer: CardWriter, { scheduling }: SteeredCard, board: Connection): number =>
+  writer.unblock(scheduling?.runId && wasReviewRun(board, scheduling.runId) ? 'review' : 'ready').eventId;
+
+/** Ends the hold that this event began. */
 export function endHold(write: CardWrite, eventId: number | null, comment: NewComment | null): boolean {
   return ifStill(
     write,
-    ({ status, scheduling }) => status === 'scheduled' && (scheduling?.eventId ?? null) === eventId,
-    (writer, { scheduling }, board) => {
+    (card) => isInHold(card, eventId),
+    (writer, card, board) => {
       if (comment) writer.comment(comment.author, comment.body);
-      return writer.unblock(scheduling?.runId && wasReviewRun(board, scheduling.runId) ? 'review' : 'ready').eventId;
+      return freeHeld(writer, card, board);
     },
   );
 }

@@ -23,6 +23,8 @@ import { buildSnapshot, type SnapshotParts } from './build-snapshot';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import { configProblems } from '@/lib/monitor/home/config-problems';
 import type { BoardState } from '@/lib/monitor/handle';
+import { PauseObserver } from './pause-observer';
+import { withEffect } from '@/lib/rules/pauses/pause';
 import { SelfChecker } from './self-checker';
 import { WorkerObserver } from './worker-observer';
 import type { World } from '@/lib/monitor/home/world';
@@ -43,6 +45,7 @@ interface Gathered extends Record<'canSync' | 'hasFailed' | 'isCopying' | 'isRea
 /** Puts what a watcher has gathered through the rules. */
 export class BoardAssessor {
   private readonly observer: WorkerObserver;
+  private readonly pauseObserver: PauseObserver;
   private readonly dependencies: () => Dependencies;
   private readonly selfChecker: SelfChecker;
   /** When Hermes last had a reason of its own to start nothing on this board. */
@@ -55,6 +58,7 @@ export class BoardAssessor {
   ) {
     const { source } = watcher;
     this.observer = new WorkerObserver(world, watcher.location.logFolder);
+    this.pauseObserver = new PauseObserver(watcher.ledger, world);
     this.selfChecker = new SelfChecker(watcher.ledger, world.clock);
     this.dependencies = cached(
       world.clock,
@@ -85,8 +89,12 @@ export class BoardAssessor {
         config,
         thresholds: policy.thresholds,
         guardrails: policy.guardrails,
+        allowances: world.pauseFacts.allowances(),
+        board: watcher.location.slug,
       };
+    const paused = this.pauseObserver.look(watcher.waves.index);
     const around: Surroundings = {
+      ...paused,
       dependencies,
       elsewhere: world.elsewhere(watcher.location.slug),
       lastPausedAt: this.lastPausedAt,
@@ -112,18 +120,29 @@ export class BoardAssessor {
       ...(live && context && assessment ? contentProblems(live, dependencies, assessment.dispatcher, context) : []),
       ...(recent?.implausiblePrices ? [recent.implausiblePrices] : []),
     ];
+    const pauses = paused.pauses.map((pause) =>
+      withEffect(pause, assessment?.running ?? [], assessment?.waiting ?? []),
+    );
+    this.intents = unlessStoreFails(() => watcher.ledger.view.intents(), this.intents);
+    const resumes = world.pauseFacts
+      .intents()
+      .filter(
+        ({ action, wish }) => action === 'resume' && (wish.board ?? watcher.location.slug) === watcher.location.slug,
+      );
     const conditions = findConditions({
       now,
+      pauses,
       assessment,
       problems,
       budgets,
       acknowledgements,
       losses: recent?.losses ?? null,
       leftovers: watcher.leftovers.found,
-      intents: (this.intents = unlessStoreFails(() => watcher.ledger.view.intents(), this.intents)),
+      intents: [...this.intents, ...resumes],
     }).map((condition) => withStakes(condition, watcher.waves.index, dependencies));
     const snapshot = buildSnapshot({
       ...this.basics(now),
+      pauses,
       settings,
       selfCheck: selfCheck && omit(selfCheck, 'latest'),
       assessment,
@@ -138,7 +157,7 @@ export class BoardAssessor {
   /** For when `assess` itself fails: the last state, if there was one, marked as unknown. */
   failed(last: BoardState | null): BoardState {
     const now = nowOf(this.world.clock);
-    const found = { assessment: null, problems: [OWN_FAILURE], budgets: [] };
+    const found = { assessment: null, problems: [OWN_FAILURE], budgets: [], pauses: [] };
     const conditions = findConditions({ ...found, now, acknowledgements: [], losses: null });
     const snapshot = buildSnapshot({
       ...this.basics(now),

@@ -178,6 +178,14 @@ export class BoardWatcher {
     }, false);
   }
 
+  /** Measures every running run now. Returns whether all that they have booked could be read. */
+  recount(): boolean {
+    return this.supervised(() => {
+      if (!this.canSync || this.isCopying) return false;
+      return this.meter.measureLive();
+    }, false);
+  }
+
   followMoves(): void {
     this.supervised(() => this.canSync && this.attempt((board) => this.copier.followMoves(board)), false);
   }

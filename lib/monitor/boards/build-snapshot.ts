@@ -17,7 +17,7 @@ const LISTED_CONDITIONS = 30;
 
 export interface SnapshotParts extends Pick<
   Snapshot,
-  'slug' | 'name' | 'now' | 'budgets' | 'backfill' | 'usageProblems' | 'selfCheck'
+  'slug' | 'name' | 'now' | 'budgets' | 'pauses' | 'backfill' | 'usageProblems' | 'selfCheck'
 > {
   source: BoardSource;
   config: DispatcherConfig;
@@ -47,7 +47,7 @@ export function buildSnapshot({
     readAt: source.readAt,
     revision: source.revision,
     verdict: conditions[0]?.severity ?? 'ok',
-    headline: headlineFor(conditions, assessment, given.now),
+    headline: headlineFor(conditions, assessment, given.pauses, given.now),
     conditions: conditions
       .slice(0, LISTED_CONDITIONS)
       .map((condition) => ({ ...omit(condition, 'members', 'cardIds'), mark: markOf(condition) })),

@@ -17,7 +17,7 @@ import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
 import { latestFinishedRuns } from '@/lib/store/ledger-queries';
-import { omit, unique } from '@/lib/util/collections';
+import { memoised, omit, unique } from '@/lib/util/collections';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
 import type { RunCost } from '@/lib/rules/runs/describe-running';
@@ -82,6 +82,7 @@ export class BoardFigures {
         timesNorm: null,
         usdPerHour: null,
         cardUsd: null,
+        wave: null,
       }
     );
   }
@@ -112,11 +113,13 @@ export class BoardFigures {
     const runs = view.runsIn({ ...window, since: Math.min(window.since, midnight) }, now);
     const since = (at: number): LedgerRun[] => runs.filter((run) => (run.endedAt ?? now) >= at);
     const today = since(midnight);
+    const waveOf = memoised((root: string) => ({ root, usd: Tally.of(view.runsOfWave(root), tariff).total.usd }));
     const costOf = (run: LedgerRun): ((lastBeatAt: number | null) => RunCost) => {
       const { tokens, usd, pricing, multiplier, estimatedTokens } = spendOf(run, tariff);
       const cost = {
         spend: { tokens, usd, pricing, multiplier, estimatedTokens },
         cardUsd: this.cardUsdOf(run, tariff),
+        wave: run.wave && this.world.policy.guardrails.waveUsd !== undefined ? waveOf(run.wave.id) : null,
         timesNorm: timesNorm(run, this.norms(), this.world.policy.thresholds.aboveNormFactor),
       };
       return (lastBeatAt) => ({ ...cost, usdPerHour: usdPerHour(run, this.samplesOf(run), tariff, now, lastBeatAt) });

@@ -1,5 +1,5 @@
 import type { SessionTail } from '@/lib/hermes/sessions/facts';
-import { judgeBudget, PACE_SECONDS, type BudgetStatus, type Spending } from '@/lib/rules/spend/budget';
+import { budgetKey, judgeBudget, PACE_SECONDS, type BudgetStatus, type Spending } from '@/lib/rules/spend/budget';
 import { BURN_WINDOW_SECONDS, burnRate, usdPerHour, type Burn, type Sample } from '@/lib/rules/spend/burn-rate';
 import { monthAround, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Spend } from '@/lib/rules/spend/run-cost';
@@ -63,6 +63,7 @@ export function judgeBudgets(monitor: Boards): BudgetStatus[] {
   const { now, policy } = monitor;
   const month = monthAround(now, policy.timeZone);
   const strays = strayBudgets(monitor);
+  const allowances = monitor.allowances();
   const uncounted = monitor.boards.filter(isBeingCounted);
   const spendingOf = memoised((slug: string | null) =>
     spendingOn(
@@ -77,7 +78,9 @@ export function judgeBudgets(monitor: Boards): BudgetStatus[] {
     const isUnknown =
       strays.includes(budget.board ?? '') || uncounted.some(({ slug }) => (budget.board ?? slug) === slug);
     const unknown = isUnknown && { month: { ...spending.month, tokens: null, usd: null } };
-    return judgeBudget(budget, { ...spending, ...unknown }, month, now);
+    // A person who resumes past a budget names its new limit, for this period.
+    const limit = Math.max(budget.limit, allowances.get(budgetKey({ ...budget, month: month.label })) ?? 0);
+    return judgeBudget({ ...budget, limit }, { ...spending, ...unknown }, month, now);
   });
 }
 

@@ -1,3 +1,4 @@
+import type { PauseFacts } from './pause-facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Home } from '@/lib/hermes/host/home';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
@@ -19,6 +20,7 @@ export interface World extends PolicyHolder {
   config: DispatcherConfig;
   /** When Hermes's pause file was first seen; null while there is none. */
   pausedSince: number | null;
+  pauseFacts: PauseFacts;
   tariff: () => Tariff;
   budgets: () => BudgetStatus[];
   elsewhere: (slug: string) => Elsewhere;

@@ -89,8 +89,8 @@ export class UsageMeter {
     return this.samples.get(runKey) ?? [];
   }
 
-  /** Measures the runs that are going or have just ended, and sizes up the backlog. */
-  measureLive(): void {
+  /** Measures the runs that are going or have just ended, and sizes up the backlog. Returns false if a lock kept some out. */
+  measureLive(): boolean {
     const { store, board } = this.ledger;
     const now = nowOf(this.world.clock);
     const settledBy = now - SETTLING_SECONDS;
@@ -98,10 +98,13 @@ export class UsageMeter {
     const profiles = unsettledProfiles(store, board.id);
     for (const profile of this.failures.keys()) if (!profiles.includes(profile)) this.failures.delete(profile);
     this.runsLeftBy.clear();
+    let wasLockedOut = false;
     for (const profile of profiles) {
       const live = liveRuns(store, board.id, profile, settledBy);
       // With nothing live, one batch shows whether an unreadable profile has recovered.
       const isReadable = this.measure(live.length ? live : backlog(store, board.id, profile, settledBy));
+      // A lasting fault is a problem of its own, and must not make every other worker wait.
+      wasLockedOut ||= !isReadable && !this.failures.has(profile);
       const runsLeft = isReadable ? backlogSize(store, board.id, profile, settledBy) : 0;
       if (runsLeft > 0) this.runsLeftBy.set(profile, runsLeft);
     }
@@ -109,6 +112,7 @@ export class UsageMeter {
     for (const [key, samples] of this.samples) {
       if (now - (samples.at(-1)?.at ?? 0) > BURN_WINDOW_SECONDS + SETTLING_SECONDS) this.samples.delete(key);
     }
+    return !wasLockedOut;
   }
 
   /** Measures one batch of the profile that has the most left. */

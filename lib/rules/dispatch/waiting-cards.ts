@@ -1,3 +1,4 @@
+import type { Pause } from '@/lib/contract/pauses';
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
 import { fullCapFor, type DispatcherEvidence, type DispatcherState, type DispatcherStatus } from './dispatcher-state';
@@ -28,6 +29,9 @@ export interface WaitingCard {
   hold?: Hold;
   /** Marks the hold that a `scheduled` card is in. */
   holdId?: number;
+  /** The pauses that cover it, and whether one has parked it. */
+  pauseIds?: number[];
+  isParked?: true;
 }
 
 const DISPATCHER_REASONS: Partial<Record<DispatcherStatus, Pick<WaitingCard, 'reason' | 'sentence'>>> = {
@@ -70,7 +74,7 @@ export const isWaiting = (card: LiveCard): boolean =>
   (card.status === 'triage' && card.details.stop?.by !== 'block_loop');
 
 export function describeWaiting(
-  cards: { card: LiveCard; obstacle: Obstacle | null; hold?: Hold }[],
+  cards: { card: LiveCard; obstacle: Obstacle | null; hold?: Hold; pauses: Pause[]; isParked: boolean }[],
   dispatcher: DispatcherState,
   evidence: DispatcherEvidence,
   context: RuleContext,
@@ -84,13 +88,21 @@ export function describeWaiting(
   };
   return cards
     .toSorted((a, b) => b.card.priority - a.card.priority || (a.card.createdAt ?? 0) - (b.card.createdAt ?? 0))
-    .map(({ card, obstacle, hold }): WaitingCard => ({
+    .map(({ card, obstacle, hold, pauses, isParked }): WaitingCard => ({
       id: card.id,
       title: card.title,
       status: card.status,
       profile: card.assignee,
       ...(obstacle ?? { ...sharedReason(card), until: null }),
       holdId: card.details.scheduledEventId ?? undefined,
+      ...(pauses.length > 0 && { pauseIds: pauses.map(({ id }) => id) }),
+      ...(isParked && {
+        isParked,
+        reason: 'paused',
+        sentence: pauses[0]
+          ? `Paused by ${pauses[0].by}. It can start once that is resumed.`
+          : 'Its pause has ended, and it is being released.',
+      }),
       ...(hold && {
         hold,
         sentence: `Held by ${hold.guardrail ? `the ${hold.guardrail} guardrail` : hold.by}, until someone releases it.`,

@@ -66,7 +66,9 @@ function fromProgress(
   );
 }
 
-function fromSpend({ breaches: [breach], timesNorm, progress }: Judged): Concern | null {
+function fromSpend({ breaches: [breach], timesNorm, progress, gate, pauseIds }: Judged): Concern | null {
+  // It spends no more, and the pause is the incident.
+  if (pauseIds.length > 0 && gate !== 'none' && (gate === 'waiting' || breach?.pauses)) return null;
   if (breach?.guardrail === 'loop')
     return { kind: 'looping', severity: 'act', predicate: breach.predicate, since: progress.since ?? undefined };
   if (breach) return { kind: 'over_limit', severity: 'act', predicate: breach.predicate };
@@ -75,8 +77,8 @@ function fromSpend({ breaches: [breach], timesNorm, progress }: Judged): Concern
     : { kind: 'runaway', severity: 'watch', predicate: `has used ${timesNorm}× its profile’s usual tokens` };
 }
 
-function fromTurns({ turns, notes }: Judged, { now }: RuleContext): Concern | null {
-  if (!turns) return null;
+function fromTurns({ turns, notes, gate }: Judged, { now }: RuleContext): Concern | null {
+  if (!turns || gate === 'waiting') return null;
   const wouldBlock = notes.includes('blocks_card');
   const stake = wouldBlock ? ', and running out would block the card' : '';
   return {

@@ -1,6 +1,7 @@
 import type { LiveCard } from '@/lib/hermes/facts';
 import { BUILT_IN_FAILURE_LIMIT, HEARTBEAT_LIMIT_SECONDS } from '@/lib/hermes/pure/constants';
 import type { RuleContext } from '@/lib/rules/context';
+import { gateOf, type GateView } from '@/lib/rules/pauses/gate';
 import { bySeverity } from '@/lib/rules/verdict/verdict';
 import { sumOf } from '@/lib/util/collections';
 import { concernOf } from './concern';
@@ -13,7 +14,7 @@ import {
   type Observation,
   type Risk,
 } from './forecast';
-import { breachesOf } from './guardrails';
+import { breachesOf, loopKey } from './guardrails';
 import { judgeProgress, type SessionView } from './progress';
 import { nearTurnCap, type Turns } from './turns';
 import { STRIP_MINUTES, type Concern, type RunningCard, type RunNote } from './running-cards';
@@ -24,7 +25,7 @@ const FIRST_BEAT_SECONDS = 180;
 /** A fifth of a short cap would leave no time to act. */
 const LAST_MINUTES_SECONDS = 300;
 
-export type RunCost = Pick<RunningCard, 'spend' | 'timesNorm' | 'usdPerHour' | 'cardUsd'>;
+export type RunCost = Pick<RunningCard, 'spend' | 'timesNorm' | 'usdPerHour' | 'cardUsd' | 'wave'>;
 
 function beatStrip(card: LiveCard, lastBeatAt: number | null): string {
   if (lastBeatAt === null) return '';
@@ -47,6 +48,7 @@ export function describeRunning(
   seen: Observation,
   cost: RunCost,
   session: SessionView,
+  paused: GateView,
   context: RuleContext,
 ): RunningCard {
   const risk = forecast(card, seen, context);
@@ -76,6 +78,9 @@ export function describeRunning(
     ['hold_unverified', seen.reservation === 'unverified'],
     ['blocks_card', wouldBlock(card, risk, turns, context)],
   ];
+  const guardedFrom = context.allowances.get(loopKey(context.board, card.run?.id ?? null));
+  const progress = judgeProgress({ startedAt, lastHeartbeatAt, guardedFrom }, session, context);
+  const gate = gateOf(paused, card, progress, context.now);
   const described = {
     id: card.id,
     title: card.title,
@@ -92,9 +97,14 @@ export function describeRunning(
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
     ...cost,
-    progress: judgeProgress({ startedAt, lastHeartbeatAt }, session, context),
+    gate,
+    pauseIds: paused.pauseIds,
+    progress:
+      gate === 'waiting'
+        ? { ...progress, state: 'paused' as const, since: paused.record?.waitingSince ?? null }
+        : progress,
   };
-  const judged = { ...described, breaches: breachesOf(described, context.guardrails) };
+  const judged = { ...described, breaches: breachesOf(described, context) };
   return { ...judged, concern: concernOf(judged, context) };
 }
 

@@ -1,12 +1,15 @@
-export const GUARDRAILS = ['loop', 'run_usd', 'card_usd'] as const;
-
+/** Those that may hold a card. The rest may only pause. */
+export const HOLDING_GUARDRAILS = ['loop', 'run_usd', 'card_usd'] as const;
+export const GUARDRAILS = [...HOLDING_GUARDRAILS, 'wave_usd', 'budget', 'plan'] as const;
 export type Guardrail = (typeof GUARDRAILS)[number];
 
 export interface Limits {
   runUsd?: number;
   cardUsd?: number;
-  /** Those that hold the card by themselves. The rest only warn. */
+  waveUsd?: number;
+  /** Those that hold the card by themselves, and those that pause. The rest only warn. */
   holds?: Guardrail[];
+  pauses?: Guardrail[];
 }
 
 export interface Guardrails extends Limits {
@@ -18,4 +21,28 @@ export interface Breach {
   /** Finishes a sentence that starts with the card's title. */
   predicate: string;
   holds: boolean;
+  pauses: boolean;
+  /** Null for a loop. */
+  limit: Limit | null;
+}
+
+/** A guardrail's limit, and how much of it is used. */
+export interface Limit {
+  guardrail: Guardrail;
+  /** Names this limit on this run, card, wave or period. */
+  key: string;
+  unit: 'usd' | 'tokens' | 'percent';
+  limit: number;
+  spent: number;
+  /** How much more a resume allows, unless the person names another amount. */
+  step: number;
+}
+
+/** The limits that people have named on resuming, by the key of the limit that each replaces. */
+export type Allowances = ReadonlyMap<string, number>;
+
+export interface Guarded {
+  guardrails: Guardrails;
+  allowances: Allowances;
+  board: string;
 }

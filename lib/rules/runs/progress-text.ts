@@ -24,6 +24,7 @@ export function progressText(progress: Progress, now: number): string {
   const calls = `${plural(recentCalls, 'call')} in ${RECENT_CALLS_SECONDS / 60} min`;
   const texts: Record<ProgressState, string> = {
     starting: 'starting',
+    paused: `paused for ${lasted}`,
     working: tool ? `${ACTIVITIES.get(tool) ?? `using ${tool}`}, ${calls}` : 'thinking',
     waiting_on_subagent: `waiting on a subagent, ${calls}`,
     waiting_on_model: `waiting on the model for ${lasted}`,

@@ -9,6 +9,7 @@ export const PROGRESS_STATES = [
   'waiting_on_model',
   'waiting_on_tool',
   'unknown',
+  'paused',
   'waiting_on_subagent',
   'starting',
   'working',

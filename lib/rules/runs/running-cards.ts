@@ -49,6 +49,12 @@ export interface RunningCard {
   usdPerHour: number | null;
   /** All the card's runs, or those since a guardrail last held it. */
   cardUsd: number | null;
+  /** Its wave and all that this has cost, where waves have a limit. */
+  wave: { root: string; usd: number | null } | null;
+  /** `expected`: its profile has the plugin, and the worker is still starting. `none`: it cannot be made to wait. */
+  gate: 'waiting' | 'present' | 'expected' | 'none';
+  /** The pauses that cover it. */
+  pauseIds: number[];
   progress: Progress;
   breaches: Breach[];
   /** The worst that is wrong with it, by its risk or its progress. */

@@ -15,6 +15,8 @@ export interface BudgetLimit {
 
 export interface BudgetStatus extends BudgetLimit {
   month: string;
+  /** When its period turns. */
+  endsAt: number;
   /** Null while it is not known, as when the history is first being read. */
   spent: number | null;
   share: number;
@@ -30,6 +32,9 @@ export interface BudgetStatus extends BudgetLimit {
   /** Some runs are unmeasured or unpriced, so more has been spent than this. */
   isLowerBound: boolean;
 }
+
+export const budgetKey = ({ board, unit, month }: Pick<BudgetStatus, 'board' | 'unit' | 'month'>): string =>
+  `budget ${board ?? '*'} ${unit} ${month}`;
 
 type Amounts = Pick<Spend, 'usd' | 'tokens'>;
 
@@ -68,6 +73,7 @@ export function judgeBudget(budget: BudgetLimit, spending: Spending, month: Peri
     runs,
     measuredRuns,
     month: month.label,
+    endsAt: month.until,
     share: (spent ?? 0) / limit,
     projected: spent === null ? null : spent + likely,
     projectedRange: spent === null ? null : [spent + Math.min(byWeek, byDay), spent + Math.max(likely, byDay)],

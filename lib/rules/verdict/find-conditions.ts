@@ -1,12 +1,14 @@
 import type { Intent } from '@/lib/contract/intents';
+import type { Pause } from '@/lib/contract/pauses';
 import type { Assessment } from '@/lib/rules/assess';
 import type { Leftover } from '@/lib/rules/runs/leftovers';
-import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { budgetKey, type BudgetStatus } from '@/lib/rules/spend/budget';
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
 import { intentCondition } from './intents';
 import { lossConditions, type Losses } from './losses';
+import { pauseCondition } from './pauses';
 import { leftoverCondition, runCondition } from './runs';
 import type { RatedProblem, StoredAcknowledgement, TrackedCondition } from './conditions';
 import { bySeverity } from './verdict';
@@ -18,6 +20,7 @@ export interface ConditionInputs {
   losses: Losses | null;
   leftovers?: Leftover[];
   intents?: Intent[];
+  pauses?: Pause[];
   budgets: BudgetStatus[];
   acknowledgements: StoredAcknowledgement[];
 }
@@ -48,13 +51,15 @@ function withAcknowledgement(
 
 /** Everything that keeps a board from being all clear, worst first. */
 export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
-  const { assessment, losses, leftovers = [], intents = [], problems, budgets, now } = inputs;
+  const { assessment, losses, leftovers = [], intents = [], pauses = [], problems, budgets, now } = inputs;
   const conditions: (TrackedCondition | null | false)[] = [
     ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
     ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
     ...intents.map((intent) => intentCondition(intent, now)),
-    ...budgets.map(budgetCondition),
+    ...pauses.map(pauseCondition),
+    // One cause is one incident.
+    ...budgets.filter((budget) => !pauses.some(({ limit }) => limit?.key === budgetKey(budget))).map(budgetCondition),
     ...problems.map(
       ({ code, severity, brief }): TrackedCondition | null =>
         severity && {

@@ -1,3 +1,5 @@
+import type { Pause } from '@/lib/contract/pauses';
+import { scopeText } from '@/lib/rules/pauses/wording';
 import type { Assessment } from '@/lib/rules/assess';
 import { usdText } from '@/lib/rules/spend/wording';
 import { resetText } from '@/lib/rules/stops/groups';
@@ -12,10 +14,19 @@ export function conditionSentence({ text, predicate, card, cost }: Condition): s
 }
 
 /** One sentence that names the worst cause. */
-export function headlineFor(conditions: Condition[], assessment: Assessment | null, now: number): string {
+export function headlineFor(
+  conditions: Condition[],
+  assessment: Assessment | null,
+  pauses: Pause[],
+  now: number,
+): string {
   const [worst] = conditions;
   if (!worst) {
     if (assessment?.dispatcher.state === 'paused') return 'Nothing needs you, but Hermes is paused.';
+    if (pauses[0])
+      return `${scopeText(pauses[0])} is paused by ${pauses[0].by}${pauses.length > 1 ? `, among ${pauses.length} pauses` : ''}.`;
+    const held = assessment?.waiting.filter(({ hold }) => hold).length;
+    if (held) return `${plural(held, 'held card waits', 'held cards wait')} for a person.`;
     const running = assessment?.running ?? [];
     if (running.length === 0) return 'All clear: nothing is running.';
     const count = plural(running.length, 'run is', 'runs are');

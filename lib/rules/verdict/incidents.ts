@@ -15,7 +15,7 @@ type BoardName = Pick<Snapshot, 'slug' | 'name'>;
 
 /** A profile's key, a provider's limit, the gateway, a budget and a fault of the server belong to no one board. */
 export const spansBoards = ({ kind, key }: Pick<Condition, 'kind' | 'key'>): boolean =>
-  ['credentials', 'rate_limit', 'stalled', 'budget', 'problem'].includes(kind) &&
+  ['credentials', 'rate_limit', 'stalled', 'budget', 'problem', 'paused', 'unfinished_action'].includes(kind) &&
   !['problem:link_cycle', 'problem:sweep_blocked'].includes(key);
 
 function idOf(condition: Condition, slug: string): string {

@@ -7,7 +7,7 @@ const OVERDUE_SECONDS = 90;
 
 /** An action that has not gone through is an incident until it does. A nudge may wait long for its delivery. */
 export function intentCondition(intent: Intent, now: number): TrackedCondition | null {
-  const { id, action, target, title, at, trouble, guardrail } = intent;
+  const { id, action, scope, target, title, at, trouble, guardrail } = intent;
   if (trouble === null && (action === 'nudge' || now - at < OVERDUE_SECONDS)) return null;
   const asked = `${guardrail ? 'a guardrail' : 'someone'} asked to ${VERBS[action][0]}`;
   const predicate = `waits on an action: ${asked}. ${(trouble ?? 'That has not been confirmed.').replace(/\.$/, '')}`;
@@ -17,7 +17,7 @@ export function intentCondition(intent: Intent, now: number): TrackedCondition |
     severity: 'act',
     text: 'An action has not gone through',
     predicate,
-    card: { id: target, title: title ?? target },
+    ...(scope === 'card' && { card: { id: target, title: title ?? target } }),
     since: at,
     members: [],
   };

@@ -27,6 +27,7 @@ export const CONDITION_KINDS = [
   'budget',
   'hung',
   'credentials',
+  'paused',
   'guardrail_hold',
   'launch_refused',
   'stuck',
@@ -64,6 +65,7 @@ export interface Condition {
   runs?: { ids: number[]; since: number };
   /** The cards that its text counts, or the first of very many. Stopped cards are listed by triage instead. */
   cards?: { listed: { id: string; title: string }[]; total: number };
+  pauseId?: number;
   /** Finishes a sentence that starts with the card's title. */
   predicate?: string;
   /** What it has cost, or has at stake. */

@@ -1,0 +1,66 @@
+// Records pauses and resumes. The reconciler carries them out.
+import type { Intent } from '@/lib/contract/intents';
+import type { Pause, PauseWish } from '@/lib/contract/pauses';
+import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
+import { ApiError } from '@/lib/contract/errors';
+import { limitAmount, scopeText } from '@/lib/rules/pauses/wording';
+import { loopKey } from '@/lib/rules/runs/guardrails';
+import type { NewAuditRecord } from '@/lib/store/audit';
+import { addIntent, saveIntent } from '@/lib/store/intents';
+import { saveAllowance } from '@/lib/store/pauses';
+
+export type Asker = Pick<NewAuditRecord, 'actor' | 'name' | 'note' | 'guardrail'>;
+
+export interface PauseOrder extends Pick<Intent, 'scope' | 'target' | 'title'> {
+  wish: PauseWish;
+}
+
+/** The board in whose audit a pause is filed. */
+export function filingBoard({ boards }: ActionHost, slug: string | null): BoardControls {
+  const board = boards.find((own) => own.slug === slug) ?? boards[0];
+  if (!board) throw new ApiError(409, 'no_board', 'There is no live board.');
+  return board;
+}
+
+const cardIdOf = ({ scope, target }: Pick<Intent, 'scope' | 'target'>): string =>
+  scope === 'card' || scope === 'wave' ? target : '';
+
+/** Its audit entry is done at once; its intent stays for as long as the pause does. */
+export function recordPause(monitor: ActionHost, order: PauseOrder, by: Asker): number {
+  const { scope, target, title, wish } = order;
+  const what = scopeText({ scope, board: wish.board, profile: target });
+  const until =
+    wish.until === null
+      ? 'it is resumed'
+      : `${new Date(wish.until * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const entry = { ...by, title, at: monitor.now, cardId: cardIdOf(order), detail: `${what} waits until ${until}.` };
+  return filingBoard(monitor, wish.board).record((store, boardId) =>
+    addIntent(store, boardId, { ...entry, action: 'pause', result: 'done' }, order),
+  );
+}
+
+/** `more` is how much further a limit's pause may go; null leaves its limit alone. Returns the resume's id. */
+export function recordResume(monitor: ActionHost, pause: Pause, by: Asker, more: number | null): number {
+  const { now } = monitor;
+  const { id, scope, title, limit, board, runId, guardrail } = pause;
+  const target = pause.cardId ?? pause.profile ?? '';
+  const raised = limit && more !== null ? { ...limit, limit: Math.max(limit.limit, limit.spent) + more } : null;
+  const before = [
+    `${scopeText(pause)} had been paused by ${pause.by}.`,
+    raised && `Its new limit is ${limitAmount(raised.unit, raised.limit)}.`,
+  ];
+  const entry = {
+    ...by,
+    title,
+    at: now,
+    cardId: cardIdOf({ scope, target }),
+    priorReason: before.filter(Boolean).join(' '),
+  };
+  const wish: PauseWish = { board, runId, limit: raised, until: null, reason: null, stopsUngated: false };
+  return filingBoard(monitor, board).record((store, boardId) => {
+    saveIntent(store, { id, steps: {}, trouble: null }, { result: 'done' });
+    if (raised) saveAllowance(store, boardId, raised.key, raised.limit, now);
+    if (guardrail === 'loop' && board) saveAllowance(store, boardId, loopKey(board, runId), now, now);
+    return addIntent(store, boardId, { ...entry, action: 'resume' }, { scope, target, wish });
+  });
+}

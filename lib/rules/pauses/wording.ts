@@ -1,0 +1,42 @@
+import type { Pause } from '@/lib/contract/pauses';
+import type { Limit } from '@/lib/rules/runs/limits';
+import { dollars, number, plural, tokens } from '@/lib/util/format';
+import { fateOfUngated } from './pause';
+
+export const limitAmount = (unit: Limit['unit'], amount: number): string =>
+  unit === 'usd' ? dollars(amount) : unit === 'tokens' ? `${tokens(amount)} tokens` : `${number(amount)}%`;
+
+/** Starts a sentence, and holds no card's text. */
+export function scopeText({ scope, board, profile }: Pick<Pause, 'scope' | 'board' | 'profile'>): string {
+  const texts = {
+    home: 'All work',
+    board: `The board ${board}`,
+    profile: `The profile ${profile}`,
+    wave: 'A wave',
+    card: 'A card',
+  };
+  return texts[scope];
+}
+
+const UNGATED_FATES = {
+  finishes: ['will finish', 'will finish'],
+  held: ['is being stopped', 'are being stopped'],
+  held_if_sure: [
+    'goes on until its loop is sure, and is then stopped',
+    'go on until their loops are sure, and are then stopped',
+  ],
+} as const;
+
+/** Whether spending has in fact stopped. */
+export function effectText(pause: Pick<Pause, 'effect' | 'guardrail' | 'stopsUngated'>): string {
+  const { waiting, finishing, ungated, parked } = pause.effect;
+  const fate = UNGATED_FATES[fateOfUngated(pause)][ungated === 1 ? 0 : 1];
+  const parts = [
+    finishing > 0 && `${plural(finishing, 'run')} will wait after the step in hand`,
+    ungated > 0 && `${plural(ungated, 'run has', 'runs have')} no gate and ${fate}`,
+    waiting > 0 && `${plural(waiting, 'run waits', 'runs wait')} with nothing lost`,
+    parked > 0 && `${plural(parked, 'card is', 'cards are')} parked`,
+  ].filter(Boolean);
+  const state = finishing + ungated > 0 ? 'Spending has not stopped yet' : 'Spending has stopped';
+  return parts.length > 0 ? `${state}: ${parts.join(', ')}.` : 'Nothing is running, and nothing will start.';
+}

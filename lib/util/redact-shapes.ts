@@ -9,8 +9,8 @@ const after = (command: string, flag: string): RegExp =>
 const SHAPES = [
   /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,30}-----|$)/g,
 
-  // A password may hold @ or /. Digits and then a path are a port.
-  /(:\/\/)(?:[^\s/:["]{0,100}:(?!\d{1,5}[/?#])[^\s"]{1,300}|(?!git@)[^\s/@"]{1,300})(?=@)/g,
+  // A password may hold @ or /. Digits and then a path are a port only in a web address, after a host or before /@.
+  /(:\/\/)(?:(?!(?<=(?:http|ws)s?:\/\/)(?:(?:localhost|[\w-]{1,63}\.[\w.-]{1,100}):\d{1,5}[/?#]|[\w-]{1,63}:\d{1,5}\/(?:[\w/-]{1,100}\/)?@))[^\s/:["]{0,100}:[^\s"]{1,300}|(?!git@)[^\s/@"]{1,300})(?=@)/g,
   /([?&](?:key|sig|signature|x-amz-signature|code|auth)=)[^\s&"']+/gi,
   /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/(?:v\d{1,2}\/)?webhooks\/)[\w/-]{8,}/g,
   /(\.office\.com\/webhook\w{0,2}\/|hooks\.zapier\.com\/hooks\/catch\/|hc-ping\.com\/|\/bot\/v2\/hook\/)[\w/@-]{8,}/g,

@@ -5,14 +5,14 @@ import { maskVendorKeys } from './redact-vendors';
 export { MASK };
 
 /** Raise this with any change to what is masked, secretlint's rules included, so that stored text is done again. */
-export const MASKING_RULES = 1;
+export const MASKING_RULES = 2;
 
 /** Every pattern takes time in proportion to its text, so this bounds the whole. */
 const MAX_LENGTH = 64 * 1024;
 
 /** Nothing can be masked in a text that lacks all of these, and most titles do. */
 const MAY_HOLD_SECRET =
-  /[=_\\\u001b]|:\/\/|\s-|^-|[\w+]{16}|[\w+-]{32}|key|token|secret|credential|pass|pwd|auth["'o]|bearer|basic|eyJ|AIza|ya29|hook|hc-ping|(?:sk|gh.|glpat|xox.|nvapi|pplx|whsec|[pr]k|xai|hf|lw)-/i;
+  /[=_\\\u001b]|:\/\/|\s-|^-|[\w+]{16}|[\w+-]{32}|key|token|secret|credential|identified|pass|pwd|auth["'o]|bearer|basic|eyJ|AIza|ya29|hook|hc-ping|(?:sk|gh.|glpat|xox.|nvapi|pplx|whsec|[pr]k|xai|hf|lw)-/i;
 
 /** As a terminal gets them, and as JSON or a shell spells them. */
 const COLOUR_CODE = /(?:\u001b|\\{1,4}(?:u001[bB]|x1[bB]|033|e))\[[\d;]{0,40}[mK]/g;

@@ -97,8 +97,7 @@ export function distinctValues(board: Connection, column: 'assignee' | 'tenant')
   const rows = board.all(
     `WITH RECURSIVE hop(value) AS (
        SELECT min(${column}) FROM {tasks} WHERE ${column} > ''
-       UNION ALL SELECT (SELECT min(${column}) FROM {tasks} WHERE ${column} > value) FROM hop WHERE value IS NOT NULL
-       LIMIT 100)
+       UNION ALL SELECT (SELECT min(${column}) FROM {tasks} WHERE ${column} > value) FROM hop WHERE value IS NOT NULL)
      SELECT substr(value, 1, 100) AS value FROM hop WHERE typeof(value) = 'text'`,
   );
   return rows.map((row) => String(row.value));

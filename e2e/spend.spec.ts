@@ -23,7 +23,7 @@ test('the page, the API and the CSV agree', async ({ page, site }) => {
   await panel(page, 'What changed')
     .getByRole('button', { name: /bought nothing/ })
     .click();
-  await expect(page.getByRole('dialog')).toContainText(/1 run, dearest firstThrown away/);
+  await expect(page.getByRole('dialog')).toContainText(/1 run · \$[\d.]+, dearest first.*Thrown away/);
   await page.keyboard.press('Escape');
 
   const exported = async () => {
@@ -61,7 +61,7 @@ test('a row opens, and the CSV holds, a run that is still going, a while after t
   const href = await page.getByRole('link', { name: 'Export CSV' }).getAttribute('href');
   expect(await (await page.request.get(new URL(href, page.url()).href)).text()).toContain('Still going');
   await panel(page, 'Where it went').getByRole('button', { name: 'Still going' }).click();
-  await expect(page.getByRole('dialog')).toContainText(/1 run, dearest first.*\$28\.00/);
+  await expect(page.getByRole('dialog')).toContainText(/1 run · \$28\.00, dearest first.*\$28\.00/);
 });
 
 test('the first load goes by the server’s clock, and says why periods cannot be compared', async ({ page, site }) => {

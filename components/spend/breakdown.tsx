@@ -193,6 +193,12 @@ export function Breakdown({
           </button>
         </div>
       )}
+      {by === 'model' && rows.some(({ worth }) => worth?.perFinishedCard) && (
+        <Remark>
+          “Spent” is the model’s own part. “Per finished card” is the whole cost of the cards that it led, with
+          subagents and retries on other models.
+        </Remark>
+      )}
       {(by === 'wave' || by === 'card') && rows.length === LISTED && (
         <Remark>These are the dearest {LISTED}. The CSV has every run.</Remark>
       )}

@@ -25,11 +25,19 @@ export function Changes({ report, open }: { report: SpendReport; open: OpenRuns 
         </Remark>
       )}
       <ul className="rows">
-        {changes.map(({ kind, text, usd: amount, runs: { period, ...filter } }) => (
-          <li key={kind}>
+        {changes.map(({ text, usd: amount, runs: { period, ...filter } }) => (
+          <li key={text}>
             <button
               className="target flex w-full items-baseline gap-3 text-left hover:underline"
-              onClick={() => open(text, filter, period === 'previous' ? compared : report)}
+              onClick={() =>
+                period === 'previous'
+                  ? open(text, filter, compared, { name: 'In this period', since: report.since, until: report.until })
+                  : open(text, filter, report, {
+                      name: 'In the period before',
+                      since: compared.since,
+                      until: compared.until,
+                    })
+              }
             >
               <b className="min-w-20 shrink-0 text-base font-semibold tabular-nums">{signed(amount)}</b>{' '}
               <span className="min-w-0 wrap-anywhere">{text}</span>

@@ -1,5 +1,6 @@
 import { Figure } from '@/components/ui/panel';
 import type { SpendReport } from '@/lib/contract/spend';
+import type { Trends } from '@/lib/rules/spend/trend';
 import { costText, coverageText, lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
 import { dollars, plural, tokens } from '@/lib/util/format';
 import clsx from 'clsx';
@@ -8,43 +9,43 @@ import { BudgetFigure } from './budget-figure';
 
 export const signed = (usd: number): string => `${usd < 0 ? '−' : '+'}${dollars(Math.abs(usd))}`;
 
-const cents = (usd: number): number => Math.round(usd * 100);
-
-function Trend({ now, before }: { now: number | null; before: number | null }): ReactNode {
-  if (now === null || before === null || now + before === 0) return null;
-  return (
-    <p>
-      {cents(now) === cents(before) ? 'The same as' : `${signed((cents(now) - cents(before)) / 100)} on`} the period
-      before
-    </p>
-  );
+function Trend({ report, of }: { report: SpendReport; of: keyof Trends }): ReactNode {
+  const [now, before] = [report, report.compared].map((own) => (of === 'perFinishedCard' ? own[of].usd : own[of]));
+  if (!report.trends || now == null || before == null || now + before === 0) return null;
+  const trend = report.trends[of];
+  if (!trend) return <p>Not compared: some costs are missing</p>;
+  if (trend.isAtLeast)
+    return (
+      <p>
+        At least {dollars(Math.abs(trend.usd))} {trend.usd > 0 ? 'more' : 'less'} than the period before
+      </p>
+    );
+  return <p>{trend.usd === 0 ? 'The same as' : `${signed(trend.usd)} on`} the period before</p>;
 }
 
 export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slug: string) => string }): ReactNode {
   const {
     total,
     waste: { lost },
-    compared,
     perFinishedCard: perCard,
     budgets,
     burn,
   } = report;
-  const previous = compared.obstacle === null ? compared : null;
   const isUnknown = total.tokens === null;
   return (
     <section aria-label="Totals" className="surface grid grid-cols-2 gap-4 p-4 lg:grid-cols-[1fr_1fr_1fr_1.7fr]">
       <Figure label="Spent" value={usdText(totalOf([total]))}>
-        <Trend now={report.usd} before={previous?.usd ?? null} />
+        <Trend report={report} of="usd" />
         {[total.tokens && `${tokens(total.tokens)} tokens`, burn.usd && `${dollars(burn.usd)} in the last hour`]
           .filter(Boolean)
           .join(' · ')}
       </Figure>
       <Figure label="Bought nothing" value={lost.runs || !isUnknown ? usdText(totalOf([lost])) : 'no run'}>
-        <Trend now={report.lostUsd} before={previous?.lostUsd ?? null} />
+        <Trend report={report} of="lostUsd" />
         {lost.runs > 0 && lostText(lost, total)}
       </Figure>
       <Figure label="Per finished card" value={perCard.cards ? usdText(perCard) : 'none finished'}>
-        <Trend now={perCard.usd} before={previous?.perFinishedCard.usd ?? null} />
+        <Trend report={report} of="perFinishedCard" />
         {perCard.measuredCards > 0 && `over ${plural(perCard.measuredCards, 'card')}, with retries`}
       </Figure>
       <div className={clsx('grid min-w-0 content-start gap-3', budgets.length > 0 && 'max-lg:col-span-2')}>

@@ -32,13 +32,14 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
   const show = useDialog();
   // A run that is still going counts at the present moment, which has passed the report's end by the time of a click.
   const endOf = ({ until }: Window): number | null => (isOpenEnded && until >= report.until ? null : until);
-  const open: OpenRuns = (title, filter, window = report) =>
+  const open: OpenRuns = (title, filter, window = report, other) =>
     show((props) => (
       <dialogs.Runs
         title={title}
         filter={{ board, ...(!board && { archived: 'include' }), ...filter }}
         since={window.since}
         until={endOf(window)}
+        other={other}
         {...props}
       />
     ));

@@ -1,4 +1,4 @@
-import type { LedgerRun } from '@/lib/rules/spend/run-cost';
+import type { LedgerRun, Spend } from '@/lib/rules/spend/run-cost';
 import type { Cost } from '@/lib/rules/verdict/verdict';
 
 /** A run, or a block that closed none. */
@@ -17,6 +17,8 @@ export interface RunList {
   /** Newest first, or dearest first if asked. */
   runs: ListedRun[];
   total: number;
+  /** Of all of them, on every page. */
+  spend: Spend;
   nextCursor: number | null;
 }
 

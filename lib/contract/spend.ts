@@ -5,6 +5,7 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import type { Change } from '@/lib/rules/spend/change';
 import type { CostPerCard, Slice } from '@/lib/rules/spend/group';
 import type { Baseline, LedgerRun, RunSpend, Spend, SpendDetail } from '@/lib/rules/spend/run-cost';
+import type { Trends } from '@/lib/rules/spend/trend';
 import type { Overlap } from '@/lib/rules/waves/overlaps';
 import type { Sizing } from '@/lib/rules/waves/sizing';
 import type { Snapshot } from './snapshot';
@@ -29,6 +30,8 @@ export interface SpendReport extends Window, Totals {
   compared: SpendReport['previous'] & { obstacle: string | null };
   /** Empty if the periods are alike, or if `compared.obstacle` says why they cannot be compared. */
   changes: Change[];
+  /** The headline figures against `compared`. Null if the periods cannot be compared. */
+  trends: Trends | null;
   /** When the first run on record began, if that is after the start of `compared`. */
   historyFrom: number | null;
   total: SpendDetail;

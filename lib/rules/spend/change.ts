@@ -1,9 +1,10 @@
 import { NONE } from '@/lib/contract/runs';
-import { sumOf } from '@/lib/util/collections';
+import { sumOf, unique } from '@/lib/util/collections';
 import { dollars, number, plural } from '@/lib/util/format';
-import { factorsOf, unknownRunsIn } from './factors';
+import { factorsOf, noneNeedBeCheaper, unknownRunsIn, type Factors } from './factors';
 import type { Tariff } from './run-cost';
 import type { Sums } from './sums';
+import { cents, trendOf } from './trend';
 import { totalOf, usdText } from './wording';
 import { Work } from './work';
 
@@ -14,6 +15,8 @@ const REST_SHARE = 0.2;
 const OUTLIER_TIMES = 5;
 /** Periods cannot be compared if the cost of more of their runs is unknown, or if those shares lie further apart. */
 const UNKNOWN_SHARE = { most: 0.5, apart: 0.1 };
+
+const MISSING = 'This much may only be missing figures';
 
 export interface Change {
   kind: 'cards' | 'dearer' | 'model' | 'lost' | 'running' | 'outlier' | 'unknown' | 'rest';
@@ -43,7 +46,6 @@ export interface Compared {
   dearestCard: Suspect | null;
 }
 
-const cents = (usd: number | null): number => Math.round((usd ?? 0) * 100);
 const usdOfWork = ({ cells }: Work): number => sumOf([...cells.values()], ({ usd }) => usd);
 const periodIf = (isCurrent: boolean): Change['runs']['period'] => (isCurrent ? 'current' : 'previous');
 
@@ -52,6 +54,7 @@ export function obstacleTo(now: Sums, before: Sums): string | null {
   const [ours, theirs] = [now, before].map(({ total: { all, counts } }) => ({
     ...all.total,
     unknown: counts.unknownRuns,
+    partly: counts.partlyPricedRuns,
     share: counts.unknownRuns / (all.total.runs || 1),
   }));
   if (!ours || !theirs) return null;
@@ -59,8 +62,10 @@ export function obstacleTo(now: Sums, before: Sums): string | null {
   const apart = ours.runs && theirs.runs ? Math.round(Math.abs(ours.share - theirs.share) * 1e9) / 1e9 : 0;
   if (worse.share > UNKNOWN_SHARE.most || apart > UNKNOWN_SHARE.apart) {
     const unmeasured = worse.runs - worse.measuredRuns;
+    const extent = worse.partly === worse.unknown - unmeasured ? 'part' : 'some or all';
+    const price = worse.partly ? `price for ${extent} of their work` : 'price';
     const lack =
-      unmeasured === 0 ? 'price' : unmeasured === worse.unknown ? 'session on record' : 'session or no price';
+      unmeasured === 0 ? price : unmeasured === worse.unknown ? 'session on record' : `session or no ${price}`;
     return `${number(worse.unknown)} of ${plural(worse.runs, 'run')} in ${name} had no ${lack}.`;
   }
   if (ours.usd !== null && theirs.usd !== null) return null;
@@ -76,6 +81,9 @@ function outlierOf(current: Compared, previous: Compared, tariff: Tariff): { cha
   const usd = usdOfWork(card.sums.work);
   const rivals = [...others.cells.values(), ...other.sums.work.cells.values()];
   if (usd === 0 || rivals.some((cell) => (cell.usd / cell.runs) * OUTLIER_TIMES > usd)) return null;
+  // It is no extra card if it may be an earlier one that got dearer: without it, the others would look cheaper.
+  if (extraRuns > 0 && noneNeedBeCheaper(sums.work, other.sums.work) && !noneNeedBeCheaper(others, other.sums.work))
+    return null;
   const change: Change = {
     kind: 'outlier',
     usd: usd * Math.sign(extraRuns),
@@ -83,6 +91,39 @@ function outlierOf(current: Compared, previous: Compared, tariff: Tariff): { cha
     text: `One card${extraRuns > 0 ? '' : ' of the period before'}, “${card.title}”, cost ${dollars(usd)}.`,
   };
   return { change, others };
+}
+
+/** One reason for all models, unless the number on some went the other way. Those are then left out of the lists. */
+function causesInNumber({ cards }: Factors, now: Work, before: Work, done: string): Change[] {
+  const isBusier = now.runs > before.runs;
+  const runsOn = (lead: string | null, { cells }: Work): number =>
+    sumOf([...cells.values()], ({ model, runs }) => (model === lead ? runs : 0));
+  const reason = (usd: number, ours: number, theirs: number, lead?: string | null): Change => ({
+    kind: 'cards',
+    usd,
+    runs: { period: periodIf(ours > theirs), only: 'used', ...(lead !== undefined && { lead: lead ?? NONE }) },
+    text: `${ours > theirs ? 'More' : 'Fewer'} ${done}: ${number(ours)} against ${number(theirs)}${
+      lead === undefined ? '' : ` with ${lead ?? 'no model'}. Those that moved between models are counted apart`
+    }.`,
+  });
+  const isMixed = [...(isBusier ? before : now).cells.values()].some(
+    ({ model, band }) => band !== null && (runsOn(model, now) - runsOn(model, before)) * (isBusier ? 1 : -1) < 0,
+  );
+  if (!isMixed) return [reason(sumOf([...cards.values()], Number), now.runs, before.runs)];
+  return [...cards].map(([lead, usd]) => reason(usd, runsOn(lead, now), runsOn(lead, before), lead));
+}
+
+function modelsText({ model, helper, hasShedHelper }: Factors['movedTo']): string {
+  if (model === null) return 'runs that called none';
+  return helper ? `${model} with subagents on ${helper}` : hasShedHelper ? `${model} alone` : model;
+}
+
+function unknownText(ours: number, theirs: number): string {
+  const counts = [
+    ours > 0 && `${plural(ours, 'run')} in this period`,
+    theirs > 0 && `${plural(theirs, 'run')} in the period before`,
+  ];
+  return `${MISSING}: a session or a price is missing for ${counts.filter(Boolean).join(' and ')}.`;
 }
 
 /** The causes among runs that ended and were put to use. */
@@ -98,29 +139,24 @@ function causesInWork(current: Compared, previous: Compared, tariff: Tariff): Ch
   const way = (usd: number): string => (usd > 0 ? 'dearer' : 'cheaper');
   return [
     ...(outlier ? [outlier.change] : []),
-    {
-      kind: 'cards',
-      usd: factors.cards,
-      runs: { period: periodIf(isBusier), only: 'used' },
-      text: `${isBusier ? 'More' : 'Fewer'} ${done}${hasLost && isRunACard ? ', lost runs aside' : ''}: ${number(now.runs)} against ${number(before.runs)}.`,
-    },
+    ...causesInNumber(factors, now, before, `${done}${hasLost && isRunACard ? ', lost runs aside' : ''}`),
     {
       kind: 'model',
       usd: factors.model,
-      runs: { period: 'current', lead: factors.movedTo ?? NONE, only: 'used' },
-      text: `Work moved to models with ${way(factors.model)} ${noun}, most of all to ${factors.movedTo ?? 'runs that called none'}.`,
+      runs: { period: 'current', lead: factors.movedTo.model ?? NONE, only: 'used' },
+      text: `Work moved to models with ${way(factors.model)} ${noun}, most of all to ${modelsText(factors.movedTo)}.`,
     },
     {
       kind: 'dearer',
       usd: factors.dearer,
       runs: { period: 'current', only: 'used' },
-      text: `On the same main models, ${noun} were ${way(factors.dearer)}.`,
+      text: `On the same models, ${noun} were ${way(factors.dearer)}.`,
     },
     {
       kind: 'unknown',
       usd: factors.unknown,
       runs: { period: periodIf(unknown >= unknownBefore), only: 'unknown' },
-      text: `This much may only be missing figures: ${plural(unknown, 'run')} put to use had no session or no price, against ${number(unknownBefore)}.`,
+      text: unknownText(unknown, unknownBefore),
     },
   ];
 }
@@ -130,12 +166,14 @@ function plainCauses(now: Sums, before: Sums): Change[] {
   const [lost, lostBefore] = [now.total.lost.total, before.total.lost.total];
   const going = now.by.ending.get(null);
   const goingUsd = (going?.all.total.usd ?? 0) - (going?.lost.total.usd ?? 0);
+  const [ours, theirs] = [totalOf([lost]), totalOf([lostBefore])];
+  const isSure = trendOf(ours, theirs) !== null;
   return [
     {
       kind: 'lost',
       usd: (cents(lost.usd) - cents(lostBefore.usd)) / 100,
       runs: { period: periodIf(lost.runs > 0), only: 'lost' },
-      text: `Runs that bought nothing cost ${usdText(totalOf([lost]))}, against ${usdText(totalOf([lostBefore]))}.`,
+      text: `${isSure ? 'Runs' : `${MISSING}: runs`} that bought nothing cost ${usdText(ours)}, against ${usdText(theirs)}.`,
     },
     {
       kind: 'running',
@@ -168,7 +206,7 @@ function folded(causes: Change[], differenceCents: number): Change[] {
     kind: 'rest',
     usd: sumOf(minor, ({ usd }) => cents(usd)) / 100,
     runs: { period: 'current' },
-    text: `The rest is ${new Intl.ListFormat('en').format(minor.map(({ kind }) => NOUNS[kind]))}.`,
+    text: `The rest is ${new Intl.ListFormat('en').format(unique(minor.map(({ kind }) => NOUNS[kind])))}.`,
   };
   return [...causes.slice(0, from), rest];
 }

@@ -1,24 +1,27 @@
 // Runs that both periods have alike cancel out. What is left over on each side is paired up, and explains the difference.
-import { groupBy, sumOf, unique } from '@/lib/util/collections';
+import { groupBy, sumOf } from '@/lib/util/collections';
+import { tidy } from './tally';
 import { boundsOfBand, type Cell, type Work } from './work';
 
-/** The four amounts add up to the difference in what was put to use. */
+/** The amounts add up to the difference in what was put to use. */
 export interface Factors {
-  /** Runs that took the place of none. */
-  cards: number;
-  /** Runs that took the place of others on the same model. */
+  /** Runs that took the place of none, by their main model. */
+  cards: Map<string | null, number>;
+  /** Runs that took the place of others on the same models. */
   dearer: number;
-  /** Runs that took the place of others on another model. */
+  /** Runs that took the place of others on another model, their subagents' included. */
   model: number;
   /** Runs that may only have taken the place of ones whose cost is not known. */
   unknown: number;
-  /** The model that accounts for most of `model`. */
-  movedTo: string | null;
+  /** The models that account for most of `model`. `hasShedHelper` if that main model had subagents on another before. */
+  movedTo: Models & { hasShedHelper?: boolean };
 }
 
-/** Runs of one model that only one period has. */
-interface Surplus {
-  model: string | null;
+type Models = Pick<Cell, 'model' | 'helper'>;
+
+/** Runs of one band on the same models that only one period has. */
+interface Surplus extends Models {
+  band: number;
   runs: number;
   usd: number;
 }
@@ -39,6 +42,40 @@ function take(from: Surplus[], runs: number): number {
   return usd;
 }
 
+const modelsOf = ({ model, helper }: Models): string => JSON.stringify([model, helper]);
+
+/** Pairs runs up, those nearest in cost first, so that a large card is not set against a small one. Returns the rise. */
+function pairNearest(ours: Surplus[], theirs: Surplus[], kindOf: (run: Surplus) => string | null): number {
+  const earlier = groupBy(theirs, kindOf);
+  const couples = ours.flatMap((own) => (earlier.get(kindOf(own)) ?? []).map((other) => ({ own, other })));
+  couples.sort((a, b) => Math.abs(a.own.band - a.other.band) - Math.abs(b.own.band - b.other.band));
+  return sumOf(couples, ({ own, other }) => {
+    const runs = Math.min(own.runs, other.runs);
+    return take([own], runs) - take([other], runs);
+  });
+}
+
+/** Whether every earlier run has a later one of its own, on the same models, that cost as much. */
+export function noneNeedBeCheaper(now: Work, before: Work): boolean {
+  const known = (work: Work): Surplus[] =>
+    cellsOf(work)
+      .flatMap(({ band, ...cell }) => (band === null ? [] : [{ ...cell, band }]))
+      .sort((a, b) => b.band - a.band);
+  const later = groupBy(known(now), modelsOf);
+  return [...groupBy(known(before), modelsOf)].every(([models, theirs]) => {
+    const ours = later.get(models) ?? [];
+    const from = (least: number, some: Surplus[]): number => runsIn(some.filter(({ band }) => band >= least));
+    if (theirs.some(({ band }) => from(band, ours) < from(band, theirs))) return false;
+    let wanted = runsIn(theirs);
+    const dearest = sumOf(ours, ({ runs, usd }) => {
+      const taken = Math.min(wanted, runs);
+      wanted -= taken;
+      return (usd * taken) / runs;
+    });
+    return tidy(dearest - usdIn(theirs)) >= 0;
+  });
+}
+
 /** How many runs of unknown cost could stand for a known one in the other period. Like runs on a model with no price cancel out. */
 function doubtsIn(work: Work, other: Work): number {
   const priced = new Set([work, other].flatMap(cellsOf).flatMap(({ band, model }) => (band === null ? [] : [model])));
@@ -49,11 +86,11 @@ function doubtsIn(work: Work, other: Work): number {
 }
 
 export function factorsOf(now: Work, before: Work): Factors {
-  const factors: Factors = { cards: 0, dearer: 0, model: 0, unknown: 0, movedTo: null };
+  const factors: Factors = { cards: new Map(), dearer: 0, model: 0, unknown: 0, movedTo: { model: null } };
   const [doubts, doubtsBefore] = [doubtsIn(now, before), doubtsIn(before, now)];
   const gained: Surplus[] = [];
   const gone: Surplus[] = [];
-  for (const [key, { model, band }] of new Map([...before.cells, ...now.cells])) {
+  for (const [key, { model, helper, band }] of new Map([...before.cells, ...now.cells])) {
     const [own, earlier] = [now.cells.get(key), before.cells.get(key)];
     const [runs, usd] = [(own?.runs ?? 0) - (earlier?.runs ?? 0), (own?.usd ?? 0) - (earlier?.usd ?? 0)];
     if (band === null) {
@@ -65,7 +102,8 @@ export function factorsOf(now: Work, before: Work): Factors {
     const extra = runs === 0 ? 0 : runs * Math.min(high, Math.max(low, usd / runs));
     const drift = usd - extra;
     factors[Math.abs(drift) <= (doubts + doubtsBefore) * (high - low) ? 'unknown' : 'dearer'] += drift;
-    if (runs !== 0) (runs > 0 ? gained : gone).push({ model, runs: Math.abs(runs), usd: Math.abs(extra) });
+    if (runs !== 0)
+      (runs > 0 ? gained : gone).push({ model, helper, band, runs: Math.abs(runs), usd: Math.abs(extra) });
   }
 
   const lapsed = doubts - doubtsBefore;
@@ -76,14 +114,26 @@ export function factorsOf(now: Work, before: Work): Factors {
   };
   factors.unknown += pair(gained, gone, Math.min(doubts, doubtsBefore));
 
-  const [gainedBy, goneBy] = [groupBy(gained, ({ model }) => model), groupBy(gone, ({ model }) => model)];
-  for (const model of unique(gained.map(({ model }) => model)))
-    factors.dearer += pair(gainedBy.get(model) ?? [], goneBy.get(model) ?? []);
+  factors.dearer += pairNearest(gained, gone, modelsOf);
 
   const goneMean = usdIn(gone) / (runsIn(gone) || 1);
-  const pulls = [...gainedBy].map(([model, own]) => ({ model, usd: usdIn(own) - runsIn(own) * goneMean }));
-  factors.model = pair(gained, gone);
-  factors.movedTo = pulls.sort((a, b) => (b.usd - a.usd) * Math.sign(factors.model))[0]?.model ?? null;
-  factors.cards = usdIn(gained) - usdIn(gone);
+  const moved = gained.filter(({ runs }) => runs > 0);
+  const pulls = [...groupBy(moved, modelsOf).values()].map((own) => ({
+    model: own[0].model,
+    helper: own[0].helper,
+    hasShedHelper: gone.some(({ model, helper, runs }) => runs > 0 && helper && model === own[0].model),
+    usd: usdIn(own) - runsIn(own) * goneMean,
+  }));
+  factors.model = pairNearest(gained, gone, ({ model }) => model) + pair(gained, gone);
+  factors.movedTo = pulls.sort((a, b) => (b.usd - a.usd) * Math.sign(factors.model))[0] ?? factors.movedTo;
+
+  const extra = [...gained, ...gone.map((run) => ({ ...run, usd: -run.usd }))].filter(({ runs }) => tidy(runs) > 0);
+  // New small cards can look like old ones that got cheaper. If they may be either, nothing is called cheaper.
+  const whole = usdIn(extra);
+  if (factors.dearer < 0 && whole > 0 && noneNeedBeCheaper(now, before)) {
+    for (const run of extra) run.usd += (factors.dearer * run.usd) / whole;
+    factors.dearer = 0;
+  }
+  for (const [model, own] of groupBy(extra, ({ model }) => model)) factors.cards.set(model, usdIn(own));
   return factors;
 }

@@ -16,6 +16,8 @@ const NO_COUNTS = {
   endedRuns: 0,
   /** Their cost is not wholly known. */
   unknownRuns: 0,
+  /** Of those, the ones that have a price for some of their work. */
+  partlyPricedRuns: 0,
   cards: 0,
   finishedCards: 0,
   measuredCards: 0,
@@ -82,6 +84,7 @@ export class Group {
     this.all.add(run, parts);
     counts.endedRuns += Number(run.ending !== null);
     counts.unknownRuns += Number(!isCostKnown(run, this.tariff));
+    counts.partlyPricedRuns += Number(Tally.of([run], this.tariff).total.pricing === 'partial');
     if (boughtNothing(run)) {
       this.lost.add(run, parts);
       counts.lostSeconds += secondsRun(run);

@@ -24,12 +24,21 @@ export function leadModelOf({ parts, subagents }: LedgerRun): string | null {
   return models[0]?.[0] ?? null;
 }
 
+/** The model that did most of the subagents' work, if that is another than the worker's own. */
+function helperModelOf(run: LedgerRun): string | undefined {
+  if (run.subagents === 0) return undefined;
+  const lead = leadModelOf(run);
+  const others = [...groupBy(run.parts ?? [], ({ model }) => model)].filter(([model]) => model !== lead);
+  return others.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf))[0]?.[0];
+}
+
 /** A plan's tokens are known to add nothing to the bill. */
 export const isCostKnown = (run: LedgerRun, tariff: Tariff): boolean =>
   ['priced', 'included'].includes(Tally.of([run], tariff).total.pricing);
 
 export interface Cell {
   model: string | null;
+  helper?: string;
   /** Null where the cost is not wholly known. `usd` is then the part that is. */
   band: number | null;
   /** Runs without a band are told apart by their tokens, in powers of two. */
@@ -55,13 +64,13 @@ export class Work {
     const band = isCostKnown(run, this.tariff) ? bandOf(usd ?? 0) : null;
     const size = band === null && tokens ? Math.floor(Math.log2(tokens)) : undefined;
     const returns = Number(runsOfCard.some((other) => other.runId < run.runId && wasPutToUse(other)));
-    this.merge([{ model: leadModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }]);
+    this.merge([{ model: leadModelOf(run), helper: helperModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }]);
   }
 
   merge(cells: Iterable<Cell>, sign: 1 | -1 = 1): this {
-    for (const { model, band, size, runs, usd, returns } of cells) {
-      const key = `${band} ${size} ${model ?? ''}`;
-      const cell = this.cells.get(key) ?? { model, band, size, runs: 0, usd: 0, returns: 0 };
+    for (const { model, helper, band, size, runs, usd, returns } of cells) {
+      const key = `${band} ${size} ${model ?? ''} ${helper ?? ''}`;
+      const cell = this.cells.get(key) ?? { model, helper, band, size, runs: 0, usd: 0, returns: 0 };
       cell.runs += sign * runs;
       cell.usd = tidy(cell.usd + sign * usd);
       cell.returns += sign * returns;

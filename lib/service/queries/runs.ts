@@ -7,6 +7,7 @@ import { soon } from '@/lib/monitor/patience';
 import { boughtNothing, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
+import { Tally } from '@/lib/rules/spend/tally';
 import { isCostKnown, leadModelOf, wasPutToUse } from '@/lib/rules/spend/work';
 import { costOf } from '@/lib/rules/verdict/losses';
 import { ledgersFor, windowOf } from '@/lib/service/lookup';
@@ -109,6 +110,7 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   let first =
     query.had === 'block' && !runIds ? ledgers.flatMap((ledger) => ledger.runlessBlocksIn(window)).sort(order) : [];
   let total = first.length;
+  const tally = new Tally(tariff);
   const sources = ledgers.map((ledger) => ({
     isArchived: !boards.some((board) => board.ledger.board.id === ledger.board.id),
     pages: runIds
@@ -117,9 +119,9 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   }));
   for (const { isArchived, pages } of sources) {
     for await (const page of pages) {
-      const runs = page
-        .filter((run) => matches(run, query, tariff))
-        .map((run) => ({ ...toListed(partOn(query.model, run), tariff), ...(isArchived && { isArchived }) }));
+      const found = page.filter((run) => matches(run, query, tariff)).map((run) => partOn(query.model, run));
+      for (const run of found) if (run.hadWorker) tally.add(run);
+      const runs = found.map((run) => ({ ...toListed(run, tariff), ...(isArchived && { isArchived }) }));
       total += runs.length;
       first = first
         .concat(runs)
@@ -130,6 +132,7 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   return {
     runs: first.slice(cursor, cursor + limit),
     total,
+    spend: tally.total,
     nextCursor: cursor + limit < total ? cursor + limit : null,
   };
 }

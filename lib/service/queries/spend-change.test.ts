@@ -4,8 +4,8 @@ import { sumOf } from '@/lib/util/collections';
 import { calling, ended, paidRun } from '@/test/support/stories';
 import { DAY, HOUR, NOW, world } from '@/test/support/world';
 import { randomLcg } from 'd3-random';
-import { rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 
 const [CHEAP, MID, DEAR] = [
@@ -17,10 +17,15 @@ const LOCAL = { name: 'local', price: null };
 const WEEK = { since: NOW - 7 * DAY };
 const many = (count, card = {}) => Array.from({ length: count }, () => card);
 
-function book(w, at, { tokens = 100_000, model = MID, how = ending.completed(), isPruned = false, helper = 0 }, board) {
+function book(
+  w,
+  at,
+  { tokens = 100_000, model = MID, how = ending.completed(), isPruned = false, helper = 0, helperModel = CHEAP },
+  board,
+) {
   if (isPruned) return ended(board, at, how);
   const { state, session } = paidRun({ home: w.home, board }, at, how, tokens, { model });
-  if (helper) state.spend(state.subagent(session, at - 300), helper, CHEAP);
+  if (helper) state.spend(state.subagent(session, at - 300), helper, helperModel);
 }
 
 function twoWeeks(before, now, w = world(), board = w.board) {
@@ -54,6 +59,60 @@ describe('what changed', () => {
     expect(changes).toMatchObject([{ kind: 'cards', usd: 1.2, text: 'More cards were worked on: 15 against 11.' }]);
   });
 
+  it('sets a large card against the large one, in either direction', async () => {
+    const week = (tokens, small) => [{ tokens }, ...many(small, { tokens: 20_000 })];
+    const [light, heavy] = [week(2_000_000, 10), week(3_000_000, 14)];
+    expect(amounts(await compare(light, heavy))).toEqual([
+      ['dearer', 15],
+      ['cards', 1.2],
+    ]);
+    expect(amounts(await compare(heavy, light))).toEqual([
+      ['dearer', -15],
+      ['cards', -1.2],
+    ]);
+  });
+
+  it('still sees cheaper cards when there are more of them', async () => {
+    expect(amounts(await compare(many(10), many(12, { tokens: 50_000 })))).toEqual([
+      ['dearer', -7.5],
+      ['cards', 1.5],
+    ]);
+  });
+
+  it('opens only the model that has more cards', async () => {
+    const { changes } = await compare(many(10), [...many(5), ...many(20, { model: CHEAP })]);
+    expect(changes).toMatchObject([
+      { kind: 'model', usd: -6 },
+      { kind: 'cards', usd: 4.5, runs: { lead: 'cheap' }, text: expect.stringContaining('20 against 0 with cheap') },
+    ]);
+  });
+
+  it('names the subagents’ model when only that changed', async () => {
+    const { changes } = await compare(many(10, { helper: 100_000 }), many(10, { helper: 100_000, helperModel: DEAR }));
+    expect(changes).toMatchObject([
+      { kind: 'model', usd: 72, text: expect.stringContaining('mid with subagents on dear') },
+    ]);
+  });
+
+  it('says which period has the missing figures', async () => {
+    const { changes } = await compare([...many(18), ...many(2, { isPruned: true })], many(20));
+    expect(changes).toMatchObject([{ text: expect.stringMatching(/missing for 2 runs in the period before\.$/) }]);
+  });
+
+  it('shows a fall in the headline only if no price is missing', async () => {
+    const lost = { how: ending.wedged };
+    const before = [...many(18), lost, lost];
+    const unpriced = await compare(before, [...many(17), lost, { model: LOCAL }, { ...lost, model: LOCAL }]);
+    expect(unpriced.trends).toEqual({ usd: null, lostUsd: null, perFinishedCard: null });
+    expect(unpriced.changes.filter(({ text }) => !text.includes('missing figures'))).toEqual([]);
+    expect((await compare(before, [...many(17), lost])).trends).toMatchObject({
+      usd: { usd: -3, isAtLeast: false },
+      lostUsd: { usd: -1.5 },
+      perFinishedCard: { usd: 0 },
+    });
+    expect((await compare(many(10), [...many(12), { model: LOCAL }])).trends.usd).toEqual({ usd: 3, isAtLeast: true });
+  });
+
   it('counts cards that only crashed as lost, and as nothing else', async () => {
     const report = await compare(many(20), [...many(20), ...many(10, { how: ending.exit(1) })]);
     expect(amounts(report)).toEqual([['lost', 15]]);
@@ -74,6 +133,11 @@ describe('what changed', () => {
       many(20),
     ],
     ['15 of 20 runs in this period had no price.', many(20), [...many(15, { model: LOCAL }), ...many(5)]],
+    [
+      '4 of 4 runs in this period had no price for part of their work.',
+      many(4),
+      many(4, { helper: 1000, helperModel: LOCAL }),
+    ],
     ['3 of 20 runs in this period had no price.', many(20), [...many(3, { model: LOCAL }), ...many(17)]],
   ])('does not compare when %s', async (obstacle, before, now) => {
     expect(await compare(before, now)).toMatchObject({ changes: [], compared: { obstacle } });
@@ -165,6 +229,16 @@ describe.each([0.11, 0.42, 0.73])('over the history of seed %f', (seed) => {
     expect(amounts(report)).toEqual([[kind, expect.closeTo(report.usd - report.compared.usd, 1)]]);
   });
 
+  it('nothing is called cheaper when cards only got dearer or were added', async () => {
+    const { pick, deal } = dealer();
+    for (const count of [1, 3, 8, 20]) {
+      const before = deal(count);
+      const dearer = before.map((card) => ({ ...card, tokens: card.tokens * pick([1, 1, 1.1, 1.5, 10]) }));
+      const { changes } = await compare(before, [...dearer, ...deal(pick([1, 4, 12]))]);
+      expect(changes.filter(({ text }) => text.includes('cheaper'))).toEqual([]);
+    }
+  });
+
   it('a missing price or session makes nothing cheaper or dearer', async () => {
     const { pick } = dealer();
     const spoil = (week, count) => {
@@ -178,7 +252,8 @@ describe.each([0.11, 0.42, 0.73])('over the history of seed %f', (seed) => {
       [3, 3],
       [8, 7],
     ]) {
-      const { changes } = await compare(spoil(cards, earlier), spoil(cards, later));
+      const { changes, trends } = await compare(spoil(cards, earlier), spoil(cards, later));
+      expect(Object.values(trends ?? {}).filter((trend) => trend?.usd)).toEqual([]);
       expect(changes.filter(({ kind }) => kind !== 'unknown' && kind !== 'lost')).toEqual([]);
     }
   });
@@ -188,12 +263,18 @@ describe.each([0.11, 0.42, 0.73])('over the history of seed %f', (seed) => {
     const w = world();
     const old = w.home.board('old');
     twoWeeks(deal(5), deal(8), w, old);
-    rmSync(dirname(old.file), { recursive: true });
+    const archive = join(dirname(old.file), '..', '_archived');
+    mkdirSync(archive, { recursive: true });
+    renameSync(dirname(old.file), join(archive, `old-${NOW}`));
     calling(w, NOW, { isLooping: false, usd: 3 });
     twoWeeks([...deal(20), ...gaps], [...deal(30), ...gaps], w);
     const report = await w.service.spend(WEEK);
     const open = async (filter, { since, until } = report) => {
-      const { runs, total } = await w.service.runs({ ...filter, since, until, archived: 'include', limit: 200 });
+      const { runs, total, spend } = await w.service.runs({ ...filter, since, until, archived: 'include', limit: 200 });
+      expect(spend.usd ?? 0).toBeCloseTo(
+        sumOf(runs, (run) => run.spend.usd ?? 0),
+        6,
+      );
       return { runs: total, usd: sumOf(runs, ({ spend }) => spend.usd ?? 0) };
     };
 

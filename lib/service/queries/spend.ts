@@ -10,6 +10,7 @@ import { Group } from '@/lib/rules/spend/group';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import { Sums } from '@/lib/rules/spend/sums';
 import { Tally } from '@/lib/rules/spend/tally';
+import { trendsOf } from '@/lib/rules/spend/trend';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
 import { sizeWaves } from '@/lib/rules/waves/sizing';
 import { boardsFor, ledgersFor, windowOf } from '@/lib/service/lookup';
@@ -137,6 +138,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     ...headlineOf(sums),
     previous: { ...earlier, ...headlineOf(before.sums), runs: before.sums.total.all.total.runs },
     compared: { ...counterpart, ...headlineOf(compared.sums), runs: compared.sums.total.all.total.runs, obstacle },
+    trends: obstacle ? null : trendsOf(sums, compared.sums),
     historyFrom: firstRunAt > counterpart.since && firstRunAt < window.until ? firstRunAt : null,
     changes: obstacle
       ? []

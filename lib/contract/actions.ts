@@ -40,6 +40,8 @@ export interface Controls extends Seen {
   commands: RunCommand[];
   /** A worker that has outlived its run, and its commands. */
   leftover: { runId: number; commands: RunCommand[] } | null;
+  /** When Hermes could next take the run, if it were kept now. */
+  keepsUntil: number | null;
   profiles: string[];
   canSetModel: boolean;
   /** Newest first. */

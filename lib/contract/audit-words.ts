@@ -5,6 +5,7 @@ export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   acknowledge: ['acknowledge it', 'acknowledged it'],
   pause: ['pause it', 'paused it'],
   resume: ['resume it', 'resumed it'],
+  keep: ['keep it', 'kept it'],
   nudge: ['nudge it', 'nudged it'],
   retry: ['retry it', 'retried it'],
   hold: ['hold it', 'held it'],

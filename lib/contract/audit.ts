@@ -8,7 +8,7 @@ import type { Guardrail } from '@/lib/rules/runs/limits';
  */
 export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'overtaken' | 'failed' | 'not_applied';
 
-export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker'] as const;
+export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker', 'keep'] as const;
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
 export type AuditAction = 'unblock' | 'acknowledge' | 'pause' | 'resume' | CardAction;

@@ -2,7 +2,7 @@ import { duration } from '@/lib/util/format';
 import type { Bar, Controls } from '@/lib/contract/actions';
 import { noSuchCard } from '@/lib/contract/errors';
 import { readSteeredCard, readWorkerClaim, type SteeredCard, type WorkerClaim } from '@/lib/hermes/board/steered-card';
-import { assignCommand, holdCommand, reclaimCommand } from '@/lib/hermes/pure/commands';
+import { assignCommand, holdCommand, keepCommand, reclaimCommand } from '@/lib/hermes/pure/commands';
 import type { Hands } from '@/lib/hermes/write/hands';
 import { canParkIdle } from '@/lib/hermes/write/steer';
 import type { Proof } from '@/lib/hermes/write/worker';
@@ -60,8 +60,16 @@ function nudgeBar(board: BoardControls, { id, run, worker }: SteeredCard): Bar |
     return bar('This Hermes release does not pass a comment on to a running worker. Retry with a note instead.');
   if (!worker?.gateway) return null;
   if (worker.gateway.exitCode !== null) return bar('Its agent has finished, so a nudge would never reach it.');
-  const hasBegun = run?.heartbeatAt !== null || board.sessionOf(id)?.tail.hasReplied;
+  const hasBegun =
+    board.state.assessment?.running.find(({ runId }) => runId === run?.id)?.lastHeartbeatAt ||
+    board.sessionOf(id)?.tail.hasReplied;
   return hasBegun ? null : bar('Its agent has not begun to work, and Hermes drops a nudge that is sent before then.');
+}
+
+function keepBar({ state, slug }: BoardControls, { id, run }: SteeredCard, hands: Hands): Bar | null {
+  const seen = state.assessment?.running.find(({ runId }) => runId === run?.id);
+  if (!seen || seen.keepBar) return bar(seen?.keepBar ?? 'Its run has not been read yet.');
+  return hands.hasHermes() ? null : bar(NO_HERMES, keepCommand(slug, id));
 }
 
 function leftoverBar({ leftover }: Inspection): Bar | null {
@@ -103,11 +111,20 @@ export function barsOn(board: BoardControls, inspection: Inspection, hands: Hand
   const end_worker = leftoverBar(inspection);
   if (status === 'running') {
     const stop = stopBar(board, inspection, hands);
-    return { nudge: nudgeBar(board, card), retry: stop, hold: stop, reassign: stop, release: inapplicable, end_worker };
+    return {
+      nudge: nudgeBar(board, card),
+      retry: stop,
+      hold: stop,
+      reassign: stop,
+      release: inapplicable,
+      end_worker,
+      keep: keepBar(board, card, hands),
+    };
   }
   const waiting = board.state.assessment?.waiting.find(({ id }) => id === card.id);
   const reassign = hands.hasHermes() ? null : bar(NO_HERMES, assignCommand(board.slug, card.id, 'PROFILE'));
   return {
+    keep: inapplicable,
     nudge: inapplicable,
     retry: inapplicable,
     hold: canParkIdle(card) || waiting?.isParked ? null : inapplicable,

@@ -5,7 +5,7 @@ import { logFailure } from '@/lib/log/log';
 import { pace } from '@/lib/monitor/clock';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { unlessStoreFails } from '@/lib/store/faults';
-import { raiseHolds } from './guardrails';
+import { raiseHolds, raiseKeeps } from './guardrails';
 import { freeCallsUnder, hasActingLimit } from './limits';
 import { raisePauses } from './pause-guardrails';
 import { Reconciler } from './reconciler';
@@ -81,6 +81,7 @@ export class Control {
     const isCounted = isLimited && (this.isAsked || nowMs - this.countedMs >= RECOUNT_MS) && monitor.recount();
     if (raisePauses(monitor)) monitor.refreshPauses();
     raiseHolds(monitor);
+    raiseKeeps(monitor);
     if (isCounted) this.countedMs = nowMs;
     pauses.count = isCounted ? { countedAtMs, freeCalls: freeCallsUnder(monitor) } : isLimited ? pauses.count : null;
   }

@@ -70,7 +70,9 @@ function faulty() {
           async ({ claim }) => state.living.delete(claim.cardId) || true,
           async () => false,
         ),
-        ...Object.fromEntries(['scheduleRun', 'assign', 'setModel'].map((name) => [name, step(real[name], command)])),
+        ...Object.fromEntries(
+          ['scheduleRun', 'keepRun', 'assign', 'setModel'].map((name) => [name, step(real[name], command)]),
+        ),
       };
     },
   });

@@ -1,3 +1,7 @@
+import { isEndangered } from '@/lib/rules/runs/forecast';
+import { limitsFor } from '@/lib/rules/runs/guardrails';
+import { LEFTOVER_QUIET_SECONDS } from '@/lib/rules/runs/leftovers';
+import type { NewAuditRecord } from '@/lib/store/audit';
 import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
@@ -39,19 +43,29 @@ function dueOn(board: BoardControls): Due[] {
   });
 }
 
+function raise(
+  board: BoardControls,
+  { id: cardId, title, profile, runId }: RunningCard,
+  entry: Pick<NewAuditRecord, 'action' | 'at' | 'note' | 'guardrail'>,
+  comment: CardWish['comment'],
+): void {
+  const wish: CardWish = {
+    runId,
+    comment,
+    afterEventId: null,
+    holdEventId: null,
+    profile: null,
+    model: null,
+    unblocks: false,
+  };
+  const audited = { ...entry, actor: GUARDRAIL_ACTOR, name: 'guardrail', cardId, title, profile, priorRunId: runId };
+  board.record((store, boardId) => addIntent(store, boardId, audited, { scope: 'card', target: cardId, wish }));
+}
+
 function raiseHold({ board, card, breach: { guardrail, predicate } }: Due, at: number): void {
   const cost = card.spend?.usd ? ` This run had cost ${usdText(card.spend)}.` : '';
   const note = `Held by the ${guardrail} guardrail, because the card ${predicate}.${cost}`;
-  const wish: CardWish = {
-    runId: card.runId,
-    comment: { author: 'guardrail via Lapsewatch', body: note },
-    ...{ afterEventId: null, holdEventId: null, profile: null, model: null, unblocks: false },
-  };
-  const { id: cardId, title, profile, runId: priorRunId } = card;
-  const entry = { actor: GUARDRAIL_ACTOR, name: 'guardrail', guardrail, at, note, cardId, title, profile, priorRunId };
-  board.record((store, boardId) =>
-    addIntent(store, boardId, { ...entry, action: 'hold' }, { scope: 'card', target: cardId, wish }),
-  );
+  raise(board, card, { action: 'hold', at, note, guardrail }, { author: 'guardrail via Lapsewatch', body: note });
 }
 
 /** Records an intent to hold each run that breaches a guardrail which is set to hold. It remembers nothing. */
@@ -66,4 +80,32 @@ export function raiseHolds({ now, boards }: ActionHost): void {
   );
   const waiting = loops.slice(Math.max(0, LOOP_HOLDS_A_MINUTE - lately));
   for (const own of due) if (!waiting.includes(own)) raiseHold(own, now);
+}
+
+/** A paused run has nothing to advance, and must outlast its pause. */
+function isAdvancing(board: BoardControls, { id, gate, kept, progress }: RunningCard, now: number): boolean {
+  const session = board.sessionOf(id);
+  if (gate === 'waiting') return true;
+  if (session?.isGuess !== false || progress.state === 'looping') return false;
+  const newestAt = Math.max(...[session.tail, ...session.tail.children].map((tail) => tail.newestAt ?? 0));
+  return now - newestAt < LEFTOVER_QUIET_SECONDS && newestAt > (kept?.at ?? 0);
+}
+
+/** Records an intent to keep each run that is about to be lost although it works on: its heartbeats do not land. */
+export function raiseKeeps({ now, boards, policy }: ActionHost): void {
+  for (const board of boards) {
+    const atRisk =
+      board.state.assessment?.running.filter(({ risk, keepBar }) => isEndangered(risk) && keepBar === null) ?? [];
+    for (const card of atRisk) {
+      if (!limitsFor(policy.guardrails, card.profile).keeps || !isReliable(board) || !isAdvancing(board, card, now))
+        continue;
+      if (board.ledger.intents().some(({ target, action }) => target === card.id && action !== 'nudge')) continue;
+      raise(
+        board,
+        card,
+        { action: 'keep', at: now, note: 'Its session advances, but its heartbeats do not land.' },
+        null,
+      );
+    }
+  }
 }

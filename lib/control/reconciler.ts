@@ -8,6 +8,7 @@ import { unlessStoreFails } from '@/lib/store/faults';
 import { saveIntent } from '@/lib/store/intents';
 import { driveCard, type CardPass } from './card-steps';
 import { PauseReconciler } from './pause-reconciler';
+import { driveKeep } from './keep-steps';
 import { Overtaken, Pass, Setback } from './pass';
 
 const RETRY_MS = { first: 1000, longest: 30_000 };
@@ -99,7 +100,7 @@ export class Reconciler {
   private async attempt(own: Open): Promise<Outcome> {
     const { intent, board } = own;
     const pass = new Pass(intent, board, this.hands);
-    const outcome = await driveCard(pass as CardPass).then(
+    const outcome = await (intent.action === 'keep' ? driveKeep : driveCard)(pass as CardPass).then(
       (sentence): Outcome => ({ state: sentence === null ? 'waiting' : 'done', sentence }),
       (error: unknown) => outcomeOf(error, pass),
     );

@@ -1,3 +1,4 @@
+import { keepNote } from '@/lib/hermes/pure/keep-note';
 import type { BoardTarget, Hands } from '@/lib/hermes/write/hands';
 import { SimBoard } from './sim-board';
 import { ending } from './sim-endings';
@@ -15,6 +16,13 @@ export function simulatedHands(boards: SimBoard[], now: () => number): Hands {
     end: async () => true,
     scheduleRun: (target, id, runId) =>
       change(target, (board) => board.row(id).current_run_id === runId && board.end(id, now(), ending.scheduled)),
+    keepRun: (target, id, runId, by) =>
+      change(target, (board) => {
+        if (board.row(id).current_run_id !== runId) return;
+        board.set(id, { last_heartbeat_at: now() });
+        board.update('task_runs', runId, { last_heartbeat_at: now() });
+        board.event(id, 'heartbeat', now(), { note: keepNote(by) }, runId);
+      }),
     assign: (target, id, profile) =>
       change(target, (board) => {
         const assignee = profile === 'none' ? null : profile;

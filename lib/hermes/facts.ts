@@ -81,6 +81,8 @@ export interface CardDetails {
   /** Closed runs, newest first, at most 50. */
   runs: Run[];
   beats: number[];
+  /** Set while the run's latest heartbeat is one that Lapsewatch sent. */
+  keep: { by: string; at: number } | null;
   gateway: GatewayRun | null;
   stop: StopEvent | null;
   stopMark: string;

@@ -50,11 +50,12 @@ function budgetsFrom({ budget = {} }: SettingsFile): BudgetLimit[] {
 }
 
 function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {
-  const limits = ({ run_usd, card_usd, hold, pause }: typeof guardrails): Limits => ({
+  const limits = ({ run_usd, card_usd, hold, pause, keep }: typeof guardrails): Limits => ({
     runUsd: run_usd,
     cardUsd: card_usd,
     holds: hold,
     pauses: pause,
+    keeps: keep,
   });
   const profiles = Object.entries(guardrails.profiles ?? {}).map(
     ([name, own]) => [name.toLowerCase(), limits(own)] as const,

@@ -36,6 +36,7 @@ const portSchema = number(
 const limits = {
   run_usd: positive,
   card_usd: positive,
+  keep: flag,
   hold: z.preprocess((value) => [value].flat(), z.array(oneOf(HOLDING_GUARDRAILS))),
   pause: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
 };

@@ -4,6 +4,8 @@ import type { CardDetails, CardRow, Run, StopEvent } from '@/lib/hermes/facts';
 import { PULL_REQUEST_HOLD_SECONDS, RECENT_SUCCESS_SECONDS } from '@/lib/hermes/pure/constants';
 import { PULL_REQUEST_URL } from '@/lib/hermes/pure/guards';
 import type { Release } from '@/lib/hermes/releases';
+import { keeperIn } from '@/lib/hermes/pure/keep-note';
+import { redact } from '@/lib/util/redact';
 import { createHash } from 'node:crypto';
 import { readGatewayRun } from './gateway-run';
 import { readRuns } from './runs';
@@ -18,6 +20,7 @@ const GOAL_LOOP_REASON = /^Goal-mode worker(?: exhausted its turn budget|'s outp
 const NO_DETAILS: CardDetails = {
   runs: [],
   beats: [],
+  keep: null,
   gateway: null,
   stop: null,
   stopMark: '',
@@ -30,9 +33,19 @@ const NO_DETAILS: CardDetails = {
   ownChildren: [],
 };
 
-export function readBeats(board: Connection, runId: number, limit: number): number[] {
-  const sql = `SELECT created_at FROM {task_events} WHERE run_id = ? AND kind = 'heartbeat' ORDER BY id DESC LIMIT ?`;
-  return board.all(sql, runId, limit).flatMap((row) => time(row.created_at) ?? []);
+/** The worker's own heartbeats, newest first, and ours if that is the run's latest. */
+export function readBeats(board: Connection, runId: number, limit: number): Pick<CardDetails, 'beats' | 'keep'> {
+  const sql = `SELECT created_at, substr(payload, 1, 2000) AS payload FROM {task_events}
+    WHERE run_id = ? AND kind = 'heartbeat' ORDER BY id DESC LIMIT ?`;
+  const events = board.all(sql, runId, limit).flatMap(({ created_at, payload }) => {
+    const at = time(created_at);
+    return at === null ? [] : { at, by: payload === null ? null : keeperIn(word(json(payload).note)) };
+  });
+  const [{ at = 0, by = null } = {}] = events;
+  return {
+    beats: events.flatMap((own) => (own.by === null ? own.at : [])),
+    keep: by === null ? null : { at, by: redact(by) },
+  };
 }
 
 function decodeStop(event: Row | undefined): StopEvent | null {
@@ -138,8 +151,12 @@ export function readCardDetails(board: Connection, release: Release, card: CardR
     .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
   if (card.status === 'running') {
     if (!card.run) return { ...NO_DETAILS, runs };
-    const beats = readBeats(board, card.run.id, BEATS_KEPT);
-    return { ...NO_DETAILS, runs, beats, gateway: readGatewayRun(board, card.run.id) };
+    return {
+      ...NO_DETAILS,
+      runs,
+      ...readBeats(board, card.run.id, BEATS_KEPT),
+      gateway: readGatewayRun(board, card.run.id),
+    };
   }
 
   // A held card gains an event at every tick, so only stopped cards have their events searched.

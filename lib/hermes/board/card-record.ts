@@ -106,6 +106,11 @@ function readFoldedEvents(board: Connection, cardId: string): Pick<CardRecord, '
   return { events, hasOlderEvents: rows.length === LIMITS.events };
 }
 
+function ownBeats(board: Connection, { id, heartbeatAt }: Run): { beats: number[]; heartbeatAt: number | null } {
+  const { beats, keep } = readBeats(board, id, LIMITS.beats);
+  return { beats, heartbeatAt: keep ? (beats[0] ?? null) : heartbeatAt };
+}
+
 /** Everything that the card page shows, or null for an unknown card. */
 export function readCardRecord(
   board: Connection,
@@ -159,7 +164,7 @@ export function readCardRecord(
     ...readFoldedEvents(board, cardId),
     runs: readRuns(board, releaseOf(board), cardId, LIMITS.runs).map((run) => ({
       ...run,
-      beats: readBeats(board, run.id, LIMITS.beats),
+      ...ownBeats(board, run),
     })),
     runCount: Number(board.value('SELECT count(*) FROM {task_runs} WHERE task_id = ?', cardId)),
   };

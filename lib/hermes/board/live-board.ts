@@ -153,6 +153,6 @@ export class LiveBoardReader {
   private refreshBeats(board: Connection, id: string): void {
     const card = this.cards.get(id);
     if (card?.status !== 'running' || !card.run) return void this.cards.delete(id);
-    this.cards.set(id, { ...card, details: { ...card.details, beats: readBeats(board, card.run.id, BEATS_KEPT) } });
+    this.cards.set(id, { ...card, details: { ...card.details, ...readBeats(board, card.run.id, BEATS_KEPT) } });
   }
 }

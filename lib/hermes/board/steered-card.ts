@@ -1,3 +1,4 @@
+import { keeperIn } from '@/lib/hermes/pure/keep-note';
 import { integer, json, text, time, word, type Row } from '@/lib/hermes/cells';
 import { Connection } from '@/lib/hermes/connection';
 import type { CardRow, GatewayRun } from '@/lib/hermes/facts';
@@ -110,3 +111,9 @@ export function assignmentsSince(
 
 export const wasReviewRun = (board: Connection, runId: number): boolean =>
   runEvent(board, runId, 'claimed')?.source_status === 'review';
+
+export function wasKeptSince(board: Connection, runId: number, eventId: number | null, at: number): boolean {
+  const sql = `SELECT payload FROM {task_events} WHERE run_id = @runId AND kind = 'heartbeat' AND payload IS NOT NULL
+    AND coalesce(id > @eventId, created_at >= @at)`;
+  return board.all(sql, { runId, eventId, at }).some(({ payload }) => keeperIn(word(json(payload).note)) !== null);
+}

@@ -1,4 +1,5 @@
 import { join } from 'shlex';
+import { keepNote } from './keep-note';
 
 /** Terminals act on control characters even inside quotes. */
 const command = (board: string, ...words: string[]): string =>
@@ -13,6 +14,9 @@ export function holdCommand(board: string, cardId: string, runId: number, pid: n
   const pins = join(['env', `HERMES_KANBAN_TASK=${cardId.replace(/\p{Cc}/gu, ' ')}`, `HERMES_KANBAN_RUN_ID=${runId}`]);
   return `${pins} ${command(board, 'schedule', '--', cardId)} | grep Scheduled && kill ${pid}`;
 }
+
+export const keepCommand = (board: string, cardId: string): string =>
+  command(board, 'heartbeat', `--note=${keepNote('an operator')}`, '--', cardId);
 
 export const assignCommand = (board: string, cardId: string, profile: string): string =>
   command(board, 'assign', '--', cardId, profile);

@@ -2,6 +2,7 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import type { LiveCard } from '@/lib/hermes/facts';
 import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
 import { boughtNothing } from '@/lib/rules/runs/endings';
+import { ownHeartbeatOf } from '@/lib/rules/runs/forecast';
 import { HistorySum, type History } from '@/lib/rules/runs/history';
 import { chainsOf } from '@/lib/rules/runs/reruns';
 import { normsFrom, timesNorm } from '@/lib/rules/spend/baseline';
@@ -77,7 +78,7 @@ export class BoardFigures {
 
   costOf(card: LiveCard, recent: RecentFigures | null): RunCost {
     return (
-      (card.run && recent?.costs.get(card.run.id)?.(card.heartbeatAt)) ?? {
+      (card.run && recent?.costs.get(card.run.id)?.(card.details.keep ? ownHeartbeatOf(card) : card.heartbeatAt)) ?? {
         spend: null,
         timesNorm: null,
         usdPerHour: null,

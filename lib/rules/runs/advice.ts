@@ -11,8 +11,8 @@ export const CAUSE_NAMES: Record<LossCause, string> = {
 };
 
 const CAUSE_ADVICE: Record<LossCause, string> = {
-  wedged: 'Check the worker. Any activity saves the run; if it is hung, retry it now instead of waiting.',
-  stale: 'Check the worker. One heartbeat buys another hour; if it is hung, retry it now instead of waiting.',
+  wedged: 'Keep it for another hour while you check the worker; if it is hung, retry it now instead of waiting.',
+  stale: 'Keep it for another hour while you check the worker; if it is hung, retry it now instead of waiting.',
   claim_expired: 'Whoever holds this claim must renew it or finish before the lease ends.',
   max_runtime:
     'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',

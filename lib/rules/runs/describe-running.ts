@@ -16,6 +16,7 @@ import {
 } from './forecast';
 import { breachesOf, loopKey } from './guardrails';
 import { judgeProgress, type SessionView } from './progress';
+import { keepBarOf } from './keep';
 import { nearTurnCap, type Turns } from './turns';
 import { STRIP_MINUTES, type Concern, type RunningCard, type RunNote } from './running-cards';
 
@@ -54,7 +55,7 @@ export function describeRunning(
   const risk = forecast(card, seen, context);
   const startedAt = runStartOf(card);
   const lastHeartbeatAt = ownHeartbeatOf(card);
-  const inheritedHeartbeatAt = lastHeartbeatAt === null ? card.heartbeatAt : null;
+  const inheritedHeartbeatAt = lastHeartbeatAt === null && !card.details.keep ? card.heartbeatAt : null;
   const capAt =
     card.maxRuntime === null || startedAt === null || card.workerPid === null ? null : startedAt + card.maxRuntime;
   const cap = card.maxRuntime ?? 0;
@@ -91,6 +92,7 @@ export function describeRunning(
     inheritedHeartbeatAt,
     risk,
     isDueSoon: (risk.earliestAt ?? Infinity) - context.now <= context.thresholds.atRiskSeconds,
+    kept: card.details.keep && { ...card.details.keep, until: risk.earliestAt },
     pid: card.workerPid,
     capAt,
     turns,
@@ -104,7 +106,7 @@ export function describeRunning(
         ? { ...progress, state: 'paused' as const, since: paused.record?.waitingSince ?? null }
         : progress,
   };
-  const judged = { ...described, breaches: breachesOf(described, context) };
+  const judged = { ...described, keepBar: keepBarOf(described, context.now), breaches: breachesOf(described, context) };
   return { ...judged, concern: concernOf(judged, context) };
 }
 

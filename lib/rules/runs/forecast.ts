@@ -37,8 +37,9 @@ export const isUnverified = (card: LiveCard): boolean => card.workerFingerprint 
 
 const hasLocalPid = (card: LiveCard): boolean => card.workerPid !== null && card.claimLock !== null;
 
-/** This run's own last heartbeat. The card's column may still hold an earlier run's. */
+/** This run's own last heartbeat. The card's column may still hold an earlier run's, or ours. */
 export function ownHeartbeatOf(card: LiveCard): number | null {
+  if (card.details.keep) return card.details.beats[0] ?? null;
   const isOwn = card.heartbeatAt !== null && card.heartbeatAt > (runStartOf(card) ?? 0);
   return card.run?.heartbeatAt ?? (isOwn ? card.heartbeatAt : null);
 }

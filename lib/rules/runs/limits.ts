@@ -10,6 +10,8 @@ export interface Limits {
   /** Those that hold the card by themselves, and those that pause. The rest only warn. */
   holds?: Guardrail[];
   pauses?: Guardrail[];
+  /** Keeps a run whose session advances while its heartbeats do not land. */
+  keeps?: boolean;
 }
 
 export interface Guardrails extends Limits {

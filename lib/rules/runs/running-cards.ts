@@ -33,6 +33,10 @@ export interface RunningCard {
   risk: Risk;
   /** If it sends nothing more, it can be lost within the at-risk threshold. */
   isDueSoon: boolean;
+  /** Set while a heartbeat of ours is what holds its loss off. */
+  kept: { by: string; at: number; until: number | null } | null;
+  /** Why Keep would not help; null where it would. */
+  keepBar: string | null;
   pid: number | null;
   /** When it reaches its runtime cap. */
   capAt: number | null;

@@ -26,7 +26,7 @@ function outlookOf({
 }
 
 export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boardName: string | null }): ReactNode {
-  const { unit, limit, spent, share, projectedRange, crossesAt, isLowerBound } = budget;
+  const { unit, limit, spent, share, projectedRange, crossesAt, isLowerBound, period, carriedOver } = budget;
   const amount = (value: number): string => budgetAmount(unit, value);
   const value = (
     <>
@@ -35,7 +35,10 @@ export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boar
     </>
   );
   return (
-    <Figure label={`This month’s budget${boardName ? `, ${boardName}` : ''}`} value={value}>
+    <Figure
+      label={`${period === 'day' ? 'Today’s' : 'This month’s'} budget${boardName ? `, ${boardName}` : ''}`}
+      value={value}
+    >
       {projectedRange && (
         <>
           <div
@@ -50,6 +53,7 @@ export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boar
           </div>
           Heading for {unique(projectedRange.map(amount)).join(' to ')}.{' '}
           <b className="text-ink font-semibold">{outlookOf(budget)}</b>
+          {carriedOver > 0 && ` It leaves out ${amount(carriedOver)} that runs had spent before the ${period} began.`}
         </>
       )}
     </Figure>

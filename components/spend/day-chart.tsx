@@ -41,7 +41,7 @@ export function DayChart({
     const [all, lost] = [day?.[unit] ?? null, day?.lost[unit] ?? null];
     return { at, lost, kept: all === null ? null : all - (lost ?? 0) };
   });
-  const budget = budgets.find((own) => own.board === board && own.unit === unit);
+  const budget = budgets.find((own) => own.board === board && own.unit === unit && own.period === 'month');
   const line = budget && {
     value: budget.limit / getDaysInMonth(last.since * 1000),
     label: 'A day’s share of the budget',

@@ -56,7 +56,7 @@ export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slu
         )}
         {budgets.map((budget) => (
           <BudgetFigure
-            key={`${budget.board} ${budget.unit}`}
+            key={`${budget.board} ${budget.unit} ${budget.period}`}
             budget={budget}
             boardName={budget.board && nameOf(budget.board)}
           />

@@ -3,7 +3,7 @@ import { logFailure } from '@/lib/log/log';
 import type { AlertHost, BoardHandle } from '@/lib/monitor/handle';
 import { isDeliberateStop, isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
 import { toReclaim } from '@/lib/rules/runs/history';
-import { BUDGET_THRESHOLDS } from '@/lib/rules/spend/budget';
+import { BUDGET_THRESHOLDS, budgetKey } from '@/lib/rules/spend/budget';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { AlertState } from '@/lib/store/alert-state';
 import { StoreError } from '@/lib/store/faults';
@@ -146,13 +146,23 @@ export class Alerter {
 
   /** Several thresholds crossed at once are one message, for the highest. */
   private newBudgetThresholds(): Change[] {
+    const { guardrails, isReadOnly } = this.monitor.policy;
+    const pauses = !isReadOnly && guardrails.pauses?.includes('budget');
     return this.monitor.budgets().flatMap((budget) => {
-      const threshold = BUDGET_THRESHOLDS.findLast((share) => budget.share >= share);
-      const key = `budget:${budget.month}:${budget.board ?? ''}:${budget.unit}:${budget.limit}:${threshold}`;
+      // Whoever resumes past a budget knows that its new limit is near.
+      const thresholds = this.monitor.allowances().has(budgetKey(budget)) ? [1] : BUDGET_THRESHOLDS[budget.period];
+      const threshold = thresholds.findLast((share) => budget.share >= share);
+      const key = `budget:${budget.day ?? budget.month}:${budget.board ?? ''}:${budget.unit}:${budget.limit}:${threshold}`;
       if (threshold === undefined || this.state.markedAt(key) !== undefined) return [];
       return (): void => {
         this.state.mark(key, this.monitor.now);
-        this.announce({ incident: key, kind: 'budget', state: 'event', board: budget.board }, budgetWording(budget));
+        // Its pause says the same, and more.
+        const toldAs = pauses && threshold === 1 ? 'guardrail' : undefined;
+        this.announce(
+          { incident: key, kind: 'budget', state: 'event', board: budget.board },
+          budgetWording(budget),
+          toldAs,
+        );
       };
     });
   }

@@ -4,7 +4,7 @@ import { limitName, mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
 import { adviceFor } from '@/lib/rules/runs/advice';
 import { endingText } from '@/lib/rules/runs/endings';
 import type { Reclaim } from '@/lib/rules/runs/history';
-import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import { PERIOD_WORDS, type BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount, costText, stakeText, usdText } from '@/lib/rules/spend/wording';
 import { lastReset, stopPhrase, stopSentence, whatToFix } from '@/lib/rules/stops/groups';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
@@ -163,7 +163,7 @@ const TELLERS: Partial<Record<AlertKind, Teller>> = {
   problem: ({ key, text }, [{ state }]) => ({
     text: state.snapshot.problems.find(({ code }) => key === `problem:${code}`)?.message ?? text,
   }),
-  // Its message is that of its last threshold, which is sent once a month.
+  // Its message is that of its last threshold, which is sent once in its period.
   budget: () => null,
 };
 
@@ -227,10 +227,11 @@ export function lossWording({ slug, name }: Snapshot, loss: Reclaim): Wording {
   };
 }
 
-export function budgetWording({ board, unit, share, spent, limit, projected }: BudgetStatus): Wording {
+export function budgetWording({ board, unit, share, spent, limit, projected, period }: BudgetStatus): Wording {
+  const { adjective, present } = PERIOD_WORDS[period];
   return {
-    title: `${board ? `The budget of board ${board}` : 'The monthly budget'} is ${percent(share)} spent`,
-    text: `${budgetAmount(unit, spent ?? 0)} of ${budgetAmount(unit, limit)}, on course for ${budgetAmount(unit, projected ?? 0)} this month.`,
+    title: `The ${adjective} budget${board ? ` of board ${board}` : ''} is ${percent(share)} spent`,
+    text: `${budgetAmount(unit, spent ?? 0)} of ${budgetAmount(unit, limit)}, on course for ${budgetAmount(unit, projected ?? 0)} ${present}.`,
     path: withQuery('/spend', { board }),
     facts: { isOurOwn: true },
     isLosing: share >= 1,

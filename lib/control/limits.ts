@@ -3,7 +3,7 @@ import type { Limit } from '@/lib/rules/runs/limits';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { limitsFor, limitsOn } from '@/lib/rules/runs/guardrails';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import { budgetKey } from '@/lib/rules/spend/budget';
+import { budgetKey, PERIOD_WORDS } from '@/lib/rules/spend/budget';
 import { sumOf } from '@/lib/util/collections';
 import type { PauseOrder } from './pause-orders';
 
@@ -26,12 +26,12 @@ export interface SharedLimit extends Pick<PauseOrder, 'scope' | 'target'> {
 export function sharedLimits(monitor: ActionHost): SharedLimit[] {
   const budgets = monitor.policy.guardrails.pauses?.includes('budget') ? monitor.budgets() : [];
   return budgets.map((budget) => {
-    const { board, unit, limit, spent, endsAt } = budget;
+    const { board, unit, limit, spent, endsAt, period } = budget;
     return {
       ...{ scope: board === null ? 'home' : 'board', target: '', board, until: endsAt },
       limit: { guardrail: 'budget', key: budgetKey(budget), unit, limit, spent: spent ?? 0, step: limit * BUDGET_STEP },
       isPassed: spent === null ? null : spent >= limit,
-      reason: board === null ? 'The budget is spent.' : 'Its budget is spent.',
+      reason: `${board === null ? 'The' : 'Its'} ${PERIOD_WORDS[period].adjective} budget is spent.`,
     };
   });
 }

@@ -11,7 +11,7 @@ import { idleGuardrails } from '@/lib/rules/runs/guardrails';
 import type { Allowances } from '@/lib/rules/runs/limits';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
-import type { Window } from '@/lib/rules/spend/calendar';
+import { dayNamer, type Window } from '@/lib/rules/spend/calendar';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { boardsOfHome } from '@/lib/store/boards';
@@ -22,6 +22,7 @@ import { omit, sumOf } from '@/lib/util/collections';
 import { OWN_FAILURE } from '@/lib/monitor/boards/board-problems';
 import type { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
 import { burnOn, judgeBudgets, strayBudgets } from '@/lib/monitor/home/budgets';
+import { CarryOver } from '@/lib/monitor/home/carry-over';
 import { readHomeFacts, type HomeFacts } from '@/lib/monitor/home/home-facts';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
@@ -70,9 +71,11 @@ export class Monitor implements World, AlertHost, ActionHost {
     const budgetInputs = (): unknown[] => [
       this.policy,
       this.counted,
+      dayNamer(this.policy.timeZone)(this.now).since,
       this.policy.budgets.length > 0 && [this.isBackfilling, ...this.allowances().values()].join(),
     ];
-    this.budgets = cached(clock, 10_000, budgetInputs, () => judgeBudgets(this));
+    const carryOver = new CarryOver(this);
+    this.budgets = cached(clock, 10_000, budgetInputs, () => judgeBudgets(this, carryOver));
     const isDiscoveryDue = pace(clock, 2000);
     this.scheduler = new Scheduler(this.roster, clock, {
       eachTurn: () => {

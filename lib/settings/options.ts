@@ -41,12 +41,18 @@ export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now' | 'l
 
 function budgetsFrom({ budget = {} }: SettingsFile): BudgetLimit[] {
   const scopes = [[null, budget] as const, ...Object.entries(budget.boards ?? {})];
-  return scopes.flatMap(([board, limits]) =>
-    (['usd', 'tokens'] as const).flatMap((unit) => {
-      const limit = limits[unit];
-      return limit === undefined ? [] : [{ board: board?.toLowerCase() ?? null, unit, limit }];
-    }),
-  );
+  const setBy = (
+    key: 'usd' | 'tokens' | 'day_usd',
+    kind: Pick<BudgetLimit, 'unit' | 'period'>,
+    [board, limits]: (typeof scopes)[number],
+  ): BudgetLimit[] => {
+    const limit = limits[key];
+    return limit === undefined ? [] : [{ board: board?.toLowerCase() ?? null, ...kind, limit }];
+  };
+  return [
+    ...scopes.flatMap((scope) => (['usd', 'tokens'] as const).flatMap((unit) => setBy(unit, { unit }, scope))),
+    ...scopes.flatMap((scope) => setBy('day_usd', { unit: 'usd', period: 'day' }, scope)),
+  ];
 }
 
 function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {

@@ -40,7 +40,7 @@ const limits = {
   hold: z.preprocess((value) => [value].flat(), z.array(oneOf(HOLDING_GUARDRAILS))),
   pause: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
 };
-const budget = { usd: positive, tokens: whole(1) };
+const budget = { usd: positive, tokens: whole(1), day_usd: positive };
 
 const channel = section({
   type: oneOf([...WEB_CHANNELS, 'hermes']),

@@ -188,6 +188,12 @@ export const MIGRATIONS = [
     home TEXT NOT NULL, key TEXT NOT NULL, value REAL NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (home, key)
   ) WITHOUT ROWID;
 
+  -- A going run's last total of each day, so that a budget counts only what was spent in its period.
+  CREATE TABLE run_totals (
+    run INTEGER NOT NULL, day_since INTEGER NOT NULL, at INTEGER NOT NULL, tokens INTEGER NOT NULL, usd REAL NOT NULL,
+    PRIMARY KEY (run, day_since)
+  ) WITHOUT ROWID;
+
   -- The settings that the latest gateway of each Hermes folder read as it started.
   CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
   `,

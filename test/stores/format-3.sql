@@ -51,6 +51,10 @@ CREATE TABLE day_sums (
     board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
     PRIMARY KEY (board_id, day)
   );
+CREATE TABLE run_totals (
+    run INTEGER NOT NULL, day_since INTEGER NOT NULL, at INTEGER NOT NULL, tokens INTEGER NOT NULL, usd REAL NOT NULL,
+    PRIMARY KEY (run, day_since)
+  ) WITHOUT ROWID;
 CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE intents (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, scope TEXT NOT NULL, target TEXT NOT NULL,

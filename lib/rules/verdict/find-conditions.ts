@@ -2,7 +2,7 @@ import type { Intent } from '@/lib/contract/intents';
 import type { Pause } from '@/lib/contract/pauses';
 import type { Assessment } from '@/lib/rules/assess';
 import type { Leftover } from '@/lib/rules/runs/leftovers';
-import { budgetKey, type BudgetStatus } from '@/lib/rules/spend/budget';
+import { budgetKey, PERIOD_WORDS, type BudgetStatus } from '@/lib/rules/spend/budget';
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
@@ -27,14 +27,15 @@ export interface ConditionInputs {
 
 function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
   if (budget.share < 1 && budget.crossesAt === null) return null;
-  const name = budget.board === null ? 'The monthly budget' : 'This board’s monthly budget';
-  const course = budget.burnCrossesAt ? 'the present burn would cross it within a day' : 'on course to be crossed';
+  const name = `${budget.board === null ? 'The' : 'This board’s'} ${PERIOD_WORDS[budget.period].adjective} budget`;
+  const soon = budget.day ? 'today' : 'within a day';
+  const course = budget.burnCrossesAt ? `the present burn would cross it ${soon}` : 'on course to be crossed';
   return {
-    key: `budget:${budget.board ?? ''}:${budget.unit}`,
+    key: `budget:${budget.board ?? ''}:${budget.unit}${budget.day ? ':day' : ''}`,
     kind: 'budget',
     severity: budget.share >= 1 ? 'act' : 'watch',
     text: budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and ${course}`,
-    members: [budget.month],
+    members: [budget.day ?? budget.month],
   };
 }
 

@@ -38,6 +38,10 @@ const METRICS = {
     'Share of this month’s budget that is spent. The board is empty for all boards together.',
     'unit',
   ],
+  day_budget_spent_ratio: [
+    'Share of today’s budget that is spent. The board is empty for all boards together.',
+    'unit',
+  ],
 } as const;
 
 type Put = (name: keyof typeof METRICS, value: number | null, label?: string) => void;
@@ -101,8 +105,8 @@ export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; 
       putLiveMetrics(board, putFor(board.slug));
       for (const { metric, label, value } of board.counters()) putFor(board.slug)(metric, value, label);
     }
-    for (const { board, unit, share, spent } of monitor.budgets())
-      putFor(board ?? '')('budget_spent_ratio', spent === null ? null : share, unit);
+    for (const { board, unit, share, spent, day } of monitor.budgets())
+      putFor(board ?? '')(day ? 'day_budget_spent_ratio' : 'budget_spent_ratio', spent === null ? null : share, unit);
     return { text: await registry.metrics(), contentType: registry.contentType };
   };
 }

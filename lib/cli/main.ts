@@ -9,6 +9,7 @@ import { check, testAlerts, tokenCommands } from './commands';
 import { doctor } from './doctor';
 import { DEFAULT_HOST, DEFAULT_PORT, resolveOptions, type Flags, type Options } from '@/lib/settings/options';
 import { pauseCommand, resumeCommand, type PauseFlags } from './pause-commands';
+import { pluginCommand } from './plugin-command';
 import { serve } from './serve';
 import { installService, uninstallService } from './service-command';
 import { UsageError } from '@/lib/util/usage-error';
@@ -97,6 +98,18 @@ function buildProgram(packageRoot: string): Command {
       installService(program.opts<Flags>(), options(), packageRoot, Boolean(print)),
     );
   service.command('uninstall').description('stop and remove the service').action(uninstallService);
+
+  const plugin = program
+    .command('plugin')
+    .description('manage the gate, the Hermes plugin at which paused workers wait');
+  plugin
+    .command('install')
+    .description('put it into the root and every profile, or bring it up to date')
+    .action(() => void (process.exitCode = pluginCommand(options(), 'install')));
+  plugin
+    .command('uninstall')
+    .description('undo that')
+    .action(() => void (process.exitCode = pluginCommand(options(), 'uninstall')));
 
   const token = program.command('token').description('manage access tokens');
   token

@@ -6,6 +6,8 @@ export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   pause: ['pause it', 'paused it'],
   resume: ['resume it', 'resumed it'],
   keep: ['keep it', 'kept it'],
+  install_gate: ['install the gate', 'installed the gate'],
+  uninstall_gate: ['remove the gate', 'removed the gate'],
   nudge: ['nudge it', 'nudged it'],
   retry: ['retry it', 'retried it'],
   hold: ['hold it', 'held it'],

@@ -11,7 +11,8 @@ export type AuditResult = 'pending' | 'unblocked' | 'done' | 'refused' | 'overta
 export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'end_worker', 'keep'] as const;
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
-export type AuditAction = 'unblock' | 'acknowledge' | 'pause' | 'resume' | CardAction;
+export type AuditAction =
+  'unblock' | 'acknowledge' | 'pause' | 'resume' | 'install_gate' | 'uninstall_gate' | CardAction;
 
 /** The actor of an automatic hold. No token can have this name. */
 export const GUARDRAIL_ACTOR = '(guardrail)';

@@ -1,5 +1,5 @@
 // The files in `<home>/lapsewatch/`, through which Lapsewatch and the plugin in each worker speak. docs/gate.md has the rules.
-import { integer, json } from '@/lib/hermes/cells';
+import { integer, json, record } from '@/lib/hermes/cells';
 import { readOptionalTextFile } from '@/lib/util/files';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -59,4 +59,10 @@ export function countAskedAtMs(home: Home): number {
   } catch {
     return 0;
   }
+}
+
+/** Whether any Lapsewatch's pause stands in the gate's file. */
+export function isGateShut(home: Home, now: number): boolean {
+  const { pauses } = json(readOptionalTextFile(gateFile(home)));
+  return Array.isArray(pauses) && pauses.some((entry) => now < (integer(record(entry).until) ?? Infinity));
 }

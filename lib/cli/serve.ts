@@ -6,6 +6,7 @@ import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
 import { provideService } from '@/lib/api/runtime';
 import { Control } from '@/lib/control/control';
 import { ledgerHome, resolveHome } from '@/lib/hermes/host/home';
+import { endAbandonedCommands } from '@/lib/hermes/write/hands';
 import { log, logFailure, startLog } from '@/lib/log/log';
 import { Service } from '@/lib/service/service';
 import { ServerLock } from '@/lib/store/server-lock';
@@ -76,7 +77,11 @@ export async function serve(options: Options, packageRoot: string, version: stri
     throw new UsageError(
       `Another Lapsewatch already watches this home with this data folder: ${lock.holder}. Use that one, or stop it first.`,
     );
-  process.once('exit', () => lock.release());
+  if (!isDemo) endAbandonedCommands(home);
+  process.once('exit', () => {
+    if (!isDemo) endAbandonedCommands(home, process.pid);
+    lock.release();
+  });
   log.info({ version, node: process.version, address }, 'Starting');
   const keyring = new Keyring(store);
   const { monitor, hands } = open();

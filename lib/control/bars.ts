@@ -88,10 +88,7 @@ function releaseBar(board: BoardControls, { card: { id, worker, scheduling }, pr
   const session = 'refusal' in proof && worker ? board.lastSessionOf(id) : null;
   const wasEndedHere = board.ledger
     .audit({ cardId: id, limit: 20 })
-    .some(
-      ({ result, eventId, priorRunId }) =>
-        result === 'done' && eventId === scheduling?.eventId && priorRunId === worker?.runId,
-    );
+    .some(({ eventId, priorRunId }) => eventId === scheduling?.eventId && priorRunId === worker?.runId);
   if (!session || !worker || session.tail.hasFinished || wasEndedHere) return null;
   const lastAt = session.tail.newestAt ?? 0;
   const clearsAt = lastAt > session.endedAt ? lastAt + LEFTOVER_QUIET_SECONDS : session.endedAt + NEXT_CALL_SECONDS;

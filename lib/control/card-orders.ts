@@ -3,6 +3,7 @@ import type { Seen } from '@/lib/contract/actions';
 import { VERBS, whoIs } from '@/lib/contract/audit-words';
 import { ApiError } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
+import type { Intent } from '@/lib/contract/intents';
 import type { SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { usdText } from '@/lib/rules/spend/wording';
@@ -12,7 +13,7 @@ import { addIntent, saveIntent } from '@/lib/store/intents';
 import { isPresent } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
 import { barsOn, type Inspection } from './bars';
-import { LATE_CLICK, type CardWish } from './card-steps';
+import { LATE_CLICK, type CardWish } from './card-pass';
 import type { Reconciler } from './reconciler';
 
 export type Order = Omit<ActionBody, 'name' | 'note'> & Pick<NewAuditRecord, 'actor' | 'name' | 'note'>;
@@ -121,12 +122,19 @@ export function recordOrder(
   if (bar) throw new ApiError(409, 'not_possible', [bar.reason, bar.command].filter(Boolean).join(' '));
 
   const stop = board.state.assessment?.stopped.find(({ id }) => id === card.id);
+  const [replaced] = rivals.filter(
+    (rival) => rival.action === 'retry' || rival.action === 'reassign',
+  ) as Intent<CardWish>[];
   const wish: CardWish = {
+    releases:
+      action === 'reassign' &&
+      card.status === 'scheduled' &&
+      (replaced?.wish.releases || (isPresent(replaced?.wish.runId) && replaced.wish.runId === card.scheduling?.runId)),
     runId,
     afterEventId: card.lastEventId,
     holdEventId: seen.holdId,
     // A worker skips comments that bear its own profile's name.
-    comment: note ? { author: `${name || actor} via Lapsewatch`, body: note } : null,
+    comment: note ? { author: `${name || actor} via Lapsewatch`, body: note } : (replaced?.wish.comment ?? null),
     profile: (action === 'reassign' && order.profile) || null,
     model: (action === 'reassign' && order.model) || null,
     unblocks: stop?.status === 'blocked' && allowsBulk(stop.cause),

@@ -1,149 +1,12 @@
 // The steps of an action on one card. What has been done is read from the board, never remembered.
-import { closeParked, saveParked } from '@/lib/store/pauses';
-import {
-  assignmentsSince,
-  hasEvent,
-  readSteeredCard,
-  readWorkerClaim,
-  schedulingOfRun,
-  type Receipt,
-  type SteeredCard,
-} from '@/lib/hermes/board/steered-card';
-import { commentOn, endHold, parkIdle, type CardWrite, type NewComment } from '@/lib/hermes/write/steer';
+import { assignmentsSince, schedulingOfRun, type SteeredCard } from '@/lib/hermes/board/steered-card';
+import { commentOn, endHold, parkIdle } from '@/lib/hermes/write/steer';
 import { unblockCards } from '@/lib/hermes/write/unblock';
-import type { Proof, ProvenWorker } from '@/lib/hermes/write/worker';
-import type { RuleContext } from '@/lib/rules/context';
 import { allowsBulk } from '@/lib/rules/stops/groups';
-import { Overtaken, Setback, type Pass } from './pass';
-
-export interface CardWish {
-  /** The run to stop, nudge or keep; or the closed one whose worker goes on. */
-  runId: number | null;
-  /** The board's newest event when the person acted. */
-  afterEventId: number | null;
-  /** For a release, the event that began the hold. */
-  holdEventId: number | null;
-  comment: NewComment | null;
-  profile: string | null;
-  model: string | null;
-  /** A reassignment also frees the card from the stop that it was in. */
-  unblocks: boolean;
-  /** The hold stands in for a pause, and ends with it. */
-  isForPause?: true;
-}
-
-/** Each of our own writes is known by the kind of event that it ends on. */
-type Written = 'commented' | 'scheduled' | 'unblocked';
-
-export type CardSteps = Partial<Record<Written, Receipt>> & {
-  /** The run's processes, as they were before any was signalled, and when `hermes` was last asked to stop it. */
-  worker?: ProvenWorker | null;
-  askedAt?: number;
-};
-
-export type CardPass = Pass<CardWish, CardSteps>;
-
-export const LATE_CLICK = 'That run has already ended, so nothing was changed.';
-const MOVED = 'The card has moved on, so it was left as it is.';
-/** A `hermes` that we gave up on may do its work for this long afterwards. */
-const LATE_HERMES_SECONDS = 600;
-
-async function cardOf({ board, intent }: CardPass): Promise<SteeredCard> {
-  const card = await board.read((file) => readSteeredCard(file, intent.target));
-  if (!card) throw new Overtaken('The card is no longer on the board.');
-  return card;
-}
-
-async function hasWritten({ board, intent: { target, steps } }: CardPass, kind: Written): Promise<boolean> {
-  const receipt = steps[kind];
-  return receipt !== undefined && board.read((file) => hasEvent(file, target, kind, receipt));
-}
-
-/** The receipt is saved before the board commits, so a write is made exactly once, whatever is cut short. */
-async function writeOnce(
-  pass: CardPass,
-  kind: Written,
-  write: (target: CardWrite, context: RuleContext) => boolean,
-  ifMoved: string = MOVED,
-): Promise<void> {
-  if (await hasWritten(pass, kind)) return;
-  const beforeCommit = (receipt: Receipt): void =>
-    pass.note(
-      { [kind]: receipt },
-      { commented: {}, scheduled: { eventId: receipt.eventId }, unblocked: { freedEventId: receipt.eventId } }[kind],
-    );
-  const cardId = pass.intent.target;
-  const isWritten = await pass.board.write((file, context) =>
-    write({ file, cardId, now: context.now, beforeCommit }, context),
-  );
-  if (!isWritten) throw new Overtaken(ifMoved);
-}
-
-async function prove({ board, hands, intent }: CardPass, runId: number): Promise<Proof> {
-  const claim = await board.read((file) => {
-    const open = readSteeredCard(file, intent.target)?.worker;
-    return open?.runId === runId ? open : readWorkerClaim(file, intent.target, runId);
-  });
-  return claim ? hands.prove(board, claim) : { refusal: 'The board does not name its worker.' };
-}
-
-const workerIn = (proof: Proof): ProvenWorker | null => ('worker' in proof ? proof.worker : null);
-
-async function end(pass: CardPass, ...workers: (ProvenWorker | null | undefined)[]): Promise<void> {
-  pass.left = 'Its worker, or a command of it, has not ended.';
-  for (const worker of workers) if (worker && !(await pass.hands.end(worker))) throw new Setback();
-}
-
-/** A guardrail's reason can pass while its hold is delayed. Doubt does not count. */
-function isExcused({ board, intent: { guardrail, target, wish } }: CardPass): boolean {
-  const run = board.state.assessment?.running.find(({ id }) => id === target);
-  if (wish.isForPause) return run?.pauseIds.length === 0;
-  return (
-    guardrail !== null &&
-    run !== undefined &&
-    run.progress.state !== 'unknown' &&
-    !run.breaches.some(({ holds }) => holds)
-  );
-}
-
-/** Parks the card and ends the run's processes. Resolves to the event that parked it, or to null while that must wait. */
-async function stopRun(pass: CardPass, runId: number): Promise<number | null> {
-  const { board, hands, intent } = pass;
-  const parking = (): Promise<number | null> => board.read((file) => schedulingOfRun(file, intent.target, runId));
-  const requireRun = async (): Promise<void> => {
-    if ((await cardOf(pass)).run?.id !== runId && (await parking()) === null) throw new Overtaken(LATE_CLICK);
-  };
-  pass.left = 'Its run has not been stopped, and goes on.';
-  await requireRun();
-  let eventId = await parking();
-  if (eventId === null) {
-    const { now } = board.state.snapshot;
-    if (isExcused(pass)) {
-      if (now - (intent.steps.askedAt ?? -Infinity) < LATE_HERMES_SECONDS) return null;
-      throw new Overtaken('Its reason has passed, so the run was left to go on.');
-    }
-    const proof = await prove(pass, runId);
-    if ('refusal' in proof) throw new Setback(proof.refusal);
-    pass.note({ worker: proof.worker, askedAt: now });
-    const complaint = await hands.scheduleRun(board, intent.target, runId);
-    pass.left = 'Whether its run was stopped has not been confirmed.';
-    await requireRun();
-    // Without that event, the run may be over and the pid another's: nothing is signalled.
-    eventId = await parking();
-    pass.left = 'Its run has not been stopped, and goes on.';
-    if (eventId === null) throw new Setback('', complaint);
-  }
-  pass.made.push('Its run was closed and the card parked.');
-  // The worker comes first: nothing that can fail stands between the event and the signal.
-  await end(pass, intent.steps.worker);
-  await end(pass, workerIn(await prove(pass, runId)));
-  pass.made.push('Its worker has ended.');
-  pass.left = 'The rest has not been done.';
-  pass.note({}, { eventId });
-  const parked = { cardId: intent.target, eventId, runId };
-  if (intent.wish.isForPause) board.record((store, boardId) => saveParked(store, boardId, parked));
-  return eventId;
-}
+import { closeParked } from '@/lib/store/pauses';
+import { cardOf, hasWritten, LATE_CLICK, MOVED, writeOnce, type CardPass } from './card-pass';
+import { Overtaken, Setback } from './pass';
+import { end, prove, stopRun, workerIn } from './stop-steps';
 
 /** Never over a change that someone has made since. */
 async function assign(pass: CardPass, what: 'profile' | 'model', holdEventId: number | null): Promise<void> {
@@ -211,6 +74,31 @@ async function nudge(pass: CardPass): Promise<string | null> {
   return null;
 }
 
+/** A person's hold of a card with no run. If it was delayed and the card has started since, it waits for that run to end. */
+async function holdIdle(pass: CardPass): Promise<void> {
+  pass.left = 'The card has not been parked.';
+  if (
+    pass.intent.trouble !== null &&
+    !(await hasWritten(pass, 'scheduled')) &&
+    (await cardOf(pass)).status === 'running'
+  )
+    throw new Setback('It has started a new run, which is left alone. Hold it again to stop that run.');
+  await writeOnce(pass, 'scheduled', parkIdle);
+}
+
+/** The person was told that we keep trying, and the run then ended by itself. They still want the card held. */
+async function hasMissedItsRun(pass: CardPass): Promise<boolean> {
+  const { action, guardrail, wish, trouble, target } = pass.intent;
+  const { runId } = wish;
+  if (action !== 'hold' || guardrail || wish.isForPause || trouble === null || runId === null) return false;
+  const { run, status } = await cardOf(pass);
+  return (
+    run?.id !== runId &&
+    status !== 'done' &&
+    (await pass.board.read((file) => schedulingOfRun(file, target, runId))) === null
+  );
+}
+
 /** The card's own sentence on where it stands. */
 async function readBack(pass: CardPass): Promise<string> {
   const { board, intent } = pass;
@@ -241,6 +129,10 @@ export async function driveCard(pass: CardPass): Promise<string | null> {
     // Scheduling a card in Hermes leaves its worker running. A job that a finished worker left behind may be wanted.
     await end(pass, last?.processes[0]?.command === null ? last : null);
     await release(pass, wish.holdEventId);
+  } else if (await hasMissedItsRun(pass)) {
+    await end(pass, pass.intent.steps.worker);
+    await holdIdle(pass);
+    await comment(pass);
   } else if (runId !== null) {
     const holdEventId = await stopRun(pass, runId);
     if (holdEventId === null) return null;
@@ -251,7 +143,7 @@ export async function driveCard(pass: CardPass): Promise<string | null> {
     pass.left = 'The card has not been parked.';
     // A person's hold takes a card over from the pause that parked it.
     const parked = wish.holdEventId === null ? null : { cardId: pass.intent.target, eventId: wish.holdEventId };
-    if (!parked) await writeOnce(pass, 'scheduled', parkIdle);
+    if (!parked) await holdIdle(pass);
     else {
       pass.note({}, { eventId: parked.eventId });
       pass.board.record((store, boardId) => closeParked(store, boardId, parked));
@@ -260,7 +152,7 @@ export async function driveCard(pass: CardPass): Promise<string | null> {
   } else {
     await assign(pass, 'profile', null);
     await assign(pass, 'model', null);
-    await comment(pass);
+    await (wish.releases ? release(pass, wish.holdEventId) : comment(pass));
     if (wish.unblocks) await unblock(pass);
   }
   pass.left = 'The outcome has not been read back.';

@@ -87,7 +87,9 @@ it('tries again after hermes has failed, and is an incident until then', async (
   const { id } = calling(w, NOW, { usd: 11, isLooping: false });
   w.look();
   await w.control.turn();
-  expect(w.look().conditions[0]).toMatchObject({ kind: 'unfinished_action', severity: 'act', card: { id } });
+  expect(w.look().conditions).toMatchObject([
+    { severity: 'act', card: { id }, predicate: expect.stringMatching('not yet managed to hold') },
+  ]);
   expect(JSON.stringify([w.glance(), w.service.audit('default', VIEWER)])).not.toContain('database is locked');
   isBroken = false;
   await w.control.turn();

@@ -9,7 +9,7 @@ import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { usdText } from '@/lib/rules/spend/wording';
 import { addIntent } from '@/lib/store/intents';
 import { sumOf } from '@/lib/util/collections';
-import type { CardWish } from './card-steps';
+import type { CardWish } from './card-pass';
 import type { Breach } from '@/lib/rules/runs/limits';
 
 /** A hold for a loop rests on our judgement and destroys work, so many at once are spread out. Measured spend never waits. */

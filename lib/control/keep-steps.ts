@@ -2,7 +2,7 @@ import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import { readSteeredCard, wasKeptSince } from '@/lib/hermes/board/steered-card';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { duration } from '@/lib/util/format';
-import { LATE_CLICK, type CardPass } from './card-steps';
+import { LATE_CLICK, type CardPass } from './card-pass';
 import { Overtaken, Setback } from './pass';
 
 export async function driveKeep(pass: CardPass): Promise<string> {

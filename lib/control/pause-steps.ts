@@ -11,7 +11,7 @@ import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { addIntent } from '@/lib/store/intents';
 import { closeParked, saveFreeing, saveParked } from '@/lib/store/pauses';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { CardWish } from './card-steps';
+import type { CardWish } from './card-pass';
 
 /** Few enough that the board's lock is brief, and the server does not stall. */
 const CARDS_A_WRITE = 100;

@@ -6,7 +6,8 @@ import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import type { AuditChange } from '@/lib/store/audit';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { saveIntent } from '@/lib/store/intents';
-import { driveCard, type CardPass } from './card-steps';
+import type { CardPass } from './card-pass';
+import { driveCard } from './card-steps';
 import { PauseReconciler } from './pause-reconciler';
 import { driveKeep } from './keep-steps';
 import { Overtaken, Pass, Setback } from './pass';
@@ -110,7 +111,11 @@ export class Reconciler {
     own.dueMs = this.monitor.clock.elapsedMs() + Math.min(RETRY_MS.longest, RETRY_MS.first * 2 ** (own.failures - 1));
     if (!hasEnded && sentence === intent.trouble) return outcome;
 
-    const change: AuditChange = { detail: sentence, priorError: complaint || null, ...(hasEnded && { result: state }) };
+    const change: AuditChange = {
+      detail: sentence,
+      priorError: state === 'done' ? '' : complaint || null,
+      ...(hasEnded && { result: state }),
+    };
     // If this cannot be saved, the next try finds every step done and saves it then.
     unlessStoreFails(() => board.record((store) => saveIntent(store, { ...intent, trouble: sentence }, change)), null);
     board.refresh();

@@ -2,7 +2,8 @@ import { simulatedHands } from '@/lib/demo/hands';
 import { ending } from '@/lib/demo/sim-endings';
 import { ownPidSpace } from '@/lib/hermes/host/processes';
 import { endWorker, proveWorker } from '@/lib/hermes/write/worker';
-import { runningProcess } from '@/test/support/processes';
+import { endAbandonedCommands } from '@/lib/hermes/write/hands';
+import { runningProcess, workerProcess } from '@/test/support/processes';
 import { asking, attempt, calling, ended, rejectedKey, running } from '@/test/support/stories';
 import { dump, NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
 import { describe, expect, it } from 'vitest';
@@ -221,4 +222,67 @@ it('a release waits for a worker that cannot be reached, for as long as its sess
   await expect(act(id, { action: 'release' })).rejects.toThrow(/may still be going.*kill 4321/);
   w.now += 655;
   expect(await act(id, { action: 'release' })).toMatchObject({ result: 'done' });
+});
+
+describe('an action that hermes has delayed', () => {
+  function delayed(verb) {
+    const state = { isBroken: true };
+    const made = steered({}, (_, real) => ({
+      [verb]: async (...given) => (state.isBroken ? 'boom' : real[verb](...given)),
+    }));
+    return { ...made, state, turn: () => (made.w.look(), made.w.control.turn()) };
+  }
+
+  it('a hold whose run ends meanwhile leaves a newer run alone as an incident, and then parks the card', async () => {
+    const { w, act, turn, audit } = delayed('scheduleRun');
+    const { id, worker } = await runningProcess(w.board, NOW);
+    await expect(act(id, { action: 'hold', note: 'Wait for me' })).rejects.toMatchObject({ status: 502 });
+    w.board.end(id, NOW, ending.claimExpired);
+    w.board.claim(id, NOW);
+    await turn();
+    expect([worker.isAlive(), w.board.row(id).status, w.look().headline]).toEqual([
+      false,
+      'running',
+      expect.stringMatching('new run'),
+    ]);
+    w.board.end(id, NOW, ending.exit(1));
+    await turn();
+    expect([w.board.row(id).status, audit()[0]]).toMatchObject(['scheduled', { result: 'done', priorError: null }]);
+  });
+
+  it.each([
+    [{ action: 'reassign', profile: 'reviewer' }, 'reviewer'],
+    [{ action: 'release' }, 'coder'],
+  ])('%j in place of a stuck reassignment frees the card, with the first note', async (body, assignee) => {
+    const { w, act, state } = delayed('assign');
+    const { id } = await runningProcess(w.board, NOW - 5);
+    calling(w, NOW - 5, { id, isLooping: false });
+    await expect(act(id, { action: 'reassign', profile: 'writer', note: 'Skip the cache' })).rejects.toMatchObject({
+      status: 502,
+    });
+    state.isBroken = false;
+    await act(id, body);
+    expect([w.board.row(id), w.board.all('SELECT body FROM task_comments')]).toMatchObject([
+      { status: 'ready', assignee },
+      [{ body: 'Skip the cache' }],
+    ]);
+  });
+
+  it.runIf(process.platform === 'linux')(
+    'a hermes that a dead server left behind is ended, and a live server’s is not',
+    async () => {
+      const { w } = steered();
+      const dead = await workerProcess('');
+      await dead.kill();
+      const left = (caller, file) =>
+        workerProcess('', { env: { LAPSEWATCH_CALLER: String(caller), HERMES_KANBAN_DB: file } });
+      const commands = await Promise.all([
+        left(dead.pid, w.board.file),
+        left(process.pid, w.board.file),
+        left(dead.pid, '/other/kanban.db'),
+      ]);
+      endAbandonedCommands(w.monitor.home);
+      await expect.poll(() => commands.map((command) => command.isAlive())).toEqual([false, true, true]);
+    },
+  );
 });

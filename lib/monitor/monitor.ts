@@ -7,7 +7,7 @@ import { ledgerHome, listBoards, type BoardLocation, type Environment, type Home
 import { toReadError } from '@/lib/hermes/read-error';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
-import { idleGuardrails } from '@/lib/rules/runs/guardrails';
+import { actsByItself, idleGuardrails } from '@/lib/rules/runs/guardrails';
 import type { Allowances } from '@/lib/rules/runs/limits';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
@@ -225,6 +225,7 @@ export class Monitor implements World, AlertHost, ActionHost {
       ...this.health.problems(
         strayBudgets(this),
         idleGuardrails(this.policy.guardrails, this.config.profiles, this.policy.budgets.length > 0),
+        actsByItself(this.policy.guardrails),
       ),
       ...this.outsideProblems(),
     ];

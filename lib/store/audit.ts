@@ -44,7 +44,7 @@ export type AuditChange = Partial<Pick<AuditRecord, 'result' | 'detail' | 'event
 export function amendAudit(store: Store, id: number, change: AuditChange): void {
   store.run(
     `UPDATE audit SET result = coalesce(@result, result), detail = coalesce(@detail, detail), event_id = coalesce(@eventId, event_id),
-       prior_error = coalesce(@priorError, prior_error), freed_event_id = coalesce(@freedEventId, freed_event_id)
+       prior_error = nullif(coalesce(@priorError, prior_error), ''), freed_event_id = coalesce(@freedEventId, freed_event_id)
      WHERE id = @id AND result = 'pending'`,
     { id, result: null, detail: null, eventId: null, priorError: null, freedEventId: null, ...change },
   );

@@ -9,6 +9,8 @@ export interface Pins {
   cardId?: string;
   runId?: string;
   boardFile?: string;
+  /** Ours, on a `hermes` command that acts for Lapsewatch: the process that started it. */
+  caller?: string;
 }
 
 export interface HostProcess {
@@ -36,6 +38,7 @@ function pinsIn(variables: string[]): Pins {
     cardId: valueOf('HERMES_KANBAN_TASK'),
     runId: valueOf('HERMES_KANBAN_RUN_ID'),
     boardFile: valueOf('HERMES_KANBAN_DB'),
+    caller: valueOf('LAPSEWATCH_CALLER'),
   };
 }
 

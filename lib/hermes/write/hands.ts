@@ -2,6 +2,9 @@ import type { WorkerClaim } from '@/lib/hermes/board/steered-card';
 import type { Environment, Home } from '@/lib/hermes/host/home';
 import { runHermes } from '@/lib/hermes/host/program';
 import { keepNote } from '@/lib/hermes/pure/keep-note';
+import { HOST_TABLE } from '@/lib/hermes/host/process-table';
+import { isAlive } from '@/lib/hermes/host/processes';
+import { sep } from 'node:path';
 import { endWorker, proveWorker, type Proof, type ProvenWorker } from './worker';
 
 export interface BoardTarget {
@@ -27,6 +30,24 @@ const pinned = (cardId: string, runId: number): Environment => ({
   HERMES_KANBAN_RUN_ID: String(runId),
 });
 
+/** A `hermes` that outlives the Lapsewatch which started it could land its change over a later one. */
+export function endAbandonedCommands({ kanbanRoot }: Home, caller?: number): void {
+  for (const found of HOST_TABLE?.all() ?? []) {
+    const { caller: own, boardFile } = found.pins();
+    if (
+      own === undefined ||
+      !boardFile?.startsWith(kanbanRoot + sep) ||
+      (Number(own) !== caller && isAlive(Number(own)))
+    )
+      continue;
+    try {
+      process.kill(found.pid, 'SIGKILL');
+    } catch {
+      // It has just gone.
+    }
+  }
+}
+
 export function realHands(
   home: Home,
   program: () => Promise<string[] | null> | string[] | null,
@@ -40,7 +61,13 @@ export function realHands(
   ): Promise<string> => {
     const hermes = await program();
     if (!hermes) return 'no hermes command that works was found';
-    const own = { HERMES_HOME: home.root, HERMES_KANBAN_HOME: home.kanbanRoot, HERMES_KANBAN_DB: file, ...pins };
+    const own = {
+      HERMES_HOME: home.root,
+      HERMES_KANBAN_HOME: home.kanbanRoot,
+      HERMES_KANBAN_DB: file,
+      LAPSEWATCH_CALLER: String(process.pid),
+      ...pins,
+    };
     return (await runHermes(hermes, ['kanban', `--board=${slug}`, ...verb, '--', ...args], env, own)).complaint;
   };
   return {

@@ -41,7 +41,7 @@ export class ServerHealth {
     this.clockOffsetMs = offsetMs;
   }
 
-  problems(strayBudgets: string[], idleGuardrails: string[]): RatedProblem[] {
+  problems(strayBudgets: string[], idleGuardrails: string[], hasGuardrails: boolean): RatedProblem[] {
     const {
       store: { failure, file },
       clockJump,
@@ -55,9 +55,10 @@ export class ServerHealth {
         !isBriefLock &&
         problem(
           failure.code,
-          'watch',
+          // Nothing holds the limits that the lead relies on.
+          hasGuardrails ? 'act' : 'watch',
           failure.brief,
-          `${failure.advice} Until then boards are still watched, but history, alerts and actions wait.`,
+          `${failure.advice} Until then boards are still watched, but spend stands still, and history, alerts, actions and guardrails wait.`,
         ),
       this.clock.elapsedMs() - this.reset.atMs < RESET_NOTICE_MS &&
         problem(

@@ -4,6 +4,9 @@ import type { Breach, Guarded, Guardrail, Guardrails, Limit, Limits } from './li
 
 export const loopKey = (board: string, runId: number | null): string => `loop ${board} ${runId}`;
 
+export const actsByItself = (guardrails: Guardrails): boolean =>
+  [guardrails, ...guardrails.profiles.values()].some(({ holds, pauses }) => holds?.length || pauses?.length);
+
 /** A profile's keys replace the general ones. */
 export function limitsFor(guardrails: Guardrails, profile: string | null): Limits {
   const own = Object.entries(guardrails.profiles.get(profile ?? '') ?? {}).filter(([, value]) => value !== undefined);

@@ -6,7 +6,7 @@ import { budgetKey, PERIOD_WORDS, type BudgetStatus } from '@/lib/rules/spend/bu
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
-import { intentCondition } from './intents';
+import { withIntents } from './intents';
 import { lossConditions, type Losses } from './losses';
 import { pauseCondition } from './pauses';
 import { leftoverCondition, runCondition } from './runs';
@@ -57,7 +57,6 @@ export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
     ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
     ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
-    ...intents.map((intent) => intentCondition(intent, now)),
     ...pauses.map(pauseCondition),
     // One cause is one incident.
     ...budgets.filter((budget) => !pauses.some(({ limit }) => limit?.key === budgetKey(budget))).map(budgetCondition),
@@ -72,8 +71,7 @@ export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
         },
     ),
   ];
-  return conditions
-    .filter(isPresent)
+  return withIntents(conditions.filter(isPresent), intents, now)
     .map((condition) => withAcknowledgement(condition, inputs))
     .sort(bySeverity);
 }

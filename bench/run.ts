@@ -4,6 +4,8 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { backtest } from './backtest';
 import { oneBoard } from './board-shapes';
+import { crowd } from './crowd';
+import { loops } from './loops';
 import { firstStart, hub, idleBoards, yearOfRuns } from './other-shapes';
 import { recorderFor, table, type Recorder } from './record';
 
@@ -14,6 +16,7 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
   year: yearOfRuns,
   '100-boards': idleBoards,
   '200-boards': firstStart,
+  '200-workers': crowd,
   outlook(_, record) {
     for (const [precedents, likeness] of [
       [10, 0],
@@ -27,10 +30,11 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
   },
 };
 
-const named = process.argv.slice(2);
+const [first, file] = process.argv.slice(2);
+const named = first === 'loops' ? [first] : process.argv.slice(2);
 for (const name of named.length > 0 ? named : Object.keys(SHAPES)) {
-  const measure = SHAPES[name];
-  if (!measure) throw new Error(`The shapes are: ${Object.keys(SHAPES).join(', ')}.`);
+  const measure = name === 'loops' ? loops(file) : SHAPES[name];
+  if (!measure) throw new Error(`The shapes are: ${Object.keys(SHAPES).join(', ')}, and loops FILE.`);
   const folder = mkdtempSync(join(tmpdir(), 'lapsewatch-bench-'));
   try {
     await measure(folder, recorderFor(name));

@@ -6,20 +6,26 @@ import { useActivity } from '@/lib/client/queries';
 import type { Step } from '@/lib/contract/actions';
 import { duration, number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
+import { StepStrip } from './step-strip';
 
-function StepRow({ step: { calls, repeats, at, firstAt, isSubagent } }: { step: Step }): ReactNode {
+function StepRow({ step: { calls, repeats, at, firstAt, isSubagent, isRepeat } }: { step: Step }): ReactNode {
   return (
     <li className="flex items-baseline gap-3 py-1.5 text-[13px]">
       <div className="grid min-w-0 grow gap-0.5">
-        {calls.map(({ tool, preview }, index) => (
-          <p key={index} className="flex min-w-0 items-baseline gap-2">
+        {calls.map(({ tool, preview, result }, index) => (
+          <div key={index} className="flex min-w-0 items-baseline gap-2">
             <span className="shrink-0 font-medium">
               {isSubagent && <span className="text-muted">subagent </span>}
               {tool}
-              {repeats > 1 && <b> × {number(repeats)}</b>}
+              {repeats > 1 ? <b> × {number(repeats)}</b> : isRepeat && <b> again</b>}
             </span>
-            <code className="text-muted line-clamp-2 min-w-0 text-xs wrap-anywhere">{preview}</code>
-          </p>
+            <div className="min-w-0 text-xs">
+              <code className="line-clamp-2 wrap-anywhere">{preview}</code>
+              {result !== null && (
+                <samp className="text-muted line-clamp-1 wrap-anywhere">→ {result || 'no output'}</samp>
+              )}
+            </div>
+          </div>
         ))}
       </div>
       <span className="note shrink-0">
@@ -34,9 +40,10 @@ function StepRow({ step: { calls, repeats, at, firstAt, isSubagent } }: { step: 
 export function ActivityPanel({ board, id, isOver }: { board: string; id: string; isOver: boolean }): ReactNode {
   return (
     <Loaded query={useActivity(board, id)}>
-      {({ steps, log }) =>
+      {({ steps, strip, lastNew, log }) =>
         (steps.length > 0 || log) && (
           <Panel title="Steps" aside={isOver ? 'Of its last run, newest first' : 'Newest first'}>
+            {strip.length > 0 && <StepStrip strip={strip} lastNew={lastNew} />}
             <Rows items={steps} limit={6}>
               {(step) => <StepRow key={steps.indexOf(step)} step={step} />}
             </Rows>

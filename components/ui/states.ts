@@ -54,6 +54,7 @@ const KINDS: Record<ConditionKind, [word: string, icon: LucideIcon]> = {
   budget: ['Budget', Flame],
   stopped: ['Stopped', OctagonAlert],
   frozen: ['Frozen', Snowflake],
+  same_failure: ['Same failure', RefreshCw],
   runaway: ['Far above norm', Flame],
   problem: ['Problem', TriangleAlert],
   rate_limit: ['Rate limited', Hourglass],

@@ -18,7 +18,11 @@ it.each([
   const { w, run, heard } = await alerting();
   const { id, state, session } = calling(w, NOW);
   const loop = (now) => (w.board.beat(id, now), state.call(session, now, 'terminal', { command: 'make test' }));
-  const work = (now) => (w.board.beat(id, now), state.call(session, now, 'read_file', { path: now }));
+  const work = (now) => {
+    w.board.beat(id, now);
+    // One new call would be only a stray.
+    for (const tool of ['read_file', 'search_files']) state.call(session, now, tool, { path: now }, `File ${now}`);
+  };
   for (let spell = 0; spell < 4; spell += 1) {
     if (spell > 0) await run(gone, work, 20);
     for (let lap = 0; lap < 12; lap += 1) loop(w.now);
@@ -108,7 +112,7 @@ it('closes a warning with who stopped the run, and counts the held card in the d
 
 it('names the card that a guardrail held', async () => {
   const { w, hook, run } = await alerting({ policy: { guardrails: { profiles: new Map(), holds: ['loop'] } } });
-  const { id } = calling(w, NOW);
+  const { id } = calling(w, NOW, { isSure: true });
   w.look();
   await w.control.turn();
   await run(10);

@@ -16,6 +16,7 @@ export const ALERT_KIND_OF: Record<ConditionKind, AlertKind> = {
   unfinished_action: 'stuck',
   hung: 'stuck',
   frozen: 'stuck',
+  same_failure: 'stuck',
   stuck: 'stuck',
   launch_refused: 'stuck',
   leftover_claim: 'stuck',

@@ -49,8 +49,10 @@ export interface Controls extends Seen {
 }
 
 export interface Step {
-  /** One lap. `preview` is null where previews are turned off. */
-  calls: { tool: string; preview: string | null }[];
+  /** One lap. `preview` and `result` are null where previews are turned off, and `result` also until there is one. */
+  calls: { tool: string; preview: string | null; result: string | null }[];
+  /** Its latest lap did nothing new. */
+  isRepeat: boolean;
   repeats: number;
   firstAt: number;
   at: number;
@@ -61,6 +63,10 @@ export interface CardActivity {
   runId: number | null;
   /** Newest first. */
   steps: Step[];
+  /** The latest steps, oldest first, with neighbours of one kind joined. */
+  strip: { kind: 'new' | 'repeat' | 'waiting'; steps: number; firstAt: number }[];
+  /** When the run last did something new. What it has used since is an estimate, and null where unknown. */
+  lastNew: { at: number; tokensSince: number | null; usdSince: number | null } | null;
   /** Null where previews are turned off. */
   log: string | null;
 }

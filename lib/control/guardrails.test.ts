@@ -31,12 +31,14 @@ it.each([
   expect([await statusesAfterEnforcing({ id }), w.look().verdict]).toEqual([['running'], verdict]);
 });
 
-it('holds one profile’s loop, says why on the card, in the audit and in an alert, and spares the rest', async () => {
+it('holds one profile’s sure loop, says why on the card, in the audit and in an alert, and spares the rest', async () => {
   const { w, statusesAfterEnforcing } = guarded({ profiles: new Map([['coder', { holds: ['loop'] }]]) });
-  const cards = [calling(w, NOW), calling(w, NOW, { isLooping: false }), calling(w, NOW, { assignee: 'writer' })];
-  expect(await statusesAfterEnforcing(...cards)).toEqual(['scheduled', 'running', 'running']);
+  const cards = [{ isSure: true }, {}, { isLooping: false }, { isSure: true, assignee: 'writer' }].map((options) =>
+    calling(w, NOW, options),
+  );
+  expect(await statusesAfterEnforcing(...cards)).toEqual(['scheduled', 'running', 'running', 'running']);
   expect(w.board.all('SELECT body FROM task_comments')).toEqual([
-    { body: expect.stringMatching(/loop guardrail.*12 times.*\$1\.00/) },
+    { body: expect.stringMatching(/loop guardrail.*50 times.*\$1\.00/) },
   ]);
   expect(w.service.audit('default', OPERATOR).entries).toMatchObject([
     { action: 'hold', actor: '(guardrail)', result: 'done' },
@@ -65,7 +67,7 @@ it('guards a released card again at once, and counts its limit from the hold', a
 
 it('holds every run that is over its limit, and three loops a minute', async () => {
   const { w, statusesAfterEnforcing } = guarded({ runUsd: 10, holds: ['loop', 'run_usd'] });
-  const [loops, dear] = [1, 400].map((usd) => Array.from({ length: 7 }, () => calling(w, NOW, { usd })));
+  const [loops, dear] = [1, 400].map((usd) => Array.from({ length: 7 }, () => calling(w, NOW, { usd, isSure: true })));
   const held = async () => {
     for (let turn = 0; turn < 3; turn += 1) await statusesAfterEnforcing();
     return [loops, dear].map((cards) => cards.filter(({ id }) => w.board.row(id).status === 'scheduled').length);

@@ -4,6 +4,8 @@ import type { Cells } from './sim-file';
 import type { SimHome } from './sim-home';
 import type { SimModel } from './sim-state';
 
+const FAILING_TEST = JSON.stringify({ output: 'checkout.test.ts: expected 200, got 402', exit_code: 1 });
+
 export const MODELS: Record<string, SimModel> = {
   coder: { name: 'model-large', price: 5.2 },
   researcher: { name: 'model-large', price: 4.4 },
@@ -73,9 +75,15 @@ export class Cast {
   step(board: SimBoard, id: string, session: string, at: number, isLooping: boolean = false): void {
     const state = this.home.state(String(board.row(id).assignee));
     const path = `src/${this.pick(AREAS).split(' ').at(-1)}/${at % 9973}.ts`;
-    if (isLooping) return state.call(session, at, 'terminal', { command: 'npm test -- checkout' });
+    if (isLooping) return state.call(session, at, 'terminal', { command: 'npm test -- checkout' }, FAILING_TEST);
     const tool = this.pick(['read_file', 'read_file', 'search_files', 'patch', 'terminal']);
-    state.call(session, at, tool, tool === 'terminal' ? { command: `npx tsc --noEmit ${path}` } : { path });
+    state.call(
+      session,
+      at,
+      tool,
+      tool === 'terminal' ? { command: `npx tsc --noEmit ${path}` } : { path },
+      `Finished with ${path}.`,
+    );
   }
 
   handoff(id: string): Cells {

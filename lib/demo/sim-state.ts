@@ -36,13 +36,36 @@ export class SimState extends SimFile {
     return this.session(at, 'Look into one part.', { parent_session_id: parent, model_config });
   }
 
-  /** A reply that calls one tool, and that tool's result unless it is still running. */
-  call(sessionId: string, at: number, name: string, input: Cells, isAnswered: boolean = true): void {
-    const id = `call_${this.callsMade++}`;
-    const calls = [{ id, type: 'function', function: { name, arguments: JSON.stringify(input) } }];
+  /** A reply that calls one tool, and that tool's result. It is null while the tool is still running. */
+  call(sessionId: string, at: number, name: string, input: Cells, result: string | null = 'Nothing to report.'): void {
+    this.reply(sessionId, at, [{ name, input: JSON.stringify(input), result }]);
+  }
+
+  /** `input` is JSON. A reply with no call ends a turn. */
+  reply(sessionId: string, at: number, made: { name: string; input: string; result: string | null }[]): void {
     const row = { session_id: sessionId, timestamp: at };
-    this.insert('messages', { ...row, role: 'assistant', tool_calls: JSON.stringify(calls) });
-    if (isAnswered) this.insert('messages', { ...row, role: 'tool', tool_call_id: id, content: `Result at ${at}` });
+    const calls = made.map(({ name, input }) => ({
+      id: `call_${this.callsMade++}`,
+      type: 'function',
+      function: { name, arguments: input },
+    }));
+    this.insert('messages', { ...row, role: 'assistant', tool_calls: made.length > 0 ? JSON.stringify(calls) : null });
+    made.forEach(({ result }, index) => {
+      if (result !== null)
+        this.insert('messages', { ...row, role: 'tool', tool_call_id: calls[index]?.id, content: result });
+    });
+  }
+
+  /** As Hermes 0.19 does it: every row is retired, and a summary and copies of the last few are written anew. */
+  compact(sessionId: string, at: number, copied: number = 4): void {
+    const kept = this.all(
+      'SELECT role, content, tool_call_id, tool_calls, display_kind FROM messages WHERE session_id = ? AND active = 1 ORDER BY id DESC LIMIT ?',
+      sessionId,
+      copied,
+    );
+    this.run('UPDATE messages SET active = 0 WHERE session_id = ?', sessionId);
+    for (const cells of [{ role: 'user', content: '[CONTEXT COMPACTION] The work so far.' }, ...kept.reverse()])
+      this.insert('messages', { ...cells, session_id: sessionId, timestamp: at });
   }
 
   /** A comment reaches the model. */

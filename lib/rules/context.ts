@@ -14,9 +14,14 @@ export interface Thresholds {
   waitSeconds: number;
   longWaitSeconds: number;
   hungModelSeconds: number;
-  /** A loop has at least this many laps and this many replies. */
+  /** A short cycle is a loop from this many laps, and no loop has fewer replies. */
   loopLaps: number;
   loopReplies: number;
+  /** Any other run of repeats is a loop from `loopRepeats`, and any loop is sure from the next. */
+  loopRepeats: number;
+  sureLoopRepeats: number;
+  /** A run is watched once this many new edits have met one failure. */
+  sameFailureEdits: number;
 }
 
 export const DEFAULT_THRESHOLDS: Thresholds = {
@@ -30,6 +35,9 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   hungModelSeconds: 1800,
   loopLaps: 4,
   loopReplies: 8,
+  loopRepeats: 10,
+  sureLoopRepeats: 40,
+  sameFailureEdits: 10,
 };
 
 /** Data this old is no longer evidence of health. */

@@ -84,6 +84,9 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
       hungModelSeconds: thresholds.hung_model_seconds ?? usual.hungModelSeconds,
       loopLaps: thresholds.loop_laps ?? usual.loopLaps,
       loopReplies: thresholds.loop_replies ?? usual.loopReplies,
+      loopRepeats: thresholds.loop_repeats ?? usual.loopRepeats,
+      sureLoopRepeats: thresholds.sure_loop_repeats ?? usual.sureLoopRepeats,
+      sameFailureEdits: thresholds.same_failure_edits ?? usual.sameFailureEdits,
     },
     overrides: {
       intervalSeconds: dispatcher.interval_seconds,

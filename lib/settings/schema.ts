@@ -95,6 +95,9 @@ export const settingsSchema = section({
     hung_model_seconds: whole(1),
     loop_laps: whole(2),
     loop_replies: whole(2),
+    loop_repeats: whole(2),
+    sure_loop_repeats: whole(1),
+    same_failure_edits: whole(2),
   }).partial(),
   dispatcher: section({
     interval_seconds: positive,

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 
 it('tells a guardrail’s hold from a person’s, in rows that an earlier release wrote too', async () => {
   const w = world({ policy: { guardrails: { profiles: new Map(), holds: ['loop'] } } });
-  const [looping, other] = [calling(w, NOW), calling(w, NOW, { isLooping: false })];
+  const [looping, other] = [calling(w, NOW, { isSure: true }), calling(w, NOW, { isLooping: false })];
   w.look();
   await w.control.turn();
   await w.service.act('default', other.id, { action: 'hold', runId: w.board.row(other.id).current_run_id }, OPERATOR);

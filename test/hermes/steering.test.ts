@@ -8,7 +8,7 @@ const SLOWLY = { timeout: 150_000, interval: 500 };
 
 it('names a real worker’s loop, stops and restarts it safely, and lets a guardrail do the same', async () => {
   const s = site({ hasBoard: false });
-  s.settings({ guardrails: { profiles: { writer: { hold: ['loop'] } } } });
+  s.settings({ thresholds: { sure_loop_repeats: 10 }, guardrails: { profiles: { writer: { hold: ['loop'] } } } });
   const loopers = new Set();
   const model = await modelServer((id, count) =>
     loopers.has(id) ? `echo deploy --token ${KEY}` : `echo step ${count}`,

@@ -52,12 +52,12 @@ export function paidRun(
   return { id: card, session, state };
 }
 
-/** A running card whose worker has made one call a dozen times, or a dozen different ones, for `usd` dollars. */
-export function calling({ home, board }, now, { isLooping = true, usd = 1, ...options } = {}) {
+/** A running card whose worker has made one call a dozen times, or a dozen different ones, for `usd` dollars. A sure loop has fifty. */
+export function calling({ home, board }, now, { isLooping = true, isSure = false, usd = 1, ...options } = {}) {
   const id = options.id ?? running(board, now, options);
   const state = home.state(board.row(id).assignee);
   const session = state.worker(id, now - (options.age ?? 600));
-  for (let ago = 11; ago >= 0; ago -= 1)
+  for (let ago = isSure ? 49 : 11; ago >= 0; ago -= 1)
     state.call(session, now - Math.min(ago, options.age ?? 600), 'terminal', {
       command: `make ${isLooping ? 'test' : ago}`,
     });

@@ -1,121 +1,134 @@
-import { integer, json, text, time, type Row } from '@/lib/hermes/cells';
-import { Connection } from '@/lib/hermes/connection';
-import type { SessionTail, ToolCall } from '@/lib/hermes/sessions/facts';
-import { decodeCalls, previewCalls } from './tool-calls';
+import { integer, json, type Row } from '@/lib/hermes/cells';
+import type { Connection } from '@/lib/hermes/connection';
+import type { SessionTail } from './facts';
+import type { Slice } from './slice';
+import { Transcript } from './transcript';
 import { kinship } from './usage';
 
-export const TAIL_ROWS = { usual: 160, inLoop: 1000 };
 const MAX_CHILDREN = 20;
 const MAX_DEPTH = 3;
 const MAX_CONTINUATIONS = 200;
 
-interface Message {
-  id: number;
-  at: number;
-  role: string | null;
-  answers: string | null;
-  calls: ToolCall[];
-  isSteer: boolean;
-}
-
-const SELECT_SESSION = 'SELECT id, model_config, end_reason, ended_at, api_call_count FROM {sessions}';
-/** A cell that is cut no longer parses, and so counts as a reply with no calls. */
-const CALLS_CELL = 'substr(tool_calls, 1, 1000000)';
+const SELECT_SESSION = `SELECT id, model_config, end_reason, ended_at, api_call_count,
+  input_tokens + output_tokens + coalesce(cache_read_tokens, 0) + coalesce(cache_write_tokens, 0) AS tokens FROM {sessions}`;
 
 function childrenOf(state: Connection, parent: Row, kind: ReturnType<typeof kinship>): Row[] {
   const sql = `${SELECT_SESSION} WHERE parent_session_id = ? ORDER BY rowid DESC LIMIT 200`;
   return state.all(sql, parent.id).filter((child) => kinship(parent, child) === kind);
 }
 
-/** Compaction can carry a conversation on in a new session. */
-function latestOf(state: Connection, session: Row): Row {
-  let latest = session;
-  for (let hops = 0; latest.end_reason === 'compression' && hops < MAX_CONTINUATIONS; hops += 1) {
-    const [next] = childrenOf(state, latest, 'continuation');
+/** Compaction can carry a conversation on in a new session. Oldest first. */
+function chainOf(state: Connection, first: Row): Row[] {
+  const chain = [first];
+  for (let last = first; last.end_reason === 'compression' && chain.length <= MAX_CONTINUATIONS;) {
+    const [next] = childrenOf(state, last, 'continuation');
     if (!next) break;
-    latest = { ...next, api_call_count: (integer(latest.api_call_count) ?? 0) + (integer(next.api_call_count) ?? 0) };
+    chain.push((last = next));
   }
-  return latest;
+  return chain;
 }
 
-/** Reads one run's newest rows again and again. An index names them, and each is fetched and parsed only once. */
+function totalOf(chain: Row[], column: string): number | null {
+  const known = chain.flatMap((session) => integer(session[column]) ?? []);
+  return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
+}
+
+/** Follows one conversation and its subagents. Each row is read once, those that compaction has retired included. */
 export class TailReader {
-  private messages = new Map<string, Message>();
+  private transcript = new Transcript();
+  private children = new Map<string, TailReader>();
+  /** Which session of the chain is being read, the id up to which its rows are listed, and those not yet read. */
+  private place = { hop: 0, listedTo: 0, unread: [] as number[] };
+  /** The counts as of the last read, and the tokens used up to the last new step. */
+  private measured = { replies: 0, tokens: 0, tokensAtNew: 0 };
 
-  /** Null if the session is gone. */
-  read(state: Connection, rootId: string, rows: number): SessionTail | null {
-    const root = state.get(`${SELECT_SESSION} WHERE id = ?`, rootId);
-    const seen = new Map<string, Message>();
-    const tail = root ? this.tailOf(state, latestOf(state, root), rows, seen, 0) : null;
-    this.messages = seen;
-    return tail;
-  }
+  /** With `rows`, it begins that far from the end. */
+  constructor(
+    readonly rootId: string,
+    private readonly rows: number = Infinity,
+    private readonly depth: number = 0,
+  ) {}
 
-  private tailOf(
-    state: Connection,
-    session: Row,
-    rows: number,
-    seen: Map<string, Message>,
-    depth: number,
-  ): SessionTail {
-    // Compaction leaves inactive rows beside their copies.
-    const active = state.has('messages', 'active') ? 'AND active = 1' : '';
-    const messages = state
-      .all(
-        `SELECT id, timestamp FROM {messages} WHERE session_id = ? ${active} ORDER BY timestamp DESC, id DESC LIMIT ?`,
-        session.id,
-        rows,
-      )
-      .map(({ id, timestamp }) => {
-        const key = `${id} ${timestamp}`;
-        const message = this.messages.get(key) ?? readMessage(state, Number(id), time(timestamp) ?? 0);
-        seen.set(key, message);
-        return message;
-      });
-
-    const lastReply = messages.findIndex(({ role }) => role === 'assistant');
-    const since = messages.slice(0, Math.max(0, lastReply));
-    const answered = new Set(since.map(({ answers }) => answers));
-    const children =
-      depth < MAX_DEPTH ? childrenOf(state, session, 'subagent').map((child) => latestOf(state, child)) : [];
+  /** Null if the session is gone, and `behind` if the slice ran out first. */
+  read(slice: Slice): SessionTail | 'behind' | null {
+    slice.left -= 1;
+    const root = slice.state.get(`${SELECT_SESSION} WHERE id = ?`, this.rootId);
+    if (!root) return null;
+    const chain = chainOf(slice.state, root);
+    if (slice.newestId < this.place.listedTo || chain.length <= this.place.hop) this.forget();
+    if (!this.readRows(slice, chain)) return 'behind';
+    const latest = chain.at(-1) ?? root;
+    const children = this.readChildren(slice, latest);
+    if (!children) return 'behind';
     return {
-      replies: messages.filter(({ calls }) => calls.length > 0).map(({ id, at, calls }) => ({ id, at, calls })),
-      hasReplied: lastReply >= 0,
-      hasFinished: messages[lastReply]?.calls.length === 0,
-      newestAt: messages[0]?.at ?? null,
-      pending:
-        messages[lastReply]?.calls.filter(({ id }) => (id === null ? since.length === 0 : !answered.has(id))) ?? [],
-      steeredAt: messages.find(({ isSteer }) => isSteer)?.at ?? null,
-      turns: turnsOf(session, messages),
-      children: children
-        .filter((child) => child.ended_at === null)
-        .slice(0, MAX_CHILDREN)
-        .map((child) => this.tailOf(state, child, TAIL_ROWS.usual, seen, depth + 1)),
+      ...this.transcript.facts(),
+      lastNew: this.lastNew(totalOf(chain, 'tokens')),
+      turns: this.turns(latest, totalOf(chain, 'api_call_count')),
+      children,
     };
   }
-}
 
-/** The allowance starts anew with each turn, and a goal-mode worker takes several. A reply with no call ends one. */
-function turnsOf(session: Row, messages: Message[]): SessionTail['turns'] {
-  const limit = integer(json(session.model_config).max_iterations);
-  const sinceTurn = messages.filter(({ role }) => role === 'assistant').findIndex(({ calls }) => calls.length === 0);
-  const used = sinceTurn >= 0 ? sinceTurn : integer(session.api_call_count);
-  return limit && used !== null && used <= limit ? { used, limit } : null;
-}
+  /** The file has been put back to an earlier state. */
+  private forget(): void {
+    this.transcript = new Transcript();
+    this.place = { hop: 0, listedTo: 0, unread: [] };
+    this.measured = { replies: 0, tokens: 0, tokensAtNew: 0 };
+  }
 
-function readMessage(state: Connection, id: number, at: number): Message {
-  const row =
-    state.get(`SELECT role, tool_call_id, ${CALLS_CELL} AS calls, display_kind FROM {messages} WHERE id = ?`, id) ?? {};
-  return {
-    id,
-    at,
-    role: text(row.role),
-    answers: text(row.tool_call_id),
-    calls: row.role === 'assistant' ? decodeCalls(row.calls) : [],
-    isSteer: row.display_kind === 'steer',
-  };
-}
+  private readRows(slice: Slice, chain: Row[]): boolean {
+    if (this.rows < Infinity) this.place.hop = Math.max(this.place.hop, chain.length - 2);
+    for (;;) {
+      const { place } = this;
+      const added = slice.idsOf(String(chain[place.hop]?.id), place.listedTo, this.rows);
+      place.unread = added.concat(place.unread);
+      place.listedTo = slice.newestId;
+      for (let id = place.unread.at(-1); id !== undefined; id = place.unread.at(-1)) {
+        const row = slice.message(id);
+        place.unread.pop();
+        if (row) this.transcript.add(row);
+        if (slice.left <= 0 && place.unread.length > 0) return false;
+      }
+      if (place.hop === chain.length - 1) return true;
+      this.place = { hop: place.hop + 1, listedTo: 0, unread: [] };
+    }
+  }
 
-export function readPreviews(state: Connection, replyId: number): string[] {
-  return previewCalls(state.value(`SELECT ${CALLS_CELL} FROM {messages} WHERE id = ?`, replyId));
+  private readChildren(slice: Slice, parent: Row): SessionTail[] | null {
+    const open = (this.depth < MAX_DEPTH ? childrenOf(slice.state, parent, 'subagent') : [])
+      .filter((child) => chainOf(slice.state, child).at(-1)?.ended_at === null)
+      .slice(0, MAX_CHILDREN)
+      .map(({ id }) => this.children.get(String(id)) ?? new TailReader(String(id), this.rows, this.depth + 1));
+    this.children = new Map(open.map((reader) => [reader.rootId, reader]));
+    const tails: SessionTail[] = [];
+    for (const reader of open) {
+      const tail = reader.read(slice);
+      if (tail === 'behind') return null;
+      if (tail) tails.push(tail);
+    }
+    return tails;
+  }
+
+  /** Hermes keeps only a session's total, so what was used between two reads is shared evenly among the replies between. */
+  private lastNew(tokens: number | null): SessionTail['lastNew'] {
+    const { lastNew, counts } = this.transcript;
+    const { measured } = this;
+    if (!lastNew || !tokens) return lastNew && { at: lastNew.at, tokensSince: null };
+    if (lastNew.replies >= measured.replies) {
+      const share =
+        lastNew.replies === counts.replies
+          ? 1
+          : (lastNew.replies - measured.replies) / (counts.replies - measured.replies);
+      measured.tokensAtNew = measured.tokens + (tokens - measured.tokens) * share;
+    }
+    Object.assign(measured, { replies: counts.replies, tokens });
+    return { at: lastNew.at, tokensSince: Math.max(0, Math.round(tokens - measured.tokensAtNew)) };
+  }
+
+  /** The allowance starts anew with each turn, and a goal-mode worker takes several. */
+  private turns(session: Row, calls: number | null): SessionTail['turns'] {
+    const limit = integer(json(session.model_config).max_iterations);
+    const { turnsEnded, inTurn } = this.transcript.counts;
+    const used = turnsEnded > 0 ? inTurn : calls;
+    return limit && used !== null && used <= limit ? { used, limit } : null;
+  }
 }

@@ -155,6 +155,10 @@ export class BoardWatcher {
   /** Does one small piece of the work that can wait, and returns whether there was any. */
   work(): boolean {
     return this.supervised(() => {
+      if (this.sessions.isBehind) {
+        this.sessions.catchUp();
+        return true;
+      }
       if (!this.canSync) return false;
       if (this.copier.hasWork) return this.attempt(this.copy);
       if (this.waves.hasWork) return this.attempt(this.group);

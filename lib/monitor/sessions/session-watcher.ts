@@ -1,11 +1,10 @@
-import { Connection } from '@/lib/hermes/connection';
 import type { LiveCard } from '@/lib/hermes/facts';
 import { ReadError } from '@/lib/hermes/read-error';
 import type { SessionTail } from '@/lib/hermes/sessions/facts';
 import type { SessionLink } from '@/lib/hermes/sessions/link';
+import { Slice } from '@/lib/hermes/sessions/slice';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
-import { TAIL_ROWS, TailReader } from '@/lib/hermes/sessions/tail';
-import { findCycle } from '@/lib/rules/runs/cycles';
+import { TailReader } from '@/lib/hermes/sessions/tail';
 import type { SessionView } from '@/lib/rules/runs/progress';
 import { groupBy } from '@/lib/util/collections';
 import { nowOf } from '@/lib/monitor/clock';
@@ -13,8 +12,16 @@ import type { World } from '@/lib/monitor/home/world';
 import type { LiveLinker } from './live-linker';
 import { BRIEF_LOCK_MS } from './state-files';
 
+/** About 20 ms of reading. */
+const SLICE_ROWS = 500;
+/** Of a run that is over, only the end is of use. */
+const ENDED_ROWS = 1000;
+
 interface Watched {
-  reader: TailReader;
+  card: LiveCard;
+  reader: TailReader | null;
+  /** It has rows that the last slice did not reach. */
+  isBehind: boolean;
   link: SessionLink | null;
   view: SessionView;
   file: string | null;
@@ -22,9 +29,11 @@ interface Watched {
   readMs: number;
 }
 
+const UNREAD = { reader: null, isBehind: false, link: null, view: 'none', version: -1, readMs: -Infinity } as const;
+
 export function readEndedSession(file: string, sessionId: string): SessionTail | null {
-  const tail = withStateFile(file, (state) => new TailReader().read(state, sessionId, TAIL_ROWS.inLoop));
-  return tail instanceof ReadError ? null : tail;
+  const tail = withStateFile(file, (state) => new TailReader(sessionId, ENDED_ROWS).read(new Slice(state, Infinity)));
+  return tail instanceof ReadError || tail === 'behind' ? null : tail;
 }
 
 /** Follows the sessions of one board's running cards. It needs no store, so it works through a fault of that. */
@@ -47,54 +56,61 @@ export class SessionWatcher {
     return file && link && isSeen ? { file, isGuess: link.method === 'guess' } : null;
   }
 
-  refresh(): void {
-    const running = [...this.linker.running()].map(([runId, card]) => {
-      const watched = this.runs.get(runId) ?? {
-        reader: new TailReader(),
-        link: null,
-        view: 'none',
-        file: null,
-        version: -1,
-        readMs: -Infinity,
-      };
-      watched.file = this.linker.fileOf(card);
-      return { card, runId, watched };
-    });
-    this.runs = new Map(running.map(({ runId, watched }) => [runId, watched]));
+  get isBehind(): boolean {
+    return [...this.runs.values()].some(({ isBehind }) => isBehind);
+  }
 
-    for (const [file, own] of groupBy(running, ({ watched }) => watched.file)) {
+  refresh(): void {
+    const running = [...this.linker.running()].map(([runId, card]): [number, Watched] => {
+      const file = this.linker.fileOf(card);
+      const watched = this.runs.get(runId) ?? { ...UNREAD, card, file };
+      return [runId, Object.assign(watched, { card, file }, watched.file !== file && { reader: null, version: -1 })];
+    });
+    this.runs = new Map(running);
+
+    for (const [file, own] of groupBy([...this.runs.values()], (watched) => watched.file)) {
       if (file === null) continue;
       const version = this.world.stateFiles.versionOf(file);
-      const due = own.filter(({ watched }) => watched.version !== version);
-      const failure =
-        due.length > 0 &&
-        withStateFile(file, (state) => due.forEach(({ card, watched }) => this.read(state, card, watched)));
-      for (const { watched } of own) this.note(watched, version, failure instanceof ReadError ? failure : null);
+      for (const watched of own) {
+        if (watched.version !== version) Object.assign(watched, { version, isBehind: true });
+        else if (!watched.isBehind) this.note(watched, null);
+      }
+    }
+    this.catchUp();
+  }
+
+  /** Reads one slice of what is unread, so that neither a long session nor a crowd of them stalls the server. */
+  catchUp(): void {
+    let allowance = SLICE_ROWS;
+    const behind = [...this.runs.values()].filter(({ isBehind }) => isBehind);
+    for (const [file, own] of groupBy(behind, (watched) => watched.file)) {
+      if (allowance <= 0) return;
+      const failure = withStateFile(file ?? '', (state) => {
+        const slice = new Slice(state, allowance);
+        for (const watched of own) if (slice.left > 0) this.read(slice, watched);
+        allowance = slice.left;
+      });
+      if (failure instanceof ReadError) for (const watched of own) if (watched.isBehind) this.note(watched, failure);
     }
   }
 
-  private read(state: Connection, card: LiveCard, watched: Watched): void {
-    watched.link = this.linker.linkOf(state, card);
-    const { link, reader, view } = watched;
-    const fillsWindow = (tail: SessionView | null): boolean =>
-      typeof tail === 'object' &&
-      tail !== null &&
-      findCycle(tail.replies, ({ replies }) => replies >= TAIL_ROWS.usual / 4) !== null;
-    const rows = fillsWindow(view) ? TAIL_ROWS.inLoop : TAIL_ROWS.usual;
-    const tail = link && reader.read(state, link.sessionId, rows);
-    // A loop is read further back, to count it.
-    watched.view =
-      (link && rows === TAIL_ROWS.usual && fillsWindow(tail)
-        ? reader.read(state, link.sessionId, TAIL_ROWS.inLoop)
-        : tail) ?? 'none';
+  /** A session that is half read keeps the view it had, since its past says nothing of its present. */
+  private read(slice: Slice, watched: Watched): void {
+    const link = (watched.link = this.linker.linkOf(slice.state, watched.card));
+    if (watched.reader?.rootId !== link?.sessionId) watched.reader = link && new TailReader(link.sessionId);
+    const tail = watched.reader?.read(slice) ?? 'none';
+    if (tail === 'behind') return;
+    watched.view = tail;
+    this.note(watched, null);
   }
 
-  private note(watched: Watched, version: number, failure: ReadError | null): void {
+  private note(watched: Watched, failure: ReadError | null): void {
     const nowMs = this.world.clock.elapsedMs();
-    if (!failure) Object.assign(watched, { version, readMs: nowMs });
+    watched.isBehind = false;
+    if (failure) watched.version = -1;
+    if (!failure) watched.readMs = nowMs;
     else if (failure.code !== 'locked' || nowMs - watched.readMs > BRIEF_LOCK_MS) {
       const lastSeenAt = nowOf(this.world.clock) - Math.round((nowMs - watched.readMs) / 1000);
-      watched.version = -1;
       if (typeof watched.view === 'object') watched.view = { lastSeenAt, ...watched.view };
       else watched.view = failure.code === 'missing' ? 'none' : 'unreadable';
     }

@@ -46,7 +46,7 @@ function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { 
 }
 
 function fromProgress(
-  { progress: { state, since, isSubagent } }: Judged,
+  { progress: { state, since, isSubagent, sameFailure } }: Judged,
   { now, thresholds }: RuleContext,
 ): Concern | null {
   const lasted = now - (since ?? now);
@@ -56,6 +56,11 @@ function fromProgress(
     predicate,
     since: since ?? undefined,
   });
+  if (sameFailure)
+    return {
+      ...found('same_failure', 'watch', `has made ${number(sameFailure.edits)} edits that met the same failure`),
+      since: sameFailure.since,
+    };
   if (state === 'frozen') return found('frozen', 'watch', 'is frozen: its heartbeats and calls have stopped');
   if ((state !== 'waiting_on_model' && state !== 'waiting_on_tool') || lasted < thresholds.longWaitSeconds) return null;
   const predicate = `${isSubagent ? 'has a subagent that is' : 'is'} still waiting on ${state === 'waiting_on_model' ? 'the model' : 'one tool call'}`;

@@ -49,7 +49,7 @@ export function breachesOf(card: Spender & Pick<RunningCard, 'progress'>, guarde
       ? [
           breach(
             'loop',
-            `is looping: ${progress.isSubagent ? 'a subagent ran' : 'it ran'} the ${loopText(progress)}`,
+            `${progress.isSubagent ? 'has a subagent that is' : 'is'} looping: ${loopText(progress)}`,
             null,
           ),
         ]

@@ -1,4 +1,5 @@
 import { duration, number, plural } from '@/lib/util/format';
+import type { LoopKind } from './loops';
 import { RECENT_CALLS_SECONDS, type Progress, type ProgressState } from './progress';
 
 const ACTIVITIES = new Map([
@@ -12,9 +13,15 @@ const ACTIVITIES = new Map([
   ['process_manage', 'polling a job'],
 ]);
 
-export function loopText({ tool, cycle, repeats }: Progress): string {
-  const what = cycle > 1 ? `${cycle} steps` : tool === 'terminal' ? 'command' : `${tool} call`;
-  return `same ${what} ${number(repeats)} times`;
+export function loopText({ loop = 'same_call', tool, cycle, repeats }: Progress): string {
+  const texts: Record<LoopKind, string> = {
+    same_call: `the same ${tool === 'terminal' ? 'command' : `${tool} call`} ${number(repeats)} times`,
+    same_error: `${number(repeats)} tries, the same error`,
+    same_answer: `${number(repeats)} tries, the same answer`,
+    round: `going round ${number(cycle)} steps`,
+    compaction: `compacted ${number(repeats)} times with nothing written`,
+  };
+  return texts[loop];
 }
 
 /** What a run is doing, in a few plain words. */

@@ -1,9 +1,14 @@
+import { Slice } from '@/lib/hermes/sessions/slice';
+import { withStateFile } from '@/lib/hermes/sessions/state-file';
+import { TailReader } from '@/lib/hermes/sessions/tail';
+import { DEFAULT_THRESHOLDS } from '@/lib/rules/context';
 import { running } from '@/test/support/stories';
 import { NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
 import fc from 'fast-check';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { foldRepeats } from './cycles';
+import { judgeProgress } from './progress';
 import { progressText } from './progress-text';
 
 /** A beating run whose session has made these calls, one a second, the last of them `ago` seconds ago. */
@@ -12,14 +17,22 @@ function worker(calls, { ago = 0, isAnswered = true, silent = 0, w = world() } =
   const state = w.home.state('coder');
   const session = state.worker(id, NOW - 2990);
   const play = (own, into = session, endAt = NOW - ago, isLastAnswered = isAnswered) =>
-    own.forEach(([tool, input], index) =>
-      state.call(into, endAt - own.length + index + 1, tool, input, isLastAnswered || index < own.length - 1),
+    own.forEach(([tool, input, result], index) =>
+      state.call(
+        into,
+        endAt - own.length + index + 1,
+        tool,
+        input,
+        isLastAnswered || index < own.length - 1 ? result : null,
+      ),
     );
   play(calls);
   return { w, id, state, session, play, progress: () => w.look().running[0].progress };
 }
 
-const run = (command) => ['terminal', { command }];
+const run = (command, output = '', exit_code = 0) => ['terminal', { command }, JSON.stringify({ output, exit_code })];
+const edit = (content) => ['write_file', { path: 'a.ts', content }, '{"bytes_written": 9}'];
+const named = (index) => String(index).replace(/\d/g, (digit) => 'ghijklmnop'[digit]);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
 const cycleOf = (length, replies) => times(replies, (index) => [run(`step ${index % length}`)]);
 const varied = (count) => cycleOf(count, count);
@@ -46,7 +59,7 @@ it('counts a long loop, whatever the order of its arguments, and makes it one in
     ]),
   );
   state.spend(session, 5e6);
-  expect(progressText(progress(), NOW)).toBe('same command 157 times');
+  expect(progressText(progress(), NOW)).toBe('the same command 157 times');
   expect(w.glance()).toMatchObject({
     verdict: 'act',
     conditions: [{ kind: 'looping', card: { id }, cost: { usd: 20 }, usdPerHour: 24 }],
@@ -73,18 +86,135 @@ it.each([
     'polling through the wrapper',
     times(30, () => [['tool_call', { calls: [{ name: 'process_manage', arguments: {} }] }]]),
   ],
-  ['a cycle of five', cycleOf(5, 40)],
-  ['a loop that has ended', [...cycleOf(1, 30), run('something new')]],
+  ['a loop that has ended', [...cycleOf(1, 30), run('something new'), run('and more')]],
+  ['a loop that gave way to polling', [...cycleOf(1, 30), run('start'), ...times(4, () => [['process', {}]])]],
+  [
+    'paging',
+    times(30, (page) => [
+      ['browser_scroll', {}, '{"success": true}'],
+      ['browser_snapshot', {}, `page ${page}`],
+    ]),
+  ],
+  ['a job that moves on', times(30, (done) => [run('job status', `${done}% in 3s`)])],
+  ['a numbered batch', times(90, (item) => [run(`import ${'--flag '.repeat(60)} ${item}`, 'ok')])],
+  ['a silent batch', times(60, (item) => [run(`mv ${item}.txt old`), run(`gzip old/${item}.txt`)])],
+  ['edits that fail ever less', times(20, (index) => [edit(index), run('npm test', `${30 - index} failed`, 1)])],
 ])('%s is no loop', (_, calls) => {
   const { w, progress } = worker(calls);
   expect([progress().state, w.glance().headline]).toEqual(['working', 'All clear: 1 run is healthy.']);
 });
 
+const tries = (count) => times(count, (index) => [run(`push --attempt ${index}`, `refused (${index})`, 1)]);
+
+it.each([
+  ['11 tries, the same error', tries(11)],
+  ['going round 7 steps', cycleOf(7, 17)],
+  ['11 tries, the same answer', times(11, (index) => [run(`fetch --from ${index}`, 'No more rows. '.repeat(20))])],
+  ['11 tries, the same error', times(11, (index) => [['patch', { new: named(index) }, '{"error": "No match"}']])],
+])('says “%s”, and one step earlier nothing', (words, calls) => {
+  expect(worker(calls.slice(0, -1)).progress().state).toBe('working');
+  expect(progressText(worker(calls).progress(), NOW)).toBe(words);
+});
+
+it('warns of ever different calls that get one answer, and is never sure of them', () => {
+  const progress = (count) => worker(times(count, (index) => [run(`fetch ${named(index)}`)])).progress();
+  expect([49, 50, 120].map(progress)).toMatchObject([
+    { state: 'working' },
+    { state: 'looping', loop: 'same_answer' },
+    { state: 'looping', isSure: false },
+  ]);
+});
+
+it.each([
+  [cycleOf(1, 40), false],
+  [cycleOf(1, 41), true],
+  [[...cycleOf(1, 41), run('ls'), ...cycleOf(1, 4)], false],
+  [[...cycleOf(1, 41), run('ls'), ...cycleOf(1, 5)], true],
+  [[...cycleOf(1, 8), run('ls')], false],
+])('stays a loop through a stray call, and is sure from 40 repeats (%#)', (calls, isSure) =>
+  expect(worker(calls).progress()).toMatchObject({ state: 'looping', isSure }),
+);
+
+it.each([
+  [{ loopLaps: 20 }, cycleOf(2, 40)],
+  [{ loopReplies: 30 }, tries(30)],
+  [{ loopRepeats: 20 }, tries(21)],
+])('obeys %j', (own, calls) => {
+  const policy = { thresholds: { ...DEFAULT_THRESHOLDS, ...own } };
+  const states = [calls.slice(0, -1), calls].map((made) => worker(made, { w: world({ policy }) }).progress().state);
+  expect(states).toEqual(['working', 'looping']);
+});
+
+it.each([
+  [6, { state: 'working' }],
+  [7, { state: 'looping', repeats: 8, isSure: false }],
+  [39, { state: 'looping', isSure: true }],
+])('counts only the repeats since a resume %i s ago', (ago, expected) => {
+  const { w, id } = worker(cycleOf(1, 100));
+  w.look();
+  const { tail } = w.monitor.board('default').sessionOf(id);
+  const resumed = { startedAt: NOW - 3000, lastHeartbeatAt: NOW, guardedFrom: NOW - ago };
+  expect(judgeProgress(resumed, tail, { now: NOW, thresholds: DEFAULT_THRESHOLDS })).toMatchObject(expected);
+});
+
+it.each([
+  ['a lap', cycleOf(1, 9), 'looping'],
+  ['some other call', [...cycleOf(1, 9), run('build')], 'waiting_on_tool'],
+])('while %s has been in flight for 8 minutes', (_, calls, state) =>
+  expect(worker(calls, { ago: 480, isAnswered: false }).progress().state).toBe(state),
+);
+
+it.each([
+  ['warnings', (count) => `{"output": "no"}\n\n[Tool loop warning: same; count=${count}; Stop.]`],
+  ['notes', (count) => (count ? `[hermes note: as call ${count}]` : 'A long answer.')],
+  ['stubs', (count) => (count ? `{"status": "unchanged", "n": ${count}}` : 'A file.')],
+  ['times', (count) => `2027-01-15T08:00:0${count}Z pending after 1.${count}s`],
+])('sees through %s in results', (_, result) =>
+  expect(worker(times(8, (count) => [['read_file', {}, result(count)]])).progress().state).toBe('looping'),
+);
+
+it.each([
+  [9, 'ok'],
+  [10, 'watch'],
+])('%i new edits that meet the same failure are %s, and no loop', (count, verdict) => {
+  const { w, progress } = worker(times(count, (index) => [edit(index), run('npm test', '1 failed', 1)]));
+  expect([progress().state, w.glance().verdict]).toEqual(['working', verdict]);
+});
+
+it.each([
+  ['deep', `${'{"a":'.repeat(20_000)}1${'}'.repeat(20_000)}`],
+  ['long', JSON.stringify({ command: 'x '.repeat(600_000) })],
+])('names a loop whose arguments and results are very %s, and shows its steps', async (_, input) => {
+  const { w, id, state, session, progress } = worker([]);
+  for (let lap = 0; lap < 8; lap += 1) state.reply(session, NOW, [{ name: 'terminal', input, result: input }]);
+  expect(progress().state).toBe('looping');
+  expect((await w.service.activity('default', id, OPERATOR)).steps).toMatchObject([{ repeats: 8 }]);
+});
+
+it('reads a long session in slices, and says nothing of it until the end', () => {
+  const { state, session, progress } = worker(cycleOf(1, 900));
+  const reader = new TailReader(session);
+  const reads = Array.from({ length: 4 }, () => withStateFile(state.file, (own) => reader.read(new Slice(own, 500))));
+  expect(reads).toMatchObject(['behind', 'behind', 'behind', { newestAt: NOW }]);
+  expect(progress()).toMatchObject({ state: 'looping', repeats: 900 });
+});
+
 it('does not count the rows that compaction has copied twice', () => {
-  const { state, play, progress } = worker(cycleOf(1, 5), { ago: 20 });
-  state.run('UPDATE messages SET active = 0');
-  play(cycleOf(1, 5), undefined, NOW);
+  const { state, session, play, progress } = worker(cycleOf(1, 6), { ago: 20 });
+  state.compact(session, NOW - 10, 12);
+  play(cycleOf(1, 1), undefined, NOW - 5);
   expect(progress().state).toBe('working');
+  play(cycleOf(1, 1), undefined, NOW);
+  expect(progress()).toMatchObject({ state: 'looping', repeats: 8 });
+});
+
+it('names a run that is compacted again and again, and reads the same files each time', () => {
+  const { state, session, play, progress } = worker([]);
+  for (let left = 6; left > 0; left -= 1) {
+    play(cycleOf(3, 3), undefined, NOW - 10 * left);
+    state.compact(session, NOW - 10 * left + 2);
+  }
+  expect(progressText(progress(), NOW)).toBe('compacted 6 times with nothing written');
 });
 
 it('follows a session that compaction has carried on', () => {
@@ -173,7 +303,7 @@ describe('the activity route', () => {
   const secretive = [
     ['write_file', { path: 'a.env', api_key: 'hunter2' }],
     run('curl -u me:hunter2 host'),
-    ...times(20, () => [run(`deploy --password hunter2 ${'x '.repeat(60)} ${KEY}`)]),
+    ...times(20, () => [run(`deploy --password hunter2 ${'x '.repeat(60)} ${KEY}`, `bad key ${KEY}`, 1)]),
   ];
 
   it('gives operators folded steps and the log’s end, short and redacted', async () => {
@@ -182,15 +312,32 @@ describe('the activity route', () => {
     w.look();
     const activity = await w.service.activity('default', id, OPERATOR);
     expect(activity.steps.map(({ repeats }) => repeats)).toEqual([20, 1, 1]);
+    expect(activity.steps[0].calls[0].result).toBe('exit 1: bad key [redacted]');
     expect(activity.log).toContain('┊ $ deploy [redacted]');
     expect(JSON.stringify(activity)).not.toMatch(/hunter2|sk-live/);
     await expect(w.service.activity('default', id, VIEWER)).rejects.toMatchObject({ status: 403 });
+  });
+
+  it('says when the run last did something new, and what it has spent since', async () => {
+    const { w, id, state, session, play } = worker(varied(3), { ago: 60 });
+    state.spend(session, 100_000);
+    w.look();
+    play(cycleOf(1, 9), undefined, NOW);
+    state.spend(session, 500_000);
+    w.look();
+    expect(await w.service.activity('default', id, OPERATOR)).toMatchObject({
+      lastNew: { at: NOW - 60, tokensSince: 500_000, usdSince: expect.closeTo(2) },
+      strip: [
+        { kind: 'new', steps: 3 },
+        { kind: 'repeat', steps: 9 },
+      ],
+    });
   });
 
   it('gives only names and counts when previews are off', async () => {
     const { w, id } = worker(secretive, { w: world({ policy: { showsPreviews: false } }) });
     w.look();
     const { steps, log } = await w.service.activity('default', id, OPERATOR);
-    expect([steps[0].calls, log]).toEqual([[{ tool: 'terminal', preview: null }], null]);
+    expect([steps[0].calls, log]).toEqual([[{ tool: 'terminal', preview: null, result: null }], null]);
   });
 });

@@ -1,7 +1,7 @@
 import type { SessionTail } from '@/lib/hermes/sessions/facts';
-import type { RuleContext, Thresholds } from '@/lib/rules/context';
+import type { RuleContext } from '@/lib/rules/context';
 import { sumOf } from '@/lib/util/collections';
-import { findCycle } from './cycles';
+import { findLoop, findSameFailure, type LoopKind, type SameFailure } from './loops';
 
 export const PROGRESS_STATES = [
   'looping',
@@ -25,12 +25,15 @@ export interface Progress {
   state: ProgressState;
   since: number | null;
   tool: string | null;
-  /** Laps of the loop; 0 when it is not looping. */
+  /** Laps of the loop, or its compactions; 0 when it is not looping. */
   repeats: number;
   /** How many replies make one lap. */
   cycle: number;
   /** The loop has gone on for so long that a run hardly ever gets out by itself. */
   isSure: boolean;
+  loop?: LoopKind;
+  /** It is working, but its new edits keep meeting one failure. */
+  sameFailure?: SameFailure;
   recentCalls: number;
   /** The state is that of a subagent which the run waits for. */
   isSubagent: boolean;
@@ -55,25 +58,18 @@ const progress = (state: ProgressState, since: number | null, more: Partial<Prog
 
 const newestIn = (tail: SessionTail): number => Math.max(tail.newestAt ?? 0, ...tail.children.map(newestIn));
 
-function loopIn({ replies }: SessionTail, thresholds: Thresholds): Progress | null {
-  const cycle = findCycle(
-    replies,
-    ({ laps, replies: count }) => laps >= thresholds.loopLaps && count >= thresholds.loopReplies,
+function loopIn(tail: SessionTail, { thresholds, guardedFrom }: Clocked): Progress | null {
+  const loop = findLoop(tail, thresholds, guardedFrom ?? 0);
+  return loop && progress('looping', loop.since, loop);
+}
+
+/** A slow lap is still a lap. A long wait in some other call, or on a model that has hung, is not. */
+function isLapInFlight({ pending: [call], replies, newestAt }: SessionTail, { now, thresholds }: Clocked): boolean {
+  if (!call) return now - (newestAt ?? now) < thresholds.hungModelSeconds;
+  return (
+    call.kind === 'sleep' ||
+    replies.some(({ novelty, calls }) => novelty === 'repeat' && calls.some(({ shape }) => shape === call.shape))
   );
-  if (!cycle) return null;
-  const calls = replies.slice(0, cycle.length).flatMap((reply) => reply.calls);
-  const isPolling =
-    calls.some(({ kind }) => kind === 'poll') && calls.every(({ kind }) => kind === 'poll' || kind === 'sleep');
-  // By name, so that it does not change as the cycle turns.
-  const [tool = null] = calls.map((call) => call.tool).sort();
-  return isPolling
-    ? null
-    : progress('looping', replies[cycle.replies - 1]?.at ?? null, {
-        tool,
-        repeats: cycle.laps,
-        cycle: cycle.length,
-        isSure: true,
-      });
 }
 
 /** The subagents that this session is only waiting for. In 0.19 a parent must pass that time in other tools. */
@@ -93,7 +89,7 @@ function judgeSession(tail: SessionTail, context: Clocked): Progress {
   const { now, thresholds } = context;
   const { pending, newestAt, replies } = tail;
   const recentCalls = sumOf(replies, ({ at, calls }) => (now - at < RECENT_CALLS_SECONDS ? calls.length : 0));
-  const loop = loopIn({ ...tail, replies: replies.filter(({ at }) => at >= (context.guardedFrom ?? 0)) }, thresholds);
+  const loop = loopIn(tail, context);
   const children = awaitedChildren(tail, loop !== null, context).map((child) => judgeSession(child, context));
   const isOverdue = newestAt !== null && now - newestAt >= thresholds.waitSeconds;
 
@@ -106,18 +102,20 @@ function judgeSession(tail: SessionTail, context: Clocked): Progress {
       recentCalls: sumOf(children, (child) => child.recentCalls),
     });
   }
+  if (loop && (!isOverdue || isLapInFlight(tail, context))) return { ...loop, recentCalls };
   if (isOverdue)
     return pending[0]
       ? progress('waiting_on_tool', newestAt, { tool: pending[0].tool })
       : progress('waiting_on_model', newestAt);
-  if (loop) return { ...loop, recentCalls };
+  const sameFailure = findSameFailure(replies, thresholds, context.guardedFrom ?? 0);
   return progress(tail.hasReplied ? 'working' : 'starting', null, {
     tool: replies[0]?.calls[0]?.tool ?? null,
     recentCalls,
+    ...(sameFailure && { sameFailure }),
   });
 }
 
-/** What a run is doing, from its session's newest rows. A heartbeat shows only that its process lives. */
+/** What a run is doing, from its session. A heartbeat shows only that its process lives. */
 export function judgeProgress(
   run: { startedAt: number | null; lastHeartbeatAt: number | null; guardedFrom?: number | null },
   session: SessionView,

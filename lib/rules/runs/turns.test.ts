@@ -3,11 +3,11 @@ import { NOW, world } from '@/test/support/world';
 import { expect, it } from 'vitest';
 
 /** A healthy worker that has made this many of its 50 model calls, one every 20 s. */
-function after(calls, cells = {}, turnEndsAt = null, idle = 0) {
+function after(calls, cells = {}, turnEndsAt = null, idle = 0, limit = 50) {
   const w = world();
   const state = w.home.state('coder');
-  const session = state.worker(running(w.board, NOW, { age: 2000, ...cells }), NOW - 1990, {
-    model_config: JSON.stringify({ max_iterations: 50 }),
+  const session = state.worker(running(w.board, NOW, { age: 20_000, ...cells }), NOW - 19_990, {
+    model_config: JSON.stringify({ max_iterations: limit }),
   });
   for (let call = 1; call <= calls; call += 1) {
     const at = NOW - idle - 20 * (calls - call);
@@ -49,4 +49,5 @@ it.each([
 it('counts only the present turn of a worker that takes several', () => {
   expect(after(45, {}, 30).verdict).toBe('ok');
   expect(after(75, {}, 30).running[0].turns).toMatchObject({ used: 45 });
+  expect(after(450, {}, 30, 0, 500).running[0].turns).toMatchObject({ used: 420 });
 });

@@ -35,6 +35,7 @@ export const CONDITION_KINDS = [
   'stopped',
   'frozen',
   'runaway',
+  'same_failure',
   'problem',
   'rate_limit',
   'lost_together',

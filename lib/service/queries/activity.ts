@@ -1,16 +1,19 @@
 import type { CardActivity } from '@/lib/contract/actions';
 import type { Viewer } from '@/lib/contract/session';
 import { lastRunIn } from '@/lib/hermes/pure/log-text';
+import type { Reply, SessionTail } from '@/lib/hermes/sessions/facts';
+import { readPreviews } from '@/lib/hermes/sessions/previews';
 import { withStateFile } from '@/lib/hermes/sessions/state-file';
-import { readPreviews } from '@/lib/hermes/sessions/tail';
 import type { Boards } from '@/lib/monitor/handle';
 import { foldRepeats } from '@/lib/rules/runs/cycles';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { requireBoard, requireCard } from '@/lib/service/lookup';
 import { requireOperator } from '@/lib/service/permission';
 import { cut } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
 
 const STEPS = 30;
+const STRIP_PARTS = 80;
 const LOG_LINES = 40;
 const LOG_LINE_LENGTH = 300;
 
@@ -24,6 +27,27 @@ function logEnd(tail: string): string {
     .slice(-LOG_LINES)
     .map((line) => cut(line.trimEnd(), LOG_LINE_LENGTH))
     .join('\n');
+}
+
+function stripOf(replies: Reply[]): CardActivity['strip'] {
+  const strip: CardActivity['strip'] = [];
+  for (const { novelty, at } of replies.toSorted((a, b) => a.id - b.id)) {
+    const kind = novelty === 'open' ? 'waiting' : novelty;
+    const last = strip.at(-1);
+    if (last?.kind === kind) last.steps += 1;
+    else strip.push({ kind, steps: 1, firstAt: at });
+  }
+  return strip.slice(-STRIP_PARTS);
+}
+
+/** Tokens are priced at the run's own average, so that its prices and its plan apply. */
+function lastNewOf(tails: SessionTail[], spend: RunningCard['spend'] | undefined): CardActivity['lastNew'] {
+  const [latest] = tails.flatMap(({ lastNew }) => lastNew ?? []).sort((a, b) => b.at - a.at);
+  if (!latest) return null;
+  const { tokensSince } = latest;
+  const { tokens = null, usd = null } = spend ?? {};
+  const isPriced = tokensSince !== null && tokens && usd !== null;
+  return { ...latest, usdSince: isPriced ? usd * Math.min(1, tokensSince / tokens) : null };
 }
 
 export async function cardActivity(
@@ -52,7 +76,7 @@ export async function cardActivity(
   const replies = folded.flatMap(({ lap }) => lap);
   const read =
     session && showsPreviews
-      ? withStateFile(session.file, (state) => new Map(replies.map(({ id }) => [id, readPreviews(state, id)])))
+      ? withStateFile(session.file, (state) => new Map(replies.map((reply) => [reply.id, readPreviews(state, reply)])))
       : null;
   const previews = read instanceof Map ? read : null;
   return {
@@ -60,10 +84,13 @@ export async function cardActivity(
     steps: folded.map(({ lap, laps, ...step }) => ({
       ...step,
       repeats: laps,
+      isRepeat: lap.every(({ novelty }) => novelty === 'repeat'),
       calls: lap.flatMap(({ id, calls }) =>
-        calls.map(({ tool }, index) => ({ tool, preview: previews?.get(id)?.[index] ?? null })),
+        calls.map(({ tool }, index) => ({ tool, preview: null, result: null, ...previews?.get(id)?.[index] })),
       ),
     })),
+    strip: stripOf(tails.flatMap((tail) => tail.replies)),
+    lastNew: lastNewOf(tails, board.state.snapshot.running.find(({ id }) => id === cardId)?.spend),
     log: showsPreviews ? logEnd(board.logTailOf(cardId)) : null,
   };
 }

@@ -60,11 +60,11 @@ function readQuery(request: Request, schema: z.ZodObject): unknown {
 
 async function readInput(name: RouteName, request: Request): Promise<unknown> {
   const schema = (INPUTS as Partial<Record<RouteName, z.ZodObject>>)[name];
-  return schema && parse(schema, name.startsWith('POST') ? await readJson(request) : readQuery(request, schema));
+  return schema && parse(schema, name.startsWith('GET') ? readQuery(request, schema) : await readJson(request));
 }
 
-export function errorResponse({ status, code, message }: ApiError): Response {
-  return Response.json({ error: { code, message } }, { status, headers: NO_STORE });
+export function errorResponse({ status, code, message, fields }: ApiError): Response {
+  return Response.json({ error: { code, message, fields } }, { status, headers: NO_STORE });
 }
 
 /** Holds a route to its contract: the input is parsed, the answer becomes JSON, and every failure has one shape. */

@@ -3,7 +3,7 @@ import type { Answers, InputOf, ParamsOf, RouteName } from '@/lib/contract/route
 import { withQuery } from '@/lib/util/paths';
 
 /** A request that hangs must fail, so that it is tried again. */
-const TIMEOUT_MS = { GET: 12_000, POST: 40_000 };
+const TIMEOUT_MS = { read: 12_000, write: 40_000 };
 
 /** A route's path parameters and its input, side by side. An optional input may be null. */
 export type Given<Name extends RouteName> = ParamsOf<Name> & {
@@ -26,22 +26,25 @@ export function urlOf<Name extends RouteName>(name: Name, given: Given<Name>): s
 /** Asks a route. Every failure is thrown, with a message fit to show. */
 export async function call<Name extends RouteName>(name: Name, given: Given<Name>): Promise<Answers[Name]> {
   const { method, path, input } = locate(name, given);
-  const post = method === 'POST' && {
+  const write = method !== 'GET' && {
     method,
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify(input),
   };
-  const response = await fetch(post ? path : urlOf(name, given), {
-    ...post,
-    signal: AbortSignal.timeout(TIMEOUT_MS[post ? 'POST' : 'GET']),
+  const response = await fetch(write ? path : urlOf(name, given), {
+    ...write,
+    signal: AbortSignal.timeout(TIMEOUT_MS[write ? 'write' : 'read']),
   }).catch(() => {
     throw new ApiError(0, 'unreachable', 'Lapsewatch’s server cannot be reached.');
   });
   if (response.ok) return (await response.json()) as Answers[Name];
-  const { error } = (await response.json().catch(() => ({}))) as { error?: { code: string; message: string } };
+  const { error } = (await response.json().catch(() => ({}))) as {
+    error?: Pick<ApiError, 'code' | 'message' | 'fields'>;
+  };
   throw new ApiError(
     response.status,
     error?.code ?? 'http',
     error?.message ?? `The server answered ${response.status}.`,
+    error?.fields,
   );
 }

@@ -1,5 +1,11 @@
 import { LIMITS } from './limits';
 
+/** What is wrong with one value. `message` follows the key's name, as in "must be more than 0". */
+export interface FieldError {
+  path: (string | number)[];
+  message: string;
+}
+
 /** A failure that the caller should be told about, with its HTTP status. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
@@ -8,6 +14,7 @@ export class ApiError extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    readonly fields?: FieldError[],
   ) {
     super(message);
   }

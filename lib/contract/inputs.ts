@@ -14,7 +14,7 @@ const time = z.coerce.number(TIME_HINT).min(0, TIME_HINT).max(LATEST_TIME, TIME_
 const upTo = (limit: number): z.ZodString =>
   z.string('must be text').max(limit, `may have at most ${limit} characters`);
 const text = upTo(200);
-const name = z
+export const name = z
   .string('must be text')
   .trim()
   .pipe(upTo(LIMITS.nameCharacters).regex(/^\P{Cc}*$/u, 'must be on one line'));

@@ -24,6 +24,14 @@ import {
 } from './inputs';
 import type { Pause, ResumeAnswer } from './pauses';
 import type { RunList } from './runs';
+import {
+  settingsGateBody,
+  settingsPatchBody,
+  settingsTestBody,
+  type GateAnswer,
+  type SettingsView,
+  type TestAnswer,
+} from './settings';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from './snapshot';
 import type { SpendReport } from './spend';
 import type { Triage, UnblockResult } from './triage';
@@ -45,6 +53,10 @@ export interface Answers {
   'GET /api/pauses': { pauses: Pause[] };
   'POST /api/pauses': { id: number; detail: string };
   'POST /api/pauses/{id}/resume': ResumeAnswer;
+  'GET /api/settings': SettingsView;
+  'PATCH /api/settings': SettingsView;
+  'POST /api/settings/test': TestAnswer;
+  'POST /api/settings/gate': GateAnswer;
   'GET /api/live': { pulse: Pulse; snapshots: Snapshot[] };
   'GET /api/stream': Response;
   'GET /api/spend': SpendReport;
@@ -64,7 +76,7 @@ export interface Answers {
 
 export type RouteName = keyof Answers;
 
-/** The query of a GET, or the body of a POST. */
+/** The query of a GET, or the body of any other. */
 export const INPUTS = {
   'GET /api/boards/{slug}/cards': cardsQuery,
   'GET /api/boards/{slug}/history': historyQuery,
@@ -73,6 +85,9 @@ export const INPUTS = {
   'POST /api/boards/{slug}/cards/{id}/actions': actionBody,
   'POST /api/pauses': pauseBody,
   'POST /api/pauses/{id}/resume': resumeBody,
+  'PATCH /api/settings': settingsPatchBody,
+  'POST /api/settings/test': settingsTestBody,
+  'POST /api/settings/gate': settingsGateBody,
   'GET /api/live': boardsQuery,
   'GET /api/stream': boardsQuery,
   'GET /api/spend': spendQuery,

@@ -115,6 +115,7 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
     budgets: budgetsFrom(file),
     timeZone: file.time_zone ?? DEFAULT_POLICY.timeZone,
     guardrails: guardrailsFrom(file),
+    chatSenders: file.chat?.senders ?? [],
     showsPreviews: file.previews ?? true,
     isReadOnly: flags.readOnly ?? file.read_only ?? false,
   };

@@ -1,8 +1,17 @@
+import type { Role } from '@/lib/contract/session';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '@/lib/rules/context';
 import type { Overrides } from '@/lib/rules/dispatch/settings';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { DEFAULT_CHAT_TOKENS, type Prices } from '@/lib/rules/spend/run-cost';
 import type { Guardrails } from '@/lib/rules/runs/limits';
+
+/** Someone who is answered in a chat. */
+export interface ChatSender {
+  platform: string;
+  id: string;
+  name: string;
+  role: Role;
+}
 
 /** The user's settings that shape a snapshot. */
 export interface Policy {
@@ -15,6 +24,7 @@ export interface Policy {
   isReadOnly: boolean;
   guardrails: Guardrails;
   showsPreviews: boolean;
+  chatSenders: ChatSender[];
 }
 
 /** Its policy may be replaced, whole. So read it at each use, and make it part of any cache's key. */
@@ -32,4 +42,5 @@ export const DEFAULT_POLICY: Policy = {
   isReadOnly: false,
   guardrails: { profiles: new Map() },
   showsPreviews: true,
+  chatSenders: [],
 };

@@ -62,6 +62,17 @@ const channel = section({
   else if (!given[needed]) context.addIssue({ code: 'custom', path: [needed], message: 'is missing' });
 });
 
+const sender = section({
+  platform: text.regex(/^[\w-]+$/, 'must be a platform of Hermes, such as telegram').toLowerCase(),
+  // YAML rounds a long number, which would then be someone else's id.
+  id: z.preprocess(
+    (value) => (Number.isSafeInteger(value) ? String(value) : value),
+    z.string('must be text: put it in quotes').trim().min(1, 'must not be empty'),
+  ),
+  name: text.max(60, 'must be at most 60 characters'),
+  role: oneOf(['viewer', 'operator']),
+});
+
 export const settingsSchema = section({
   home: text,
   db: text,
@@ -121,6 +132,7 @@ export const settingsSchema = section({
     }),
   ),
   budget: section({ ...budget, boards: z.record(z.string(), section(budget).partial()) }).partial(),
+  chat: section({ senders: z.array(sender, 'must be a list, with a dash before each sender') }).partial(),
   alerts: section({
     channels: z.array(channel, 'must be a list, with a dash before each channel'),
     dead_man_url: url,

@@ -76,3 +76,9 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'The monthly budget for {{ or $labels.board "all boards" }} is spent'
+
+      - alert: HermesDayBudgetSpent
+        expr: lapsewatch_day_budget_spent_ratio >= 1
+        labels: { severity: warning }
+        annotations:
+          summary: 'The daily budget for {{ or $labels.board "all boards" }} is spent'

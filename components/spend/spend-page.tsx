@@ -19,6 +19,7 @@ import { Breakdown } from './breakdown';
 import { Changes } from './changes';
 import { DayChart } from './day-chart';
 import { Headline, Provenance } from './headline';
+import { PlanPanel } from './plan-panel';
 import { WastePanel } from './waste-panel';
 
 interface ReportProps {
@@ -106,6 +107,7 @@ export function SpendPage(): ReactNode {
   return (
     <LivePage live={live} title="Spend" controls={controls}>
       {complaint && <Callout tone="watch">{complaint}</Callout>}
+      <PlanPanel plans={live.snapshots[0]?.plans ?? []} />
       <LoadedReport board={board} choice={choice} nameOf={nameOf} />
     </LivePage>
   );

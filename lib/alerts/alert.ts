@@ -12,6 +12,7 @@ export const ALERT_KINDS = [
   'runaway',
   'stuck',
   'guardrail',
+  'pause',
   'problem',
   'digest',
 ] as const;
@@ -46,6 +47,8 @@ export type Outcome = 'lost' | 'stopped' | 'finished' | 'ended' | 'recovered';
 
 /** What a message is worded from when it is sent, which may be long after it was raised. */
 export interface Facts {
+  /** Where its kind has alerts about more than one thing. Each topic has its own words and groups. */
+  topic?: 'paused' | 'resumed' | 'kept';
   /** Names it in a list of its group. */
   line?: string;
   cardIds?: string[];

@@ -11,12 +11,17 @@ import { randomUUID } from 'node:crypto';
 import type { Alert, AlertKind, Channel } from './alert';
 import { closingWording, isBeingRetried, mayStillHold } from './closing';
 import { digestDue, digestWording } from './digest';
-import { budgetWording, draftsOf, lossWording, type Draft, type Wording } from './drafts';
+import { budgetWording, draftsOf, lossWording, type Draft } from './drafts';
 import { advance, GAP_SECONDS, SETTLE_SECONDS, type OpenIncident } from './incident';
 import { Outbox } from './outbox';
+import { ends, eventWording } from './pause-words';
+import type { Wording } from './wording';
 
-/** A run can reach the ledger some time after it ended. */
-const LOSS_LOOKBACK_SECONDS = 3600;
+/** A run can reach the ledger some time after it ended, and an action be done some time after it was asked for. */
+const LOOKBACK_SECONDS = 3600;
+
+/** The command line writes to the audit from another process, which moves no version here. */
+const AUDIT_LOOK_SECONDS = 15;
 
 export interface AlerterOptions {
   channels: Channel[];
@@ -77,7 +82,9 @@ export class Alerter {
           ? []
           : apart(incident.boards, () => [this.whileAbsent(key, incident)]),
       ),
-      ...readable.flatMap((board) => apart([board.slug], () => this.newLosses(board))),
+      ...readable.flatMap((board) =>
+        apart([board.slug], () => [...this.newLosses(board), ...this.newEvents(board, incidents)]),
+      ),
       ...(monitor.boards.some(({ freshness }) => freshness.isBackfilling && freshness.canSync)
         ? []
         : [...this.newBudgetThresholds(), this.newDigest()]),
@@ -108,7 +115,7 @@ export class Alerter {
     if (!ended && now - (goneSince ?? now) < (isAnnounced ? SETTLE_SECONDS : GAP_SECONDS))
       return goneSince === null ? () => this.state.saveIncident(key, { ...incident, goneSince: now }) : null;
 
-    const wording = closingWording(incident, board, ended, now);
+    const wording = closingWording(incident, boards, ended, now);
     const isLoss =
       board && ended && incident.kind === 'at_risk' && isLost(ended.ending) && !isDeliberateStop(ended.ending);
     return () => {
@@ -122,16 +129,45 @@ export class Alerter {
   /** A board's losses count from when alerts first saw it, so its history is not replayed and downtime drops none. */
   private newLosses(board: BoardHandle): Change[] {
     const { now } = this.monitor;
-    const startKey = `watching:${board.ledger.board.file}`;
+    const startKey = watchingKey(board);
     const startedAt = this.state.markedAt(startKey);
     if (startedAt === undefined) return [() => this.state.mark(startKey, now)];
     const last = this.checked.get(board);
     if (last?.version === board.ledger.version) return [];
-    const since = Math.max(startedAt, last ? Math.min(last.at, now) - LOSS_LOOKBACK_SECONDS : 0);
+    const since = Math.max(startedAt, last ? Math.min(last.at, now) - LOOKBACK_SECONDS : 0);
     return board.ledger
       .runsIn({ since, until: Number.MAX_SAFE_INTEGER }, now)
       .filter((run) => isSilentReclaim(run.ending) && this.state.markedAt(lossKey(run)) === undefined)
       .map((run) => () => this.announceLoss(board, run));
+  }
+
+  /** A run's keeps are one event, and a resume that closes an alert is told by that alert. */
+  private newEvents(board: BoardHandle, incidents: Map<string, OpenIncident>): Change[] {
+    const { now } = this.monitor;
+    const startedAt = this.state.markedAt(watchingKey(board)) ?? now;
+    const last = this.checked.get(board);
+    const spanOf = (at: number): number => Math.floor(at / AUDIT_LOOK_SECONDS);
+    if (last?.version === board.ledger.version && spanOf(last.at) === spanOf(now)) return [];
+    const since = Math.max(startedAt, Math.min(last?.at ?? 0, now) - LOOKBACK_SECONDS);
+    return board.ledger
+      .audit({ since })
+      .toReversed()
+      .flatMap((entry) => {
+        const { action, id, cardId, priorRunId } = entry;
+        const wording = eventWording(entry, board.name);
+        const key = action === 'keep' ? `kept:${board.slug}:${cardId}:${priorRunId ?? id}` : `${action}:audit:${id}`;
+        if (!wording || this.state.markedAt(key) !== undefined) return [];
+        const isTold = [...incidents.values()].some(
+          ({ pause, isAnnounced }) => isAnnounced && pause && ends(entry, pause),
+        );
+        return (): void => {
+          if (!isTold && this.state.markedAt(key) === undefined) {
+            const kind = action === 'keep' ? 'guardrail' : 'pause';
+            this.announce({ incident: key, kind, state: 'event', board: cardId ? board.slug : null }, wording);
+          }
+          this.state.mark(key, now);
+        };
+      });
   }
 
   private announceLoss({ state }: BoardHandle, run: LedgerRun, incidentId?: string): void {
@@ -188,6 +224,8 @@ export class Alerter {
     this.outbox.add({ id: randomUUID(), ...about, ...content, at: this.monitor.now }, unlessTaking);
   }
 }
+
+const watchingKey = ({ ledger }: BoardHandle): string => `watching:${ledger.board.file}`;
 
 const lossKey = (run: LedgerRun): string => `lost:${run.key}`;
 

@@ -18,7 +18,7 @@ export interface Waiting {
 export type Batch = [Waiting, ...Waiting[]];
 
 const causeOf = ({ alert }: Waiting): string =>
-  UNGROUPED.includes(alert.kind) ? alert.id : `${alert.kind} ${alert.state}`;
+  UNGROUPED.includes(alert.kind) ? alert.id : `${alert.kind} ${alert.state} ${alert.facts?.topic}`;
 
 /** What is still being lost goes first, then what has stopped, and last what only informs. */
 const urgency = ([{ alert }]: Batch): number =>

@@ -1,13 +1,15 @@
 // Whether an incident that no longer shows is really over, and how it ended.
 import type { BoardHandle } from '@/lib/monitor/handle';
+import { scopeText } from '@/lib/rules/pauses/wording';
 import { endingText, isDeliberateStop, isLost } from '@/lib/rules/runs/endings';
 import { isEndangered } from '@/lib/rules/runs/forecast';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { duration } from '@/lib/util/format';
 import type { Outcome } from './alert';
-import { named, type Wording } from './drafts';
 import type { OpenIncident } from './incident';
 import { ALERT_WORDS } from './kinds';
+import { pauseEnding } from './pause-words';
+import { named, type Wording } from './wording';
 
 /** Hermes retries an empty balance or a spending cap by itself. The card is not stopped meanwhile, but nothing is proved until a model replies. */
 export function isBeingRetried(key: string, { kind, cardIds }: OpenIncident, boards: BoardHandle[]): boolean {
@@ -42,17 +44,23 @@ function howItEnded({ ledger }: BoardHandle, { cardId, runId, ending }: LedgerRu
 }
 
 export function closingWording(
-  { kind, recovered, boards, path, since, goneSince, cardIds, run }: OpenIncident,
-  board: BoardHandle | undefined,
+  { kind, recovered, boards, path, since, goneSince, cardIds, run, pause }: OpenIncident,
+  places: BoardHandle[],
   ended: LedgerRun | undefined,
   now: number,
 ): Wording {
+  const [board] = places;
   if (!board)
     return {
       title: `Board ${boards.join(', ')} is gone`,
       text: 'It was archived or deleted, so its alert is closed.',
       path: '/',
     };
+  if (pause) {
+    const standing = board.state.snapshot.pauses.find(({ id }) => id === pause.id);
+    const title = standing ? `${scopeText(standing)} is now wholly paused` : recovered;
+    return { title, path, ...pauseEnding(pause, places, goneSince ?? now) };
+  }
   if (!ended) {
     const text = `${ALERT_WORDS[kind].over} It lasted ${duration((goneSince ?? now) - since)}.`;
     return {

@@ -5,7 +5,7 @@ import { incidentsOn } from '@/lib/rules/verdict/incidents';
 import { sumOf } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import { tzOffset } from '@date-fns/tz';
-import type { Wording } from './drafts';
+import type { Wording } from './wording';
 
 const DAY = 86400;
 

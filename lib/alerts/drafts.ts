@@ -1,6 +1,8 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { BoardHandle } from '@/lib/monitor/handle';
 import { limitName, mergeIncidents } from '@/lib/rules/dispatch/rate-limits';
+import { pausesOf } from '@/lib/rules/pauses/pause';
+import { scopeText } from '@/lib/rules/pauses/wording';
 import { adviceFor } from '@/lib/rules/runs/advice';
 import { endingText } from '@/lib/rules/runs/endings';
 import type { Reclaim } from '@/lib/rules/runs/history';
@@ -14,16 +16,10 @@ import { boardsText, incidentsOn, type Incident } from '@/lib/rules/verdict/inci
 import type { ConditionKind } from '@/lib/rules/verdict/verdict';
 import { cut, dollars, duration, number, percent, plural } from '@/lib/util/format';
 import { boardPath, cardPath, withQuery } from '@/lib/util/paths';
-import { NAMED_CARDS, type AlertKind, type Facts } from './alert';
+import { NAMED_CARDS, type AlertKind } from './alert';
 import { ALERT_KIND_OF } from './kinds';
-
-export interface Wording {
-  title: string;
-  text: string;
-  path: string;
-  facts?: Facts;
-  isLosing?: boolean;
-}
+import { markOfPause, pauseWording, type PauseMark } from './pause-words';
+import { named, utcTime, type Wording } from './wording';
 
 /** An incident as it stands now. */
 export interface Draft extends Wording {
@@ -33,6 +29,7 @@ export interface Draft extends Wording {
   boards: string[];
   isAcknowledged: boolean;
   run?: { cardId: string; runId: number | null };
+  pause?: PauseMark;
   /** Where more cards can join it: those that it is about, and its wording when only some of them are new. */
   growth?: { members: string[]; wordFor: (members: string[]) => Wording; everySeconds: number };
 }
@@ -47,14 +44,10 @@ type Teller = (incident: Incident, places: Places) => Partial<Draft> | null;
 const CREDENTIALS_AGAIN_SECONDS = 3600;
 
 const memberOf = ({ id, blockId }: StoppedCard): string => `${id} ${blockId}`;
-export const named = ({ title, id }: { id: string; title: string }): string => `“${cut(title, 80)}” (${id})`;
 
-/** A time of day and not a span, since a message can be read hours later. */
 function resetNote(limited: { resetsAt?: number }[]): string {
   const at = lastReset(limited);
-  return at
-    ? ` The limit’s reset time is ${new Date(at * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC.`
-    : '';
+  return at ? ` The limit’s reset time is ${utcTime(at)}.` : '';
 }
 
 /** With no profile's name, which is a user's text. */
@@ -150,8 +143,21 @@ const tellAtRisk: Teller = ({ card: about, predicate }, [{ name, state }]) => {
   };
 };
 
+const tellPaused: Teller = (incident, places) => {
+  const pause = pausesOf(places.map(({ state }) => state.snapshot)).find(({ id }) => id === incident.pauseId);
+  if (!pause) return {};
+  const where = pause.cardId === null ? '' : `${places[0].name}: `;
+  return {
+    ...pauseWording(pause),
+    pause: markOfPause(pause),
+    title: `${where}${incident.text}`,
+    recovered: `${where}${scopeText(pause)} is no longer paused by ${pause.by}`,
+  };
+};
+
 const TELLERS: Partial<Record<AlertKind, Teller>> = {
   at_risk: tellAtRisk,
+  guardrail: tellPaused,
   stopped: tellStopped,
   credentials: tellCredentials,
   rate_limit: tellRateLimit,

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Draft, Wording } from './drafts';
+import type { Draft } from './drafts';
+import type { Wording } from './wording';
 
 /** A condition must last this long to be announced, and be gone this long to have recovered. */
 export const SETTLE_SECONDS = 60;
 /** Until it is announced, spells of it with gaps shorter than this add up. */
 export const GAP_SECONDS = 300;
 
-export interface OpenIncident extends Pick<Draft, 'kind' | 'recovered' | 'boards' | 'path' | 'run'> {
+export interface OpenIncident extends Pick<Draft, 'kind' | 'recovered' | 'boards' | 'path' | 'run' | 'pause'> {
   /** Its alerts' `incidentId`. Those stored by earlier releases lack this and `cardIds` until they are next seen. */
   id?: string;
   cardIds?: string[];
@@ -23,7 +24,7 @@ export function advance(
   draft: Draft,
   now: number,
 ): { incident: OpenIncident; news: Wording | null } {
-  const { kind, recovered, boards, path, run, growth, isAcknowledged } = draft;
+  const { kind, recovered, boards, path, run, pause, growth, isAcknowledged } = draft;
   const gap = known && !known.isAnnounced ? Math.max(0, now - (known.goneSince ?? now)) : 0;
   // After the clock jumps back, a start in the future would put the alert off.
   const since = Math.min((known?.since ?? now) + gap, now);
@@ -36,6 +37,7 @@ export function advance(
     boards,
     path,
     run,
+    pause,
     since,
     isAnnounced: isDue || Boolean(known?.isAnnounced),
     goneSince: null,

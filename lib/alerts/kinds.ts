@@ -1,5 +1,5 @@
 import type { ConditionKind } from '@/lib/rules/verdict/verdict';
-import type { Alert, AlertKind } from './alert';
+import type { Alert, AlertKind, Facts } from './alert';
 
 /** Total, so that no condition can need a person and have no alert. */
 export const ALERT_KIND_OF: Record<ConditionKind, AlertKind> = {
@@ -52,7 +52,14 @@ export const ALERT_WORDS: Record<Alert['kind'], ReturnType<typeof words>> = {
   runaway: words('card is running away', 'cards are running away', 'The card is no longer running away.'),
   stuck: words('card is stuck', 'cards are stuck', 'The card is no longer stuck.'),
   guardrail: words('card was held by a guardrail', 'cards were held by a guardrail', 'The card was released or moved.'),
+  pause: words('pause of work', 'pauses of work'),
   problem: words('fault needs fixing', 'faults need fixing', 'The fault is no longer there.'),
   digest: words('digest', 'digests'),
   test: words('test', 'tests'),
+};
+
+export const TOPIC_WORDS: Record<NonNullable<Facts['topic']>, ReturnType<typeof words>> = {
+  paused: ALERT_WORDS.pause,
+  resumed: words('pause has ended', 'pauses have ended'),
+  kept: words('run was kept by a guardrail', 'runs were kept by a guardrail'),
 };

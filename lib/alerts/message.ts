@@ -4,7 +4,7 @@ import { dollars, duration, number, plural } from '@/lib/util/format';
 import { boardPath, withQuery } from '@/lib/util/paths';
 import { createHash } from 'node:crypto';
 import { NAMED_CARDS, type Alert, type Outcome, type RaisedAlert } from './alert';
-import { ALERT_WORDS } from './kinds';
+import { ALERT_WORDS, TOPIC_WORDS } from './kinds';
 
 /** From this age, a message says when it was raised. */
 const LATE_SECONDS = 600;
@@ -77,13 +77,14 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
   const count = COUNTED_IN_CARDS.includes(first.kind)
     ? sumOf(alerts, ({ facts: own }) => own?.cardsTotal || own?.cardIds?.length || 1)
     : alerts.length;
-  const subject = plural(count, ALERT_WORDS[first.kind].one, ALERT_WORDS[first.kind].many);
+  const { one, many } = facts?.topic ? TOPIC_WORDS[facts.topic] : ALERT_WORDS[first.kind];
+  const subject = plural(count, one, many);
   const lineOf = (alert: RaisedAlert): string => (showsCardText ? (alert.facts?.line ?? alert.title) : namesOf(alert));
   const keepsWording = isAlone && (showsCardText || facts?.isOurOwn);
   const at = Math.min(...alerts.map((alert) => alert.at));
   const sentences = [
     facts?.deadline !== undefined && deadlineText(facts.deadline, now, isAlone ? 'It' : 'The first'),
-    !keepsWording && isAlone && first.state !== 'resolved' && facts?.cause,
+    !keepsWording && isAlone && facts?.cause,
     keepsWording ? first.text : summary(alerts, lineOf),
     now - at >= LATE_SECONDS && `This was raised ${duration(now - at)} ago, and could not be sent then.`,
   ];

@@ -7,6 +7,7 @@ import { provideService } from '@/lib/api/runtime';
 import { Control } from '@/lib/control/control';
 import { ledgerHome, resolveHome } from '@/lib/hermes/host/home';
 import { endAbandonedCommands } from '@/lib/hermes/write/hands';
+import { planAsker } from '@/lib/hermes/host/plan-usage';
 import { log, logFailure, startLog } from '@/lib/log/log';
 import { Service } from '@/lib/service/service';
 import { ServerLock } from '@/lib/store/server-lock';
@@ -25,6 +26,9 @@ import { UsageError } from '@/lib/util/usage-error';
 
 /** An alert that is on its way gets this long to be crossed off, so that a restart does not repeat it. */
 const ALERT_GRACE_MS = 500;
+
+/** How often to look for a plan that is due to be asked about. */
+const PLAN_LOOK_MS = 2000;
 
 const STORE_LOCK_WAIT_MS = 100;
 
@@ -120,6 +124,11 @@ export async function serve(options: Options, packageRoot: string, version: stri
   await next;
   monitor.start();
   control.start();
+  if (!isDemo && options.now === undefined) {
+    const asker = planAsker(hermesHostOf(options));
+    const ask = (): void => void monitor.planWatcher.ask(asker).catch((error) => logFailure(error, { part: 'plans' }));
+    setInterval(ask, PLAN_LOOK_MS).unref();
+  }
 
   const watching = `${plural(monitor.boards.length, 'board')} in ${monitor.home.pinnedFile ?? monitor.home.kanbanRoot}`;
   if (isFallback) console.log('No Hermes home was found, so this is the demo. Name a real one with --home.');

@@ -6,10 +6,12 @@ import type { Counts, Estimate, History, Reclaim } from '@/lib/rules/runs/histor
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import type { SelfCheck } from '@/lib/rules/self-check/findings';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
+import type { PlanStatus } from '@/lib/rules/spend/plans';
 import type { Spend } from '@/lib/rules/spend/run-cost';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { Problem } from '@/lib/rules/verdict/conditions';
 import type { Condition, Verdict } from '@/lib/rules/verdict/verdict';
+import type { Cover } from './cover';
 import type { Pause } from './pauses';
 
 /** Every viewer gets the same snapshot, so it holds no error text. */
@@ -53,6 +55,10 @@ export interface Snapshot {
   /** Since midnight in the server's time zone. */
   today: (Spend & { finished: number }) | null;
   budgets: BudgetStatus[];
+  /** The home's, and so the same on every board. */
+  plans: PlanStatus[];
+  /** Null only when the board could not be judged at all. */
+  cover: Cover | null;
   backfill: Backfill;
   /** Profiles whose usage cannot be read. They cost only their own figures. */
   usageProblems: (Problem & { profile: string })[];

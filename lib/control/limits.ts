@@ -4,6 +4,7 @@ import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { limitsFor, limitsOn } from '@/lib/rules/runs/guardrails';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { budgetKey, PERIOD_WORDS } from '@/lib/rules/spend/budget';
+import { planKey, type PlanStatus } from '@/lib/rules/spend/plans';
 import { sumOf } from '@/lib/util/collections';
 import type { PauseOrder } from './pause-orders';
 
@@ -11,6 +12,7 @@ import type { PauseOrder } from './pause-orders';
 const DEAREST_CALL = { usd: 5, tokens: 1_000_000, percent: Infinity };
 const MOST_FREE_CALLS = 50;
 const BUDGET_STEP = 0.1;
+const PLAN_STEP_PERCENT = 5;
 
 /** A limit that belongs to no one run, with the pause that it would raise. */
 export interface SharedLimit extends Pick<PauseOrder, 'scope' | 'target'> {
@@ -22,8 +24,42 @@ export interface SharedLimit extends Pick<PauseOrder, 'scope' | 'target'> {
   reason: string;
 }
 
+/** With no reset there is nothing to wait for. A pause whose window cannot be read just now stays among them, as unknown. */
+function planLimits(monitor: ActionHost, { profile, windows }: PlanStatus): SharedLimit[] {
+  const place = { scope: 'profile', target: profile, board: null } as const;
+  const known = windows.flatMap((window): SharedLimit[] => {
+    const { label, usedPercent: spent, resetsAt: until, limit, applies } = window;
+    if (spent === null || until === null || !applies) return [];
+    const key = planKey(profile, window);
+    return [
+      {
+        ...place,
+        until,
+        limit: { guardrail: 'plan', key, unit: 'percent', limit, spent, step: PLAN_STEP_PERCENT },
+        isPassed: spent >= limit,
+        reason: `Its plan has reached its limit for the window “${label}”.`,
+      },
+    ];
+  });
+  const unread = monitor
+    .pauses()
+    .flatMap(({ profile: paused, limit, until, reason }) =>
+      paused === profile && limit && until && !known.some((own) => own.limit.key === limit.key)
+        ? { ...place, limit, until, isPassed: null, reason: reason ?? '' }
+        : [],
+    );
+  return [...known, ...unread];
+}
+
 /** Those that are set to pause. */
 export function sharedLimits(monitor: ActionHost): SharedLimit[] {
+  return [
+    ...budgetLimits(monitor),
+    ...monitor.plans().flatMap((plan) => (plan.pauses ? planLimits(monitor, plan) : [])),
+  ];
+}
+
+function budgetLimits(monitor: ActionHost): SharedLimit[] {
   const budgets = monitor.policy.guardrails.pauses?.includes('budget') ? monitor.budgets() : [];
   return budgets.map((budget) => {
     const { board, unit, limit, spent, endsAt, period } = budget;

@@ -11,6 +11,7 @@ import type { Home } from '@/lib/hermes/host/home';
 import type { Assessment } from '@/lib/rules/assess';
 import type { RuleContext } from '@/lib/rules/context';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
+import type { PlanStatus } from '@/lib/rules/spend/plans';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn, Sample } from '@/lib/rules/spend/burn-rate';
 import type { Window } from '@/lib/rules/spend/calendar';
@@ -118,6 +119,7 @@ export interface Boards<Handle extends BoardHandle = BoardHandle> {
   /** The last hour's spend on these ledgers. */
   burnOn: (ledgers: LedgerView[]) => Burn;
   budgets: () => BudgetStatus[];
+  plans: () => PlanStatus[];
   /** Those in force, without their effect. */
   pauses: () => Pause[];
   allowances: () => Allowances;

@@ -9,6 +9,10 @@ import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
 import { judgeGateway } from '@/lib/rules/dispatch/gateway';
 import { actsByItself, idleGuardrails } from '@/lib/rules/runs/guardrails';
 import type { Allowances } from '@/lib/rules/runs/limits';
+import type { Cover } from '@/lib/contract/cover';
+import { homeLimits } from '@/lib/monitor/home/home-limits';
+import type { PlanWatcher } from '@/lib/monitor/home/plan-watcher';
+import type { PlanStatus } from '@/lib/rules/spend/plans';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
 import { dayNamer, type Window } from '@/lib/rules/spend/calendar';
@@ -44,6 +48,8 @@ export class Monitor implements World, AlertHost, ActionHost {
   readonly pauseFacts: PauseFacts;
   readonly storeId: string;
   readonly budgets: () => BudgetStatus[];
+  readonly planWatcher: PlanWatcher;
+  readonly coverOn: (slug: string) => Cover;
   private readonly roster = new Roster(this);
   private readonly census: SessionCensus;
   private readonly health: ServerHealth;
@@ -76,6 +82,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     ];
     const carryOver = new CarryOver(this);
     this.budgets = cached(clock, 10_000, budgetInputs, () => judgeBudgets(this, carryOver));
+    ({ plans: this.planWatcher, coverOn: this.coverOn } = homeLimits(this));
     const isDiscoveryDue = pace(clock, 2000);
     this.scheduler = new Scheduler(this.roster, clock, {
       eachTurn: () => {
@@ -178,6 +185,10 @@ export class Monitor implements World, AlertHost, ActionHost {
     return this.pauseFacts.inForce(this.now);
   }
 
+  plans(): PlanStatus[] {
+    return this.planWatcher.statuses();
+  }
+
   pauseIntents(): Intent<PauseWish>[] {
     return this.pauseFacts.intents();
   }
@@ -227,6 +238,7 @@ export class Monitor implements World, AlertHost, ActionHost {
         idleGuardrails(this.policy.guardrails, this.config.profiles, this.policy.budgets.length > 0),
         actsByItself(this.policy.guardrails),
       ),
+      ...this.planWatcher.problems(),
       ...this.outsideProblems(),
     ];
   }
@@ -264,6 +276,7 @@ export class Monitor implements World, AlertHost, ActionHost {
       gateway,
       this.problems(),
       budgets,
+      this.plans(),
       this.pauseIntents(),
     ]);
   }

@@ -66,7 +66,12 @@ function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {
   const profiles = Object.entries(guardrails.profiles ?? {}).map(
     ([name, own]) => [name.toLowerCase(), limits(own)] as const,
   );
-  return { ...limits(guardrails), waveUsd: guardrails.wave_usd, profiles: new Map(profiles) };
+  return {
+    ...limits(guardrails),
+    waveUsd: guardrails.wave_usd,
+    planPercent: guardrails.plan_percent,
+    profiles: new Map(profiles),
+  };
 }
 
 function policyFrom(file: SettingsFile, flags: Flags): Policy {

@@ -93,6 +93,7 @@ export const settingsSchema = section({
   guardrails: section({
     ...limits,
     wave_usd: positive,
+    plan_percent: number(z.number(NUMBER_HINT).positive('must be more than 0').max(100, 'must be at most 100')),
     profiles: z.record(z.string(), section(limits).partial()),
   }).partial(),
   thresholds: section({

@@ -28,7 +28,9 @@ it('every series that the rules name is really exported, in a form that promtool
     values.split('|').map((value) => new RegExp(`^${name}\\{.*${label ? `${label}="${value}"` : ''}`, 'm')),
   );
 
-  const { url } = await site().serve(['--demo']);
+  const demo = site();
+  demo.settings({ budget: { usd: 600, day_usd: 500 } });
+  const { url } = await demo.serve(['--demo']);
   const metrics = async () => (await fetch(`${url}/metrics`)).text();
   const missingFrom = (text) => wanted.filter((series) => !series.test(text));
   // Series appear one by one during the backfill, so none stands for the rest.

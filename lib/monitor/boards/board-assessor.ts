@@ -129,8 +129,10 @@ export class BoardAssessor {
       .filter(
         ({ action, wish }) => action === 'resume' && (wish.board ?? watcher.location.slug) === watcher.location.slug,
       );
+    const plans = world.plans();
     const conditions = findConditions({
       now,
+      plans,
       pauses,
       assessment,
       problems,
@@ -142,6 +144,8 @@ export class BoardAssessor {
     }).map((condition) => withStakes(condition, watcher.waves.index, dependencies));
     const snapshot = buildSnapshot({
       ...this.basics(now),
+      plans,
+      cover: world.coverOn(watcher.location.slug),
       pauses,
       settings,
       selfCheck: selfCheck && omit(selfCheck, 'latest'),
@@ -157,7 +161,7 @@ export class BoardAssessor {
   /** For when `assess` itself fails: the last state, if there was one, marked as unknown. */
   failed(last: BoardState | null): BoardState {
     const now = nowOf(this.world.clock);
-    const found = { assessment: null, problems: [OWN_FAILURE], budgets: [], pauses: [] };
+    const found = { assessment: null, problems: [OWN_FAILURE], budgets: [], pauses: [], plans: [], cover: null };
     const conditions = findConditions({ ...found, now, acknowledgements: [], losses: null });
     const snapshot = buildSnapshot({
       ...this.basics(now),

@@ -17,7 +17,7 @@ const LISTED_CONDITIONS = 30;
 
 export interface SnapshotParts extends Pick<
   Snapshot,
-  'slug' | 'name' | 'now' | 'budgets' | 'pauses' | 'backfill' | 'usageProblems' | 'selfCheck'
+  'slug' | 'name' | 'now' | 'budgets' | 'plans' | 'cover' | 'pauses' | 'backfill' | 'usageProblems' | 'selfCheck'
 > {
   source: BoardSource;
   config: DispatcherConfig;

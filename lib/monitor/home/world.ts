@@ -2,6 +2,8 @@ import type { PauseFacts } from './pause-facts';
 import type { DispatcherConfig } from '@/lib/hermes/host/dispatcher-config';
 import type { Home } from '@/lib/hermes/host/home';
 import type { Elsewhere } from '@/lib/rules/dispatch/dispatcher-state';
+import type { Cover } from '@/lib/contract/cover';
+import type { PlanStatus } from '@/lib/rules/spend/plans';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
@@ -23,6 +25,8 @@ export interface World extends PolicyHolder {
   pauseFacts: PauseFacts;
   tariff: () => Tariff;
   budgets: () => BudgetStatus[];
+  plans: () => PlanStatus[];
+  coverOn: (slug: string) => Cover;
   elsewhere: (slug: string) => Elsewhere;
   problems: () => RatedProblem[];
 }

@@ -72,6 +72,7 @@ export function idleGuardrails(guardrails: Guardrails, knownProfiles: string[] |
   const real = [...guardrails.profiles].filter(([name]) => isKnown(name));
   const lacking = (path: string, { holds = [], pauses = [] }: Limits, setters: Limits[]): string[] => {
     const isUnset = (guardrail: Guardrail): boolean => {
+      if (guardrail === 'plan') return guardrails.planPercent === undefined;
       const key = { run_usd: 'runUsd', card_usd: 'cardUsd', wave_usd: 'waveUsd' }[guardrail as string] as
         keyof Limits | undefined;
       return key ? setters.every((limits) => limits[key] === undefined) : guardrail === 'budget' && !hasBudget;

@@ -15,6 +15,8 @@ export interface Limits {
 }
 
 export interface Guardrails extends Limits {
+  /** How much of a subscription's window may be used. */
+  planPercent?: number;
   profiles: ReadonlyMap<string, Limits>;
 }
 

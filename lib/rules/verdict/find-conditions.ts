@@ -3,6 +3,7 @@ import type { Pause } from '@/lib/contract/pauses';
 import type { Assessment } from '@/lib/rules/assess';
 import type { Leftover } from '@/lib/rules/runs/leftovers';
 import { budgetKey, PERIOD_WORDS, type BudgetStatus } from '@/lib/rules/spend/budget';
+import { planKey, type PlanStatus } from '@/lib/rules/spend/plans';
 import { isPresent } from '@/lib/util/collections';
 import { percent } from '@/lib/util/format';
 import { cardConditions } from './cards';
@@ -21,6 +22,7 @@ export interface ConditionInputs {
   leftovers?: Leftover[];
   intents?: Intent[];
   pauses?: Pause[];
+  plans?: PlanStatus[];
   budgets: BudgetStatus[];
   acknowledgements: StoredAcknowledgement[];
 }
@@ -37,6 +39,19 @@ function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
     text: budget.share >= 1 ? `${name} is spent` : `${name} is ${percent(budget.share)} spent and ${course}`,
     members: [budget.day ?? budget.month],
   };
+}
+
+function planConditions({ profile, windows }: PlanStatus, pauses: Pause[]): TrackedCondition[] {
+  return windows
+    .filter(({ applies, usedPercent, limit }) => applies && (usedPercent ?? 0) >= limit)
+    .filter((window) => !pauses.some(({ limit }) => limit?.key === planKey(profile, window)))
+    .map((window) => ({
+      key: `plan:${profile}:${window.label}`,
+      kind: 'budget',
+      severity: 'watch',
+      text: `The plan of ${profile} is ${Math.floor(window.usedPercent ?? 0)}% used (${window.label})`,
+      members: [],
+    }));
 }
 
 function withAcknowledgement(
@@ -60,6 +75,7 @@ export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
     ...pauses.map(pauseCondition),
     // One cause is one incident.
     ...budgets.filter((budget) => !pauses.some(({ limit }) => limit?.key === budgetKey(budget))).map(budgetCondition),
+    ...(inputs.plans ?? []).flatMap((plan) => planConditions(plan, pauses)),
     ...problems.map(
       ({ code, severity, brief }): TrackedCondition | null =>
         severity && {

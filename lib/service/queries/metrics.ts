@@ -1,3 +1,7 @@
+import { SCOPES, type Scope } from '@/lib/contract/intents';
+import type { Pause } from '@/lib/contract/pauses';
+import type { Assessment } from '@/lib/rules/assess';
+import type { Guardrail } from '@/lib/rules/runs/limits';
 import { STATUSES } from '@/lib/hermes/pure/constants';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { DISPATCHER_STATUSES } from '@/lib/rules/dispatch/dispatcher-state';
@@ -42,9 +46,46 @@ const METRICS = {
     'Share of today’s budget that is spent. The board is empty for all boards together.',
     'unit',
   ],
+  plan_used_ratio: ['Share of a subscription’s window that is used. The board is empty.', 'profile', 'window'],
+  pauses: ['Pauses in force. One that spans boards counts on each.', 'scope', 'cause'],
+  paused_runs: [
+    'Runs under a pause: waiting at the gate, finishing a step before they wait, or ungated and going on.',
+    'state',
+  ],
+  parked_cards: ['Cards that a pause keeps from starting.'],
+  kept_runs: ['Runs whose loss a heartbeat from Lapsewatch is holding off.'],
 } as const;
 
-type Put = (name: keyof typeof METRICS, value: number | null, label?: string) => void;
+type Put = (name: keyof typeof METRICS, value: number | null, ...labels: (string | undefined)[]) => void;
+
+/** The scopes in which each cause can pause. */
+const PAUSE_SCOPES: Record<Guardrail | 'person', readonly Scope[]> = {
+  person: SCOPES,
+  loop: ['card'],
+  run_usd: ['card'],
+  card_usd: ['card'],
+  wave_usd: ['wave'],
+  budget: ['home', 'board'],
+  plan: ['profile'],
+};
+
+function putPauseMetrics(pauses: Pause[], { running, waiting }: Assessment, put: Put): void {
+  for (const [cause, scopes] of Object.entries(PAUSE_SCOPES))
+    for (const scope of scopes)
+      put(
+        'pauses',
+        pauses.filter((own) => own.scope === scope && (own.guardrail ?? 'person') === cause).length,
+        scope,
+        cause,
+      );
+  const states = running
+    .filter(({ pauseIds }) => pauseIds.length > 0)
+    .map(({ gate }) => (gate === 'waiting' ? 'waiting' : gate === 'none' ? 'ungated' : 'finishing'));
+  for (const state of ['waiting', 'finishing', 'ungated'])
+    put('paused_runs', states.filter((own) => own === state).length, state);
+  put('parked_cards', waiting.filter(({ isParked }) => isParked).length);
+  put('kept_runs', running.filter(({ kept }) => kept).length);
+}
 
 function putLiveMetrics(board: BoardHandle, put: Put): void {
   const { snapshot, assessment } = board.state;
@@ -77,6 +118,7 @@ function putLiveMetrics(board: BoardHandle, put: Put): void {
   for (const kind of CONDITION_KINDS)
     put('act_incidents', incidents.filter((own) => own.kind === kind && own.severity === 'act').length, kind);
   put('runaways', incidents.filter(({ kind }) => ['looping', 'over_limit', 'rerun'].includes(kind)).length);
+  putPauseMetrics(snapshot.pauses, assessment, put);
   put('burn_usd_per_hour', burnOf(running));
 
   const deadlines = running.flatMap(({ risk }) => risk.earliestAt ?? []);
@@ -92,14 +134,17 @@ export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; 
     const registry = new Registry();
     const putFor =
       (board: string): Put =>
-      (metric, value, label) => {
+      (metric, value, ...labels) => {
         if (value === null) return;
-        const [help, labelName] = METRICS[metric];
+        const [help, ...labelNames] = METRICS[metric];
         const name = `lapsewatch_${metric}`;
-        const options = { name, help, labelNames: labelName ? ['board', labelName] : ['board'], registers: [registry] };
+        const options = { name, help, labelNames: ['board', ...labelNames], registers: [registry] };
         const series =
           registry.getSingleMetric(name) ?? (metric.endsWith('_total') ? new Counter(options) : new Gauge(options));
-        (series as Series).inc({ board, ...(labelName && { [labelName]: label }) }, value);
+        (series as Series).inc(
+          { board, ...Object.fromEntries(labelNames.map((own, index) => [own, labels[index]])) },
+          value,
+        );
       };
     for (const board of boardsFor(monitor, undefined)) {
       putLiveMetrics(board, putFor(board.slug));
@@ -107,6 +152,9 @@ export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; 
     }
     for (const { board, unit, share, spent, day } of monitor.budgets())
       putFor(board ?? '')(day ? 'day_budget_spent_ratio' : 'budget_spent_ratio', spent === null ? null : share, unit);
+    for (const { profile, windows } of monitor.plans())
+      for (const { label, usedPercent } of windows)
+        putFor('')('plan_used_ratio', usedPercent === null ? null : usedPercent / 100, profile, label);
     return { text: await registry.metrics(), contentType: registry.contentType };
   };
 }

@@ -11,6 +11,7 @@ import { duration, messageOf, plural } from '@/lib/util/format';
 import { statSync } from 'node:fs';
 import { printLine } from './commands';
 import { forecastCheck } from './forecast-check';
+import { gateChecks } from './gate-check';
 import { prepareMonitor, readWhole, scratchFolder } from './open-monitor';
 import type { Options } from '@/lib/settings/options';
 import { setUpChecks, type Check } from './set-up-checks';
@@ -153,7 +154,7 @@ async function homeChecks(options: Options): Promise<Check[]> {
 /** Returns the exit code: 1 if anything needs fixing. */
 export async function doctor(options: Options): Promise<number> {
   startLog(options.logLevel ?? 'error');
-  const checks = [...(await homeChecks(options)), ...(await setUpChecks(options))];
+  const checks = [...(await homeChecks(options)), ...(await setUpChecks(options)), ...(await gateChecks(options))];
   for (const { name, found, fix, isNote } of checks) {
     printLine(`${(fix ? 'FIX' : isNote ? 'note' : 'ok').padEnd(5)} ${name}: ${found}`);
     if (fix) printLine(`      ${fix}`);

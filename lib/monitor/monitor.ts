@@ -73,7 +73,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     this.storeId = store.file;
     this.stateFiles = new StateFiles(clock);
     this.census = new SessionCensus(this);
-    this.health = new ServerHealth(store, clock);
+    this.health = new ServerHealth(store, clock, home);
     const budgetInputs = (): unknown[] => [
       this.policy,
       this.counted,

@@ -134,6 +134,18 @@ it('is audited, and is not removed from under a pause', async () => {
   ]);
 });
 
+it('is a problem on the page only once it is installed somewhere, and not everywhere', () => {
+  const w = world();
+  const { home } = w.monitor;
+  expect(w.look().problems).toEqual([]);
+  installGate(home);
+  expect(w.look().problems).toEqual([]);
+  fs.appendFileSync(join(home.root, 'profiles/coder/plugins/lapsewatch/gate.py'), '# older');
+  expect(w.look().problems).toMatchObject([{ code: 'gate_outdated', message: expect.stringContaining('in coder') }]);
+  fs.mkdirSync(join(home.root, 'profiles/later'));
+  expect(w.look().problems).toMatchObject([{ code: 'gate_missing', message: expect.stringContaining('of later') }]);
+});
+
 it('is refused when read-only', () => {
   const { monitor } = world({ policy: { isReadOnly: true } });
   expect(() => changeGate(monitor, 'install', OPERATOR)).toThrow('read-only');

@@ -1,19 +1,40 @@
+import { gateInstalls, type GateInstall } from '@/lib/hermes/host/gate-installs';
+import type { Home } from '@/lib/hermes/host/home';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import type { Store } from '@/lib/store/store';
 import { isPresent, unique } from '@/lib/util/collections';
 import { duration } from '@/lib/util/format';
-import { pace, type Clock } from '@/lib/monitor/clock';
+import { cached, pace, type Clock } from '@/lib/monitor/clock';
 
 /** Another Lapsewatch command holds the store for moments. */
 const NOTABLE_LOCK_MS = 3000;
 const RESET_NOTICE_MS = 600_000;
 const CLOCK_JUMP_MS = 30_000;
 const CLOCK_JUMP_NOTICE_MS = 60_000;
+const GATE_CHECK_MS = 5000;
 
-/** What is wrong around the boards, and so shows on all of them: the home, the store, settings and the clock. */
+/** Null where the gate is in order, and where nobody has chosen to install it. */
+export function gateProblem(installs: GateInstall[]): RatedProblem | null {
+  const named = (wanted: GateInstall['state']): string =>
+    installs.flatMap(({ profile, state }) => (state === wanted ? profile : [])).join(', ');
+  const [missing, outdated] = [named('missing'), named('outdated')];
+  if (installs.every(({ state }) => state === 'missing') || !(missing || outdated)) return null;
+  const more = [
+    missing && `Workers of ${missing} cannot be made to wait.`,
+    outdated && `The copy in ${outdated} is not this version’s.`,
+    'Run: lapsewatch plugin install',
+  ];
+  const [code, brief] = missing
+    ? ['gate_missing', 'A profile has no gate']
+    : ['gate_outdated', 'The gate is out of date'];
+  return problem(code, null, brief, more.filter(Boolean).join(' '));
+}
+
+/** What is wrong around the boards, and so shows on all of them: the home, the store, settings, the gate and the clock. */
 export class ServerHealth {
   homeFailure: string | null = null;
   private readonly isDue: () => boolean;
+  private readonly gate: () => RatedProblem | null;
   private clockOffsetMs: number;
   private storeWorkedMs: number;
   private reset = { count: 0, atMs: -Infinity };
@@ -22,7 +43,22 @@ export class ServerHealth {
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
+    home: Home,
   ) {
+    this.gate = cached(
+      clock,
+      GATE_CHECK_MS,
+      () => [],
+      () => {
+        try {
+          return gateProblem(gateInstalls(home));
+        } catch (error) {
+          // A home that cannot be listed is a problem of its own.
+          if ((error as NodeJS.ErrnoException).syscall) return null;
+          throw error;
+        }
+      },
+    );
     this.isDue = pace(clock, 1000);
     this.storeWorkedMs = clock.elapsedMs();
     this.clockOffsetMs = clock.nowMs() - clock.elapsedMs();
@@ -76,6 +112,7 @@ export class ServerHealth {
         ),
       idleGuardrails.length > 0 &&
         problem('idle_guardrail', null, 'A guardrail can never act', `Check the settings: ${idleGuardrails.join(' ')}`),
+      this.gate(),
       clockJump &&
         this.clock.elapsedMs() - clockJump.atMs < CLOCK_JUMP_NOTICE_MS &&
         problem(

@@ -6,6 +6,7 @@ import { backtest } from './backtest';
 import { oneBoard } from './board-shapes';
 import { crowd } from './crowd';
 import { loops } from './loops';
+import { gateCall } from './gate';
 import { firstStart, hub, idleBoards, yearOfRuns } from './other-shapes';
 import { recorderFor, table, type Recorder } from './record';
 
@@ -13,6 +14,7 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
   usual: (folder, record) => oneBoard('usual', folder, record),
   large: (folder, record) => oneBoard('large', folder, record),
   hub,
+  gate: gateCall,
   year: yearOfRuns,
   '100-boards': idleBoards,
   '200-boards': firstStart,

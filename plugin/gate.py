@@ -133,6 +133,6 @@ def register(ctx: Any) -> None:
         gate = Gate(Files(folder, worker), lambda: ctx.dispatch_tool("kanban_heartbeat", {}))
         ctx.register_middleware("llm_execution", gate.around_call)
     elif os.environ.get("LAPSEWATCH_PROBE"):
-        # For `lapsewatch doctor`. The command exists only if this Hermes has loaded the plugin and takes its middleware.
+        # For `lapsewatch doctor`. The command exists only if Hermes has loaded the plugin and takes its middleware.
         ctx.register_middleware("llm_execution", lambda request, next_call, **_: next_call(request))
         ctx.register_cli_command("lapsewatch-probe", "", lambda _: None, lambda _: print(f"gate: {folder}"))

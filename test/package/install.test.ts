@@ -1,3 +1,5 @@
+import { gateInstalls } from '@/lib/hermes/host/gate-installs';
+import { resolveHome } from '@/lib/hermes/host/home';
 import { envIn, launch, ROOT } from '@/test/support/launch';
 import { unixNow } from '@/test/support/site';
 import { rejectedKey } from '@/test/support/stories';
@@ -31,6 +33,11 @@ function offerCompiledSqlite(folder) {
 async function expectToWork(ours, command) {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   expect(execFileSync(command, ['--version'], { env: envIn(ours.folder), encoding: 'utf8' })).toBe(`${version}\n`);
+
+  execFileSync(command, ['plugin', 'install', ...ours.flags], { env: envIn(ours.folder) });
+  expect(gateInstalls(resolveHome({ home: ours.home.root }, {})).map(({ state }) => state)).toEqual(
+    Array(4).fill('current'),
+  );
 
   const id = rejectedKey(ours.board, unixNow());
   const server = await launch(ours.folder, ours.flags, [], command);

@@ -17,8 +17,11 @@ export function workersOf(cardId) {
     .map(Number);
 }
 
-/** A real gateway in the site's home, whose real workers talk to the model at `modelUrl`. */
-export async function realGateway(site, modelUrl) {
+/**
+ * A real gateway in the site's home, whose real workers talk to the model at `modelUrl`. `kanban` and `env` add to its settings
+ * and its environment.
+ */
+export async function realGateway(site, modelUrl, more = {}) {
   const bin = dirname(inject('python'));
   const { root } = site.home;
   const config = stringify({
@@ -33,12 +36,12 @@ export async function realGateway(site, modelUrl) {
     model_catalog: { enabled: false },
     approvals: { mode: 'off' },
     agent: { max_turns: 1000 },
-    kanban: { dispatch_interval_seconds: 2, max_in_progress: 10 },
+    kanban: { dispatch_interval_seconds: 2, max_in_progress: 10, ...more.kanban },
   });
   for (const folder of ['', 'profiles/coder', 'profiles/writer', 'profiles/reviewer'])
     writeFileSync(join(root, folder, 'config.yaml'), config);
 
-  const env = { ...envIn(site.folder), HERMES_HOME: root, PATH: `${bin}:${process.env.PATH}` };
+  const env = { ...envIn(site.folder), HERMES_HOME: root, PATH: `${bin}:${process.env.PATH}`, ...more.env };
   const kanban = async (...args) =>
     (await promisify(execFile)(join(bin, 'hermes'), ['kanban', ...args], { env })).stdout;
   await kanban('init');
@@ -56,6 +59,7 @@ export async function realGateway(site, modelUrl) {
   });
   return {
     stop,
+    board,
     restart: async () => {
       await stop();
       gateway = start();

@@ -59,6 +59,7 @@ it('a card finishes whatever becomes of the gate’s file; with no plugin, a bud
   await until(started).toHaveLength(2);
   await until(() => get('/api/boards/default')).toMatchObject({
     pauses: [],
+    cover: { gaps: expect.arrayContaining([expect.objectContaining({ code: 'no_gate' })]) },
     running: [{ gate: 'none' }, { gate: 'none' }],
   });
 

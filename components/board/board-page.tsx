@@ -1,5 +1,7 @@
 'use client';
 
+import { PauseButton } from '@/components/pauses/pause-button';
+import { boardTarget, isPaused } from '@/components/pauses/targets';
 import { Incidents } from '@/components/incidents/incidents';
 import { LivePage } from '@/components/shell/live-page';
 import { Callout, Panel } from '@/components/ui/panel';
@@ -116,7 +118,15 @@ export function BoardView({ live }: { live: Live }): ReactNode {
     <LivePage
       live={live}
       title={snapshot?.name ?? 'Board'}
-      controls={snapshot?.dispatcher && <Search />}
+      hasVerdict
+      controls={
+        snapshot && (
+          <>
+            {snapshot.dispatcher && <Search />}
+            {!isPaused(boardTarget(snapshot), snapshot.pauses) && <PauseButton target={boardTarget(snapshot)} />}
+          </>
+        )
+      }
       aside={<Today live={live} board={snapshot?.slug ?? null} />}
     >
       <Incidents live={live} />

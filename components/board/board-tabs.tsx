@@ -8,8 +8,12 @@ import { DispatcherPanel } from './dispatcher-panel';
 import { EstimatesTab, ReclaimsTab, type WindowProps } from './history-tabs';
 import { WaitingPanel } from './waiting-panel';
 
-function StoppedTab({ board }: { board: string }): ReactNode {
-  return <Loaded query={useTriage(board)}>{(triage) => <StoppedCards triage={triage} showsBoards={false} />}</Loaded>;
+function StoppedTab({ snapshot }: Pick<WindowProps, 'snapshot'>): ReactNode {
+  return (
+    <Loaded query={useTriage(snapshot.slug)}>
+      {(triage) => <StoppedCards triage={triage} snapshots={[snapshot]} />}
+    </Loaded>
+  );
 }
 
 const counted = (name: string, count: number): ReactNode => (
@@ -20,9 +24,9 @@ const counted = (name: string, count: number): ReactNode => (
 
 export default function BoardTabs(props: WindowProps): ReactNode {
   const { snapshot } = props;
-  const { blockedTotal, waitingTotal, slug } = snapshot;
+  const { blockedTotal, waitingTotal } = snapshot;
   const tabs = [
-    { name: 'stopped', label: counted('Stopped', blockedTotal), content: <StoppedTab board={slug} /> },
+    { name: 'stopped', label: counted('Stopped', blockedTotal), content: <StoppedTab snapshot={snapshot} /> },
     { name: 'waiting', label: counted('Waiting', waitingTotal), content: <WaitingPanel snapshot={snapshot} /> },
     { name: 'reclaims', label: 'Reclaims', content: <ReclaimsTab {...props} /> },
     { name: 'estimates', label: 'Estimates 1× 4× 15×', content: <EstimatesTab {...props} /> },

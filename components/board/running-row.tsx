@@ -1,3 +1,6 @@
+import { isAtRisk, KeepButton, KeptBy } from '@/components/steer/keep';
+import { PauseButton } from '@/components/pauses/pause-button';
+import { cardTarget, profileTarget } from '@/components/pauses/targets';
 import { SteerButton } from '@/components/steer/steer-button';
 import { Badge } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
@@ -14,7 +17,7 @@ import { memo, type ReactNode } from 'react';
 import { HeartbeatStrip } from './heartbeat-strip';
 
 export const RUNNING_COLUMNS =
-  'md:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_5rem_6.5rem_7rem_4.25rem] xl:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_12rem_6.5rem_7rem_4.25rem]';
+  'md:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_5rem_6.5rem_7rem_9rem] xl:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_12rem_6.5rem_7rem_9rem]';
 
 /** `blind`: the board cannot be read, so what is shown may be long past. */
 export type Sight = 'live' | 'paused' | 'blind';
@@ -23,11 +26,14 @@ export const sightOf = ({ verdict, dispatcher }: Snapshot, isStale: boolean): Si
   isStale || verdict === 'unknown' ? 'blind' : dispatcher?.state === 'paused' ? 'paused' : 'live';
 
 /** The soonest loss that can be counted down to, and what it depends on. */
-export function nextLoss({ risk, concern }: RunningCard, sight: Sight): { at: number; terms: string | null } | null {
-  if (sight === 'blind') return null;
+export function nextLoss(
+  { risk, concern, gate }: RunningCard,
+  sight: Sight,
+): { at: number; terms: string | null } | null {
+  if (sight === 'blind' || gate === 'waiting') return null;
   const reclaimAt = sight === 'live' ? risk.earliestAt : null;
   const { deadline = Infinity, isAtPace } = concern ?? {};
-  // Neither a pause nor a hold keeps a worker from using up its calls.
+  // Neither Hermes's pause nor a hold keeps a worker from using up its calls.
   if (deadline < (reclaimAt ?? (isAtPace ? Infinity : -Infinity)))
     return { at: deadline, terms: isAtPace ? 'at this pace' : null };
   if (reclaimAt === null || risk.level === 'overdue') return null;
@@ -45,6 +51,7 @@ export function Deadline({ card, sight }: { card: RunningCard; sight: Sight }): 
       </span>
     );
   if (sight !== 'live') return sight === 'paused' ? 'paused' : 'unknown';
+  if (card.gate === 'waiting') return 'paused';
   if (risk.earliestAt === null) return risk.level === 'held' ? 'held' : 'never';
   return (
     <b className="text-act">
@@ -87,7 +94,7 @@ export const RunningRow = memo(function RunningRow({
     <li
       data-risk={risk.level}
       className={clsx(
-        'grid min-h-11 grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 border-t px-4 py-1 text-[13px] tabular-nums',
+        'group grid min-h-11 grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 border-t px-4 py-1 text-[13px] tabular-nums',
         RUNNING_COLUMNS,
       )}
     >
@@ -96,11 +103,23 @@ export const RunningRow = memo(function RunningRow({
         <div className="flex min-w-0 items-baseline gap-2 text-sm [&>a]:truncate">
           <CardLink board={board} id={id} title={title} />
           <span className="note max-w-24 shrink-0 truncate max-md:hidden">{profile}</span>
+          {profile && sight !== 'blind' && (
+            <PauseButton
+              target={profileTarget(profile)}
+              label={null}
+              className="button-quiet -ml-2 self-center opacity-0 group-hover:opacity-100 focus:opacity-100 max-md:hidden"
+            />
+          )}
         </div>
       </div>
       <div className="text-muted flex flex-wrap gap-x-3 max-md:row-start-2 md:contents">
         <span className={clsx('max-md:w-full md:truncate', concern && 'text-ink')}>
           <Doing card={card} sight={sight} />
+          {card.kept && (
+            <span className="block text-xs whitespace-normal">
+              <KeptBy kept={card.kept} />
+            </span>
+          )}
         </span>
         <span className="flex items-center justify-end gap-2 whitespace-nowrap">
           <span className="mr-auto max-xl:hidden">
@@ -119,12 +138,14 @@ export const RunningRow = memo(function RunningRow({
         </span>
       </div>
       {sight !== 'blind' && (
-        <SteerButton
-          board={board}
-          card={card}
-          run={card}
-          className="row-span-2 max-md:col-start-2 max-md:row-start-1 md:row-span-1"
-        />
+        <div className="row-span-2 flex justify-end gap-x-1.5 gap-y-1 max-md:col-start-2 max-md:row-start-1 max-md:flex-col md:row-span-1">
+          {isAtRisk(card) ? (
+            <KeepButton board={board} run={card} />
+          ) : (
+            card.pauseIds.length === 0 && <PauseButton target={cardTarget(board, card)} label={null} />
+          )}
+          <SteerButton board={board} card={card} run={card} />
+        </div>
       )}
     </li>
   );

@@ -18,13 +18,13 @@ export function WaitingPanel({ snapshot: { slug, waiting, waitingTotal } }: { sn
     <Panel title="Waiting" count={waitingTotal} aside="Why each card is not moving">
       <div {...hover}>
         <Rows items={rows} limit={8}>
-          {({ key, isGone, item: { id, title, status, profile, holdId, sentence, until } }) => (
+          {({ key, isGone, item: { id, title, status, profile, holdId, sentence, until, isParked } }) => (
             <li key={key} className={clsx(isGone && 'bg-page text-muted')}>
               <div className="flex items-center gap-2">
                 <CardLink board={slug} id={id} title={title} />
                 <span className="note ml-auto max-w-32 truncate">{profile}</span>
-                <Tag>{status}</Tag>
-                {status === 'scheduled' && (
+                <Tag>{isParked ? 'paused' : status}</Tag>
+                {status === 'scheduled' && !isParked && (
                   <ReleaseButton board={slug} card={{ id, title, profile, holdId }} isGone={isGone} />
                 )}
               </div>

@@ -1,5 +1,7 @@
 'use client';
 
+import { PauseButton } from '@/components/pauses/pause-button';
+import { isPaused, profileTarget } from '@/components/pauses/targets';
 import { sightOf, type Sight } from '@/components/board/running-row';
 import { LivePage } from '@/components/shell/live-page';
 import { LeftoverButton } from '@/components/steer/steer-button';
@@ -92,13 +94,22 @@ export function CardPage({ board, id }: { board: string; id: string }): ReactNod
   const live = useLive([board]);
   const query = useCard(board, id);
   const [snapshot] = live.snapshots;
+  const profile = query.data?.profile ? profileTarget(query.data.profile) : null;
   const back = (
     <Link href={boardPath(board)} prefetch={false} className="link">
       {snapshot?.name ?? board}
     </Link>
   );
   return (
-    <LivePage live={live} title={query.data?.title ?? id} above={back}>
+    <LivePage
+      live={live}
+      title={query.data?.title ?? id}
+      above={back}
+      controls={
+        profile &&
+        !isPaused(profile, snapshot?.pauses ?? []) && <PauseButton target={profile} label="Pause its profile…" />
+      }
+    >
       {snapshot?.verdict === 'unknown' && <Callout tone="unknown">{snapshot.headline}</Callout>}
       {snapshot?.conditions.map(
         ({ key, kind, card, predicate, cost }) =>

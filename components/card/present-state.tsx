@@ -1,3 +1,6 @@
+import { isAtRisk, KeepButton, KeptBy } from '@/components/steer/keep';
+import { PauseButton } from '@/components/pauses/pause-button';
+import { cardTarget } from '@/components/pauses/targets';
 import { HeartbeatStrip } from '@/components/board/heartbeat-strip';
 import { Deadline, Doing, nextLoss, Spent, type Sight } from '@/components/board/running-row';
 import { ReleaseButton, SteerButton } from '@/components/steer/steer-button';
@@ -31,10 +34,11 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
   const look = runLook(run, sight === 'blind');
   const loss = nextLoss(run, sight);
   const lossLabel = !loss ? 'Reclaim' : loss.terms ? `Lost in, ${loss.terms}` : 'Lost in';
+  const isJudged = sight === 'live' && run.gate !== 'waiting';
   const sentences = [
-    sight === 'live' && forecastSentence(run),
+    isJudged && forecastSentence(run),
     ...run.notes.map((note) => NOTE_TEXTS[note]),
-    sight === 'live' && adviceFor(run),
+    isAtRisk(run) && run.keepBar ? `It cannot be kept. ${run.keepBar}` : isJudged && adviceFor(run),
   ];
   return (
     <section aria-label="Running now" className={clsx('grid gap-3 rounded-lg border p-4', TONE_BOX[look.tone])}>
@@ -43,15 +47,14 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
         <p className="min-w-0 grow text-lg font-semibold first-letter:uppercase">
           <Doing card={run} sight={sight} />
         </p>
-        {sight !== 'blind' && (
-          <SteerButton
-            board={board}
-            card={run}
-            run={run}
-            label="Nudge or stop…"
-            className={clsx(look.tone === 'act' && 'button-primary')}
+        {sight !== 'blind' && isAtRisk(run) && <KeepButton board={board} run={run} className="button-primary" />}
+        {sight !== 'blind' && run.pauseIds.length === 0 && (
+          <PauseButton
+            target={cardTarget(board, run)}
+            className={clsx(look.tone === 'act' && !isAtRisk(run) && 'button-primary')}
           />
         )}
+        {sight !== 'blind' && <SteerButton board={board} card={run} run={run} label="Nudge or stop…" />}
       </div>
       <div className="grid grid-cols-2 gap-3 sm:grid-cols-4">
         <Figure label="Spent" value={<Spent card={run} />}>
@@ -62,6 +65,11 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
           label="Last heartbeat"
           value={run.lastHeartbeatAt === null ? 'none yet' : <Ago at={run.lastHeartbeatAt} />}
         >
+          {run.kept && (
+            <p>
+              <KeptBy kept={run.kept} />
+            </p>
+          )}
           <HeartbeatStrip card={run} />
         </Figure>
         <Figure label={lossLabel} value={<Deadline card={run} sight={sight} />} />
@@ -75,14 +83,15 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
 }
 
 function Waiting({ board, waiting }: { board: string; waiting: WaitingCard }): ReactNode {
-  const { status, sentence, until } = waiting;
+  const { status, sentence, until, isParked, pauseIds } = waiting;
   const [isOver, hover] = useHover();
-  const [hold] = useKept(status === 'scheduled' ? [waiting] : [], ({ holdId }) => String(holdId), isOver);
+  const [hold] = useKept(status === 'scheduled' && !isParked ? [waiting] : [], ({ holdId }) => String(holdId), isOver);
   return (
     <section aria-label="Why it is not moving" className="surface flex flex-wrap items-center gap-2 p-4" {...hover}>
       <p className="min-w-0 flex-1 basis-56 text-base font-medium">
         <Reason text={sentence} until={until} />
       </p>
+      {!pauseIds && status !== 'scheduled' && <PauseButton target={cardTarget(board, waiting)} />}
       <SteerButton
         board={board}
         card={waiting}

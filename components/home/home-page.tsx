@@ -1,11 +1,13 @@
 'use client';
 
+import { PauseButton } from '@/components/pauses/pause-button';
+import { boardTarget, HOME, isPaused } from '@/components/pauses/targets';
 import { BoardView, Today } from '@/components/board/board-page';
 import { Incidents } from '@/components/incidents/incidents';
 import { LivePage } from '@/components/shell/live-page';
 import { Badge } from '@/components/ui/badge';
 import { Callout, Panel } from '@/components/ui/panel';
-import { VERDICT_LOOKS } from '@/components/ui/states';
+import { PAUSED_LOOK, VERDICT_LOOKS } from '@/components/ui/states';
 import { useLive } from '@/lib/client/live';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
@@ -19,6 +21,7 @@ import { WallOptions } from './wall-options';
 function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {
   const { slug, name, recent, today } = snapshot;
   const verdict = isStale ? 'unknown' : snapshot.verdict;
+  const isHalted = [HOME, boardTarget(snapshot)].some((target) => isPaused(target, snapshot.pauses));
   const figures = {
     running: snapshot.running.length,
     stopped: snapshot.blockedTotal,
@@ -30,7 +33,7 @@ function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean 
     <li className="hover:bg-sunken relative flex min-h-11 flex-wrap items-center gap-x-4 gap-y-1 tabular-nums">
       <h3 className="flex min-w-0 grow items-center gap-3 font-semibold">
         <span className="w-20 shrink-0">
-          <Badge look={VERDICT_LOOKS[verdict]} />
+          <Badge look={isHalted && verdict === 'ok' ? PAUSED_LOOK : VERDICT_LOOKS[verdict]} />
         </span>
         <Link
           href={boardPath(slug)}
@@ -41,6 +44,11 @@ function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean 
           {name}
         </Link>
       </h3>
+      <PauseButton
+        target={boardTarget(snapshot)}
+        label={null}
+        className={clsx('relative lg:order-last', isHalted && 'invisible')}
+      />
       {verdict !== 'unknown' && (
         <p className="text-muted flex flex-wrap gap-x-4 text-[13px]">
           {Object.entries(figures).map(([label, count]) => (
@@ -64,7 +72,13 @@ export function HomePage(): ReactNode {
   const live = useLive([]);
   if (live.snapshots.length === 1) return <BoardView live={live} />;
   return (
-    <LivePage live={live} title="Boards" aside={<Today live={live} board={null} />}>
+    <LivePage
+      live={live}
+      title="Boards"
+      hasVerdict
+      controls={live.snapshots[0] && !isPaused(HOME, live.snapshots[0].pauses) && <PauseButton target={HOME} />}
+      aside={<Today live={live} board={null} />}
+    >
       {live.snapshots.length === 0 && !live.isStale && (
         <Callout tone="unknown">Every board of this Hermes home is archived, so there is nothing to watch.</Callout>
       )}

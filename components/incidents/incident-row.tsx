@@ -1,3 +1,7 @@
+import { isAtRisk, KeepButton, KeptBy } from '@/components/steer/keep';
+import { LimitActions } from '@/components/pauses/limit-actions';
+import { PauseButton } from '@/components/pauses/pause-button';
+import { cardTarget } from '@/components/pauses/targets';
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/steer-button';
 import { GroupActions, Trial } from '@/components/triage/group-actions';
@@ -37,7 +41,8 @@ function Facts({
 }: Pick<RowProps, 'incident' | 'showsBoard'> & { run: RunningCard | undefined }): ReactNode {
   const { kind, card, predicate, text, since, deadline, cost, usdPerHour, stop, acknowledged, wave, boards } = incident;
   const behind = stop?.behind ?? incident.behind;
-  const silentSince = run && (kind === 'at_risk' || kind === 'quiet') && (run.lastHeartbeatAt ?? run.startedAt);
+  const silentSince =
+    run && (kind === 'at_risk' || kind === 'quiet' || run.kept) && (run.lastHeartbeatAt ?? run.startedAt);
   const facts = [
     card && (predicate ?? text),
     silentSince && (
@@ -45,6 +50,7 @@ function Facts({
         silent <Elapsed since={silentSince} />
       </>
     ),
+    run?.kept && <KeptBy kept={run.kept} />,
     deadline !== undefined && (
       <b className="text-ink">
         lost <Countdown to={deadline} prefix="in " />
@@ -90,6 +96,7 @@ function placeOf({ kind, key, card, cards, stop, boards }: Incident): string | n
   if (card) return cardPath(slug, card.id);
   if (cards) return withQuery(boardPath(slug), { incident: key });
   if (stop) return withQuery('/triage', { board, incident: key });
+  if (kind === 'rate_limit') return '/triage';
   if (kind === 'budget') return withQuery('/spend', { board });
   return kind === 'stalled' ? withQuery(boardPath(slug), { tab: 'dispatcher' }) : null;
 }
@@ -107,7 +114,7 @@ function LookAtRuns({ incident: { text, runs, boards } }: Pick<RowProps, 'incide
   );
 }
 
-function Acknowledge({ incident, snapshots }: Pick<RowProps, 'incident' | 'snapshots'>): ReactNode {
+export function Acknowledge({ incident, snapshots }: Pick<RowProps, 'incident' | 'snapshots'>): ReactNode {
   const show = useDialog();
   const { mutate } = useAcknowledge(incident.boards[0].slug);
   const { key, severity, acknowledged } = incident;
@@ -149,6 +156,9 @@ export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: 
       : (snapshot?.problems.find(({ code }) => key === `problem:${code}`)?.message.replace(`${text}. `, '') ??
         group?.fix);
   const place = placeOf(incident);
+  const offersPause = run?.pauseIds.length === 0 && (kind === 'looping' || kind === 'over_limit' || kind === 'runaway');
+  const offersKeep = kind === 'at_risk' && run !== undefined && isAtRisk(run);
+  const primary = clsx(tone === 'act' && 'button-primary');
 
   return (
     <li
@@ -167,17 +177,25 @@ export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: 
           </span>{' '}
           {isGone ? 'This is over.' : <Facts incident={incident} run={run} showsBoard={showsBoard} />}
           {advice && <p className="text-muted text-[13px]">{advice}</p>}
+          {offersKeep && run.keepBar && !isGone && (
+            <p className="text-muted text-[13px]">It cannot be kept. {run.keepBar}</p>
+          )}
           {group?.trial && <Trial recovery={group.trial} />}
         </div>
       </div>
-      <div className="ml-auto flex items-center gap-1.5">
+      <div className="ml-auto flex flex-wrap items-center justify-end gap-1.5">
+        {offersKeep && <KeepButton board={slug} run={run} className={primary} />}
+        {offersPause && <PauseButton target={cardTarget(slug, run)} className={primary} />}
+        {(kind === 'rate_limit' || group?.profile) && (
+          <LimitActions snapshots={snapshots} resetsAt={incident.resetsAt} stoppedOf={group?.profile ?? undefined} />
+        )}
         {card && (run || kind === 'rerun' || kind === 'unfinished_action') && (
           <SteerButton
             board={slug}
             card={card}
             run={run}
             label={kind === 'unfinished_action' ? 'Actions…' : undefined}
-            className={clsx(tone === 'act' && 'button-primary')}
+            className={clsx(!offersPause && !(offersKeep && run.keepBar === null) && primary)}
           />
         )}
         {card && kind === 'guardrail_hold' && (

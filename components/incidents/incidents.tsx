@@ -1,3 +1,5 @@
+import { PauseRows } from '@/components/pauses/pause-rows';
+import { shownPauses } from '@/components/pauses/shown';
 import { HeldCards } from '@/components/triage/held-cards';
 import { Remark } from '@/components/ui/panel';
 import { Unfold } from '@/components/ui/rows';
@@ -5,26 +7,31 @@ import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
 import { useHover, useKept } from '@/lib/client/kept';
 import type { Live } from '@/lib/client/live';
 import { useTriage } from '@/lib/client/queries';
-import { incidentsOf } from '@/lib/rules/verdict/incidents';
+import { incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
 import { sumOf, unique } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
-import { IncidentRow } from './incident-row';
+import { Acknowledge, IncidentRow } from './incident-row';
+import { Tonight } from './tonight';
 
 /** Beyond these, what is only to be watched waits behind a button. */
 const SHOWN = { least: 5, most: 8 };
 
-function Headline({ live, count, held }: { live: Live; count: number; held: number }): ReactNode {
-  const { verdict, snapshots } = live;
+/** The worst board's headline, unless that would speak for one board of several, or repeat a pause's row. */
+function headlineOf({ snapshots }: Live, [worst]: Incident[], held: number): string | undefined {
+  const pauses = shownPauses(snapshots);
+  if (worst?.pauseId !== undefined)
+    return `${plural(pauses.filter(({ isIncident }) => isIncident).length, 'pause needs', 'pauses need')} you.`;
+  if (worst || (snapshots.length === 1 && pauses.length === 0 && held === 0)) return snapshots[0]?.headline;
+  const isHalted = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
+  const calm = snapshots.length > 1 ? `Nothing needs you on ${plural(snapshots.length, 'board')}` : 'Nothing needs you';
+  const lead = held > 0 ? `${plural(held, 'held card waits', 'held cards wait')} for a person` : calm;
+  return `${lead}${isHalted ? ', and Hermes is paused' : ''}.`;
+}
+
+function Headline({ verdict, text }: { verdict: Live['verdict']; text: string | undefined }): ReactNode {
   const { icon: Icon, word } = VERDICT_LOOKS[verdict];
-  const [worst] = snapshots;
-  const calm = snapshots.length > 1 && count === 0 && `Nothing needs you on ${plural(snapshots.length, 'board')}.`;
-  const isPaused = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
-  const waits =
-    count === 0 &&
-    held > 0 &&
-    `${plural(held, 'held card waits', 'held cards wait')} for a person${isPaused ? ', and Hermes is paused' : ''}.`;
   return (
     <p
       role="status"
@@ -32,7 +39,7 @@ function Headline({ live, count, held }: { live: Live; count: number; held: numb
     >
       <Icon size={22} className={clsx('shrink-0', TONE_TEXT[verdict])} />
       <span className="min-w-0">
-        <span className={clsx('mr-1 uppercase', TONE_TEXT[verdict])}>{word}</span> {waits || calm || worst?.headline}
+        <span className={clsx('mr-1 uppercase', TONE_TEXT[verdict])}>{word}</span> {text}
       </span>
     </p>
   );
@@ -41,7 +48,9 @@ function Headline({ live, count, held }: { live: Live; count: number; held: numb
 /** The verdict and all its causes, each beside the thing to do. */
 export function Incidents({ live }: { live: Live }): ReactNode {
   const { snapshots, verdict } = live;
-  const incidents = incidentsOf(snapshots);
+  const all = incidentsOf(snapshots);
+  // Pauses have rows of their own, which are never folded away.
+  const incidents = all.filter(({ pauseId }) => pauseId === undefined);
   const [isOpen, setOpen] = useState(false);
   const [isOver, hover] = useHover();
   // A guardrail's hold is an incident already.
@@ -68,7 +77,14 @@ export function Incidents({ live }: { live: Live }): ReactNode {
   return (
     <>
       <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
-        <Headline live={live} count={incidents.length} held={held} />
+        <Headline verdict={verdict} text={headlineOf(live, all, held)} />
+        <PauseRows
+          live={live}
+          beside={({ id }) => {
+            const own = all.find(({ pauseId }) => pauseId === id);
+            return own && <Acknowledge incident={own} snapshots={snapshots} />;
+          }}
+        />
         <ul {...hover}>
           {rows.map(({ key, item, isGone }) => (
             <IncidentRow
@@ -96,6 +112,7 @@ export function Incidents({ live }: { live: Live }): ReactNode {
         cards={(held > 0 && triage.data?.held.filter(({ hold }) => !hold.guardrail)) || []}
         showsBoards={snapshots.length > 1}
       />
+      <Tonight snapshots={snapshots} />
       {notices.map((message) => (
         <p key={message} className="text-muted text-[13px]">
           {message}

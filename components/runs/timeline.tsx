@@ -21,7 +21,13 @@ export interface TimelineProps {
   liveOf: (run: ListedRun) => RunningCard | undefined;
 }
 
-const TONE_COLORS = { ok: 'var(--ok)', act: 'var(--act-fill)', watch: 'var(--watch-fill)', unknown: 'var(--unknown)' };
+const TONE_COLORS = {
+  paused: 'var(--bar-paused)',
+  ok: 'var(--ok)',
+  act: 'var(--act-fill)',
+  watch: 'var(--watch-fill)',
+  unknown: 'var(--unknown)',
+};
 
 /** A lane for each profile and a bar for each run, with the forecast beyond now. Sized in em, to suit a wall too. */
 export default function Timeline({ runs, window: { since, until }, now, liveOf }: TimelineProps): ReactNode {
@@ -36,6 +42,9 @@ export default function Timeline({ runs, window: { since, until }, now, liveOf }
   const groups = ENDING_GROUPS.filter((group) => runs.some(({ ending }) => ending && groupOf(ending) === group));
   const legend = [
     ...groups.map((group) => ({ name: ENDING_GROUP_NAMES[group], color: ENDING_COLORS[group] })),
+    ...(runs.some((run) => !run.ending && liveOf(run)?.gate === 'waiting')
+      ? [{ name: 'Paused', color: TONE_COLORS.paused }]
+      : []),
     ...(runs.some(({ ending }) => !ending) ? [{ name: 'Running', color: TONE_COLORS.ok }] : []),
   ];
 

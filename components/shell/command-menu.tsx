@@ -1,36 +1,81 @@
+import { boardTarget, cardTarget, HOME, profileTarget, waveTarget, type Target } from '@/components/pauses/targets';
 import { Dialog, type Closable } from '@/components/ui/dialog';
-import { useBoards, useFoundCards } from '@/lib/client/queries';
+import { useBoards, useFoundCards, useOpenWaves } from '@/lib/client/queries';
+import { useBusyProfiles } from '@/lib/client/reach';
+import { useActionBar } from '@/lib/client/session';
 import { boardPath, cardPath } from '@/lib/util/paths';
 import { Command } from 'cmdk';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { SECTIONS } from './sections';
 
-export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyped?: () => string }): ReactNode {
+interface MenuProps extends Closable {
+  onPause: (target: Target) => void;
+  takeTyped?: () => string;
+}
+
+interface Entry {
+  key: string;
+  name: string;
+  note?: string;
+  choose: () => void;
+}
+
+export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps): ReactNode {
   const router = useRouter();
   const [text, setText] = useState('');
   const wanted = text.trim().toLowerCase();
+  const canAct = useActionBar() === null;
+  // “pause” offers what can be paused, and the words after it narrow that.
+  const isPausing = canAct && /^pause\b/.test(wanted);
+  const sought = isPausing ? wanted.replace(/^pause\s*/, '') : wanted;
   const boardList = useBoards();
   const boards = boardList.data?.boards ?? [];
-  const { data, error, isFetching } = useFoundCards(wanted);
+  const { data, error, isFetching } = useFoundCards(sought);
+  const profiles = useBusyProfiles(isPausing).data ?? [];
+  const waves = useOpenWaves(isPausing).data?.waves.filter(({ isFinished }) => !isFinished) ?? [];
   const unsearched = boards.filter(({ verdict }) => verdict === 'unknown').map(({ name }) => name);
   const doubt =
     (error ?? boardList.error)?.message ??
     (wanted && unsearched.length > 0 && `Cards were not searched on ${unsearched.join(', ')}, which cannot be read.`);
-  const named = (places: { href: string; name: string }[]): typeof places =>
-    places.filter(({ name }) => name.toLowerCase().includes(wanted));
-  const groups: Record<string, { href: string; name: string; note?: string }[]> = {
-    Pages: named(Object.entries(SECTIONS).map(([href, name]) => ({ href, name }))),
-    Boards: named(boards.map(({ slug, name }) => ({ href: boardPath(slug), name }))),
-    Cards: (wanted ? (data?.cards ?? []) : []).map(({ board, boardName, id, title, status }) => ({
-      href: cardPath(board, id),
-      name: title,
-      note: `${status} · ${boardName}`,
+  const isSought = ({ name }: { name: string }): boolean => name.toLowerCase().includes(wanted);
+  const place = (href: string, name: string, note?: string): Entry => ({
+    ...{ key: href, name, note },
+    choose: () => {
+      onClose();
+      router.push(href);
+    },
+  });
+  const cards = sought ? (data?.cards ?? []) : [];
+  const targets = isPausing
+    ? [
+        ...[
+          HOME,
+          ...boards.map(boardTarget),
+          ...profiles.map(profileTarget),
+          ...waves.map((wave) => waveTarget(wave.board, wave)),
+        ].filter(({ name }) => name.toLowerCase().includes(sought)),
+        ...cards
+          .filter(({ status }) => status !== 'done' && status !== 'archived')
+          .map((card) => cardTarget(card.board, card)),
+      ]
+    : canAct && 'pause'.startsWith(wanted)
+      ? [HOME]
+      : [];
+  const groups: Record<string, Entry[]> = {
+    Pages: Object.entries(SECTIONS)
+      .map(([href, name]) => place(href, name))
+      .filter(isSought),
+    Boards: boards.map(({ slug, name }) => place(boardPath(slug), name)).filter(isSought),
+    Pause: targets.map((target) => ({
+      key: JSON.stringify(target),
+      name: `Pause ${target.name}…`,
+      note: isPausing ? undefined : 'Type “pause” for more',
+      choose: () => onPause(target),
     })),
-  };
-  const go = (href: string): void => {
-    onClose();
-    router.push(href);
+    Cards: cards.map(({ board, boardName, id, title, status }) =>
+      place(cardPath(board, id), title, `${status} · ${boardName}`),
+    ),
   };
 
   return (
@@ -49,11 +94,11 @@ export default function CommandMenu({ onClose, takeTyped }: Closable & { takeTyp
             ([heading, places]) =>
               places.length > 0 && (
                 <Command.Group key={heading} heading={<span className="note block px-2 pt-2 pb-1">{heading}</span>}>
-                  {places.map(({ href, name, note }) => (
+                  {places.map(({ key, name, note, choose }) => (
                     <Command.Item
-                      key={href}
-                      value={href}
-                      onSelect={go}
+                      key={key}
+                      value={key}
+                      onSelect={choose}
                       className="target data-[selected=true]:bg-sunken flex min-h-9 cursor-pointer items-center justify-between gap-3 rounded-md px-2"
                     >
                       <span className="truncate">{name}</span>

@@ -6,6 +6,10 @@ import type { Closable } from '@/components/ui/dialog';
 // Each comes with its libraries only when it is first opened.
 export const dialogs = {
   Steer: lazily(() => import('@/components/steer/steer-dialog')),
+  Pause: lazily(() => import('@/components/pauses/pause-dialog')),
+  Resume: lazily(() => import('@/components/pauses/resume-dialog')),
+  Keep: lazily(() => import('@/components/steer/keep-dialog')),
+  Model: lazily(() => import('@/components/steer/model-dialog')),
   Leftover: lazily(() => import('@/components/steer/leftover-dialog')),
   Unblock: lazily(() => import('@/components/triage/unblock-dialog')),
   Acknowledge: lazily(() => import('@/components/incidents/acknowledge-dialog')),

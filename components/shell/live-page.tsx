@@ -1,3 +1,4 @@
+import { PauseRows } from '@/components/pauses/pause-rows';
 import { Skeleton } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { useTimed } from '@/lib/client/clock';
@@ -44,11 +45,13 @@ interface LivePageProps {
   above?: ReactNode;
   controls?: ReactNode;
   aside?: ReactNode;
+  /** The page's verdict lists the pauses itself. */
+  hasVerdict?: boolean;
   children: ReactNode;
 }
 
 /** A page's heading, with the age of its data and what to show when there is none. */
-export function LivePage({ live, title, above, controls, aside, children }: LivePageProps): ReactNode {
+export function LivePage({ live, title, above, controls, aside, hasVerdict, children }: LivePageProps): ReactNode {
   return (
     <>
       <VerdictTab live={live} name={title} />
@@ -78,7 +81,14 @@ export function LivePage({ live, title, above, controls, aside, children }: Live
         <Skeleton />
       ) : (
         live.missing.length === 0 && (
-          <div className={clsx('flex flex-col gap-4', live.isStale && 'grayscale')}>{children}</div>
+          <div className={clsx('flex flex-col gap-4', live.isStale && 'grayscale')}>
+            {(!hasVerdict || live.isStale) && (
+              <div className="surface *:-mt-px empty:hidden">
+                <PauseRows live={live} />
+              </div>
+            )}
+            {children}
+          </div>
         )
       )}
     </>

@@ -9,6 +9,16 @@ function stepThroughRows(step: number): void {
   links[Math.max(0, at + step)]?.focus();
 }
 
+function showMenu(show: ReturnType<typeof useDialog>, takeTyped?: () => string): void {
+  show((props) => (
+    <dialogs.Command
+      {...props}
+      takeTyped={takeTyped}
+      onPause={(target) => show((own) => <dialogs.Pause target={target} {...own} />)}
+    />
+  ));
+}
+
 export function Shortcuts(): ReactNode {
   const show = useDialog();
   useEffect(() => {
@@ -21,7 +31,7 @@ export function Shortcuts(): ReactNode {
     };
     const openMenu = (): void => {
       typedAhead = '';
-      show((props) => <dialogs.Command {...props} takeTyped={takeTyped} />);
+      showMenu(show, takeTyped);
     };
     const actions: Record<string, () => void> = {
       '/': () => document.querySelector<HTMLElement>('input[type=search]')?.focus(),
@@ -51,11 +61,7 @@ export function Shortcuts(): ReactNode {
 
   return (
     <>
-      <button
-        aria-label="Go to a board, card or page"
-        className="button button-quiet"
-        onClick={() => show((props) => <dialogs.Command {...props} />)}
-      >
+      <button aria-label="Go to a board, card or page" className="button button-quiet" onClick={() => showMenu(show)}>
         <Search size={16} /> <kbd className="font-sans text-xs max-sm:hidden">Ctrl K</kbd>
       </button>
       <button

@@ -18,7 +18,7 @@ import type { CardAction } from '@/lib/contract/audit';
 
 interface SteerDialogProps extends Closable {
   board: string;
-  card: { id: string; title: string };
+  card: { id: string; title: string; isParked?: true };
   run?: RunningCard;
 }
 
@@ -68,7 +68,7 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
     model: model.trim() !== (seen.model ?? 'none') ? model.trim() : '',
   };
   const offered = MEANINGS.filter(([action]) =>
-    action === 'release' ? seen.status === 'scheduled' : runId !== null || !opened.bars[action],
+    action === 'release' ? seen.status === 'scheduled' && !card.isParked : runId !== null || !opened.bars[action],
   );
   const bars =
     isLate || isPending

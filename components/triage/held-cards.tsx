@@ -15,7 +15,7 @@ export function HeldCards({ cards, showsBoards }: { cards: HeldCard[]; showsBoar
   if (rows.length === 0) return null;
   return (
     <div {...hover}>
-      <Panel title="Held" count={cards.length} aside="Waiting for a person">
+      <Panel title="Held" count={cards.length}>
         <Rows items={rows} limit={5}>
           {({ key, item: card, isGone }) => (
             <li key={key} className={clsx('flex items-center gap-4', isGone && 'bg-page text-muted')}>

@@ -1,8 +1,10 @@
+import { LimitActions } from '@/components/pauses/limit-actions';
 import { Callout, Panel } from '@/components/ui/panel';
 import { Countdown, Elapsed } from '@/components/ui/time';
 import { dateAndTime } from '@/lib/client/dates';
 import { useKept } from '@/lib/client/kept';
 import { useActionBar } from '@/lib/client/session';
+import type { Snapshot } from '@/lib/contract/snapshot';
 import type { Triage } from '@/lib/contract/triage';
 import { limitName, type RateLimitIncident } from '@/lib/rules/dispatch/rate-limits';
 import { sumOf } from '@/lib/util/collections';
@@ -18,7 +20,7 @@ function adviceFor({ givenUp, isLong }: RateLimitIncident): string {
   return isLong ? 'Check the provider’s quota and status.' : 'There is nothing to do yet.';
 }
 
-function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
+function RateLimit({ incident, snapshots }: { incident: RateLimitIncident; snapshots: Snapshot[] }): ReactNode {
   const { since, attempts, cards, profiles, nextRetryAt, inferred, isPlanSpent, resetsAt } = incident;
   return (
     <Callout tone="watch">
@@ -35,21 +37,24 @@ function RateLimit({ incident }: { incident: RateLimitIncident }): ReactNode {
         )}
         {adviceFor(incident)} {resetsAt !== undefined && <LimitReset at={resetsAt} />}
       </p>
+      <div className="mt-2 flex flex-wrap gap-1.5 empty:hidden">
+        <LimitActions snapshots={snapshots} resetsAt={resetsAt} />
+      </div>
     </Callout>
   );
 }
 
-export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoards: boolean }): ReactNode {
+export function StoppedCards({ triage, snapshots }: { triage: Triage; snapshots: Snapshot[] }): ReactNode {
   const { groups, held, recoveries, rateLimit, unreadableBoards } = triage;
   const bar = useActionBar();
   const kept = useKept(groups, ({ key }) => key);
   return (
     <>
-      {rateLimit && !rateLimit.isEmptyBalance && <RateLimit incident={rateLimit} />}
+      {rateLimit && !rateLimit.isEmptyBalance && <RateLimit incident={rateLimit} snapshots={snapshots} />}
       {kept.length === 0 ? (
         <p className="text-muted">
           No card {unreadableBoards.length > 0 && 'that can be seen'} is{' '}
-          {held.length > 0 ? 'stopped' : 'waiting for a person'}.
+          {held.length > 0 || snapshots.some(({ pauses }) => pauses.length > 0) ? 'stopped' : 'waiting for a person'}.
         </p>
       ) : (
         <Panel
@@ -58,7 +63,13 @@ export function StoppedCards({ triage, showsBoards }: { triage: Triage; showsBoa
           aside={bar ?? 'By cause, with the most work behind them first'}
         >
           {kept.map(({ key, item, isGone }) => (
-            <StopGroup key={key} group={item} isGone={isGone} recoveries={recoveries} showsBoards={showsBoards} />
+            <StopGroup
+              key={key}
+              group={item}
+              isGone={isGone}
+              recoveries={recoveries}
+              showsBoards={snapshots.length > 1}
+            />
           ))}
         </Panel>
       )}

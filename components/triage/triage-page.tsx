@@ -39,7 +39,7 @@ export function TriagePage(): ReactNode {
                 </button>
               </p>
             )}
-            <StoppedCards triage={narrowed(triage)} showsBoards={live.snapshots.length > 1} />
+            <StoppedCards triage={narrowed(triage)} snapshots={live.snapshots} />
             <HeldCards cards={triage.held} showsBoards={live.snapshots.length > 1} />
           </>
         )}

@@ -1,9 +1,9 @@
-import type { Verdict } from '@/lib/rules/verdict/verdict';
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import type { Look } from './states';
+import type { Look, Tone } from './states';
 
-const FILLS: Record<Verdict, string> = {
+const FILLS: Record<Tone, string> = {
+  paused: 'bg-accent text-on-accent',
   ok: 'bg-sunken text-ok',
   watch: 'bg-watch-fill text-black',
   act: 'bg-act-fill text-white',

@@ -20,11 +20,14 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 
+/** A pause is no verdict: what waits under one is neither well nor in trouble. */
+export type Tone = Verdict | 'paused';
+
 /** A state is always shown by word and shape as well as by colour. */
 export interface Look {
   word: string;
   icon: LucideIcon;
-  tone: Verdict;
+  tone: Tone;
 }
 
 export const VERDICT_LOOKS: Record<Verdict, Look> = {
@@ -33,6 +36,8 @@ export const VERDICT_LOOKS: Record<Verdict, Look> = {
   act: { word: 'Act', icon: OctagonAlert, tone: 'act' },
   unknown: { word: 'Unknown', icon: CircleHelp, tone: 'unknown' },
 };
+
+export const PAUSED_LOOK: Look = { word: 'Paused', icon: CirclePause, tone: 'paused' };
 
 const KINDS: Record<ConditionKind, [word: string, icon: LucideIcon]> = {
   unreadable: ['Unknown', CircleHelp],
@@ -72,11 +77,13 @@ export function lookOf({ kind, severity }: Pick<Condition, 'kind' | 'severity'>)
 
 /** A heartbeat alone is never called healthy, and nor is anything on a board that cannot be read. */
 export function runLook(
-  { concern, progress, lastHeartbeatAt }: Pick<RunningCard, 'concern' | 'progress' | 'lastHeartbeatAt'>,
+  { concern, progress, lastHeartbeatAt, gate, pauseIds }: RunningCard,
   isBlind: boolean = false,
 ): Look {
   if (isBlind) return VERDICT_LOOKS.unknown;
+  if (gate === 'waiting') return PAUSED_LOOK;
   if (concern) return lookOf(concern);
+  if (pauseIds.length > 0 && gate !== 'none') return { ...PAUSED_LOOK, word: 'Pausing' };
   if (lastHeartbeatAt === null) return { ...VERDICT_LOOKS.unknown, word: 'No beat yet' };
   return { word: progress.state === 'unknown' ? 'Beating' : 'Healthy', icon: Activity, tone: 'ok' };
 }
@@ -91,14 +98,16 @@ export const ENDING_COLORS: Record<EndingGroup, string> = {
   unknown: 'var(--unknown)',
 };
 
-export const TONE_TEXT: Record<Verdict, string> = {
+export const TONE_TEXT: Record<Tone, string> = {
+  paused: 'text-accent',
   ok: 'text-ok',
   watch: 'text-watch',
   act: 'text-act',
   unknown: 'text-unknown',
 };
 
-export const TONE_BOX: Record<Verdict, string> = {
+export const TONE_BOX: Record<Tone, string> = {
+  paused: 'bg-paused-tint',
   ok: 'bg-surface',
   watch: 'bg-watch-tint border-watch-fill/60',
   act: 'bg-act-tint border-act-fill/50',

@@ -1,5 +1,5 @@
 import { serverNow, useTimed } from '@/lib/client/clock';
-import { fullTime } from '@/lib/client/dates';
+import { fullTime, nearTime } from '@/lib/client/dates';
 import { countdown, duration } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 
@@ -36,4 +36,8 @@ export function Reason({ text, until }: { text: string; until: number | null }):
       )}
     </>
   );
+}
+
+export function Until({ at }: { at: number }): ReactNode {
+  return <Moment at={at} text={() => nearTime(at, serverNow())} />;
 }

@@ -1,11 +1,15 @@
+import { shownPauses, type ShownPause } from '@/components/pauses/shown';
+import { scopeText, spendingText } from '@/lib/rules/pauses/wording';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { totalOf } from '@/lib/rules/spend/wording';
 import { boardsText, incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
 import type { Condition } from '@/lib/rules/verdict/verdict';
 import { sumOf, unique } from '@/lib/util/collections';
-import { dollars, plural, tokens } from '@/lib/util/format';
+import { cut, dollars, plural, tokens } from '@/lib/util/format';
 
 export const WALL_ROWS = 5;
+/** Pauses take rows from other problems, but no more than these. */
+const PAUSE_ROWS = 2;
 
 export interface Hides {
   titles: boolean;
@@ -22,6 +26,15 @@ export interface WallRow extends Pick<Condition, 'kind' | 'severity' | 'since' |
   board: string;
 }
 
+export interface WallPause {
+  id: number;
+  isIncident: boolean;
+  text: string;
+  /** Whether spending has stopped, and why it was paused. */
+  detail: string;
+  until: number | null;
+}
+
 export interface WallFigure {
   label: string;
   /** Null when it is not known. */
@@ -34,6 +47,7 @@ export interface WallContent {
   sentence: string;
   figures: WallFigure[];
   rows: WallRow[];
+  pauses: WallPause[];
   more: number;
   /** How many of those are only to be watched, and so are not in the sentence's count. */
   lesser: number;
@@ -54,6 +68,16 @@ function toRow(incident: Incident, hides: Hides): WallRow {
     cost: cost?.usd && !hides.money && deadline === undefined ? shortDollars(cost.usd) : null,
     board: boardsText(incident),
   };
+}
+
+function toPause(pause: ShownPause, hides: Hides): WallPause {
+  const { id, isIncident, title, by, until, guardrail, reason, isUnseen, trouble, effect } = pause;
+  const subject = title && !hides.titles ? `“${cut(title, 28)}”` : scopeText(pause);
+  const state = isUnseen ? 'Spending is not known' : trouble ? 'Not wholly paused' : spendingText(effect);
+  // A note can hold anything, and a guardrail's sentence holds money.
+  const isPrivate = hides.money || (hides.titles && !guardrail);
+  const detail = reason && !isPrivate ? `${state} · ${reason}` : state;
+  return { id, isIncident, until, detail, text: `${subject} is paused by ${by}` };
 }
 
 /** At most six characters, so that it is never cut. */
@@ -102,6 +126,7 @@ function sentenceOf(problems: Incident[], unlisted: number, snapshots: Snapshot[
   if (severity === 'watch') return `${atLeast}${plural(same.length, 'thing')} to watch`;
   if (snapshots.length === 0) return 'No board to watch';
   if (snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused')) return 'Hermes is paused';
+  if (snapshots.some(({ pauses }) => pauses.length > 0)) return 'Nothing needs you';
   const running = snapshots.flatMap((snapshot) => snapshot.running);
   return running.some(({ progress }) => progress.state === 'unknown')
     ? `${plural(running.length, 'run is', 'runs are')} beating`
@@ -117,13 +142,17 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
     snapshots.length > 0 &&
     missing.length === 0 &&
     snapshots.every(({ today, verdict }) => today && verdict !== 'unknown');
+  const pauses = shownPauses(snapshots);
+  const others = problems.filter(({ pauseId }) => pauseId === undefined);
+  const pauseRows = Math.min(pauses.length, Math.max(PAUSE_ROWS, WALL_ROWS - others.length));
+  const room = WALL_ROWS - pauseRows;
   return {
+    pauses: pauses.slice(0, pauseRows).map((pause) => toPause(pause, hides)),
     sentence: sentenceOf(problems, unlisted, snapshots),
     figures: figuresOf(snapshots, isWhole, hides),
-    rows: problems.slice(0, WALL_ROWS).map((problem) => toRow(problem, hides)),
-    more: Math.max(0, problems.length + unlisted - WALL_ROWS),
-    lesser: problems
-      .slice(WALL_ROWS)
-      .filter(({ severity }) => severity === 'watch' && problems[0]?.severity !== severity).length,
+    rows: others.slice(0, room).map((problem) => toRow(problem, hides)),
+    more: Math.max(0, others.length + pauses.length + unlisted - WALL_ROWS),
+    lesser: others.slice(room).filter(({ severity }) => severity === 'watch' && problems[0]?.severity !== severity)
+      .length,
   };
 }

@@ -2,7 +2,8 @@
 
 import { VerdictTab } from '@/components/shell/verdict-tab';
 import { lazily } from '@/components/ui/lazily';
-import { lookOf, VERDICT_LOOKS } from '@/components/ui/states';
+import { lookOf, PAUSED_LOOK, VERDICT_LOOKS } from '@/components/ui/states';
+import { Until } from '@/components/ui/time';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';
@@ -11,7 +12,7 @@ import { useWakeLock } from '@/lib/client/wake-lock';
 import { countdown, duration, number } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { wallContent, type Hides, type WallRow } from './content';
+import { wallContent, type Hides, type WallPause, type WallRow } from './content';
 
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
 
@@ -33,6 +34,19 @@ function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; 
       </span>
       <span className="wall-board">{showsBoard && board}</span>
       <span className="wall-time">{cost ?? time}</span>
+    </li>
+  );
+}
+
+function PauseRow({ pause: { isIncident, text, detail, until } }: { pause: WallPause }): ReactNode {
+  return (
+    <li className="wall-pause" data-edge={isIncident ? 'act' : 'paused'}>
+      <PAUSED_LOOK.icon role="img" aria-label={PAUSED_LOOK.word} />
+      <span>
+        <span className="wall-text">{text}</span>
+        <span className="wall-text font-medium">{detail}</span>
+      </span>
+      <span className="wall-time">until {until === null ? 'resumed' : <Until at={until} />}</span>
     </li>
   );
 }
@@ -61,7 +75,7 @@ function Footer({ live, more, lesser }: { live: Live; more: number; lesser: numb
 export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): ReactNode {
   const live = useLive(boards, true);
   useWakeLock();
-  const { sentence, figures, rows, more, lesser } = wallContent(live.snapshots, live.missing, hides);
+  const { sentence, figures, rows, pauses, more, lesser } = wallContent(live.snapshots, live.missing, hides);
   const { icon, word } = VERDICT_LOOKS[live.verdict];
   const Icon = live.isStale ? WifiOff : icon;
   const verdict = live.verdict === 'ok' || live.verdict === 'unknown' ? sentence : `${word.toUpperCase()}: ${sentence}`;
@@ -84,7 +98,7 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
         ))}
       </dl>
       <div className="grid min-h-0">
-        {rows.length === 0 && live.verdict === 'ok' ? (
+        {rows.length + pauses.length === 0 && live.verdict === 'ok' ? (
           <div className="wall-calm">
             {live.snapshots.every(({ running }) => running.length === 0) && (
               <p className="text-center text-[5vmin]">Nothing is running.</p>
@@ -100,6 +114,9 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
                 row={row}
                 showsBoard={live.snapshots.length !== 1 || live.missing.length > 0}
               />
+            ))}
+            {pauses.map((pause) => (
+              <PauseRow key={pause.id} pause={pause} />
             ))}
           </ul>
         )}

@@ -1,5 +1,7 @@
 'use client';
 
+import { PauseButton } from '@/components/pauses/pause-button';
+import { isPaused, waveTarget } from '@/components/pauses/targets';
 import { LivePage } from '@/components/shell/live-page';
 import { Loaded } from '@/components/ui/loaded';
 import { Figure, Panel } from '@/components/ui/panel';
@@ -87,13 +89,19 @@ export function WavePage({ board, root }: { board: string; root: string }): Reac
   const live = useLive([board]);
   const query = useWave(board, root);
   const [snapshot] = live.snapshots;
+  const target = query.data?.isFinished === false && waveTarget(board, query.data);
   const back = (
     <Link href={withQuery('/waves', { board })} prefetch={false} className="link">
       Waves of {snapshot?.name ?? board}
     </Link>
   );
   return (
-    <LivePage live={live} title={query.data?.title ?? root} above={back}>
+    <LivePage
+      live={live}
+      title={query.data?.title ?? root}
+      above={back}
+      controls={target && !isPaused(target, snapshot?.pauses ?? []) && <PauseButton target={target} />}
+    >
       <Loaded query={query}>
         {(wave) => (
           <>

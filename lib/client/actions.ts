@@ -1,6 +1,7 @@
 import type { ActionAnswer } from '@/lib/contract/actions';
 import { isApiError } from '@/lib/contract/errors';
-import type { AcknowledgeBody, ActionBody } from '@/lib/contract/inputs';
+import type { AcknowledgeBody, ActionBody, PauseBody, ResumeBody } from '@/lib/contract/inputs';
+import type { ResumeAnswer } from '@/lib/contract/pauses';
 import type { UnblockResult } from '@/lib/contract/triage';
 import { groupBy } from '@/lib/util/collections';
 import { messageOf, plural } from '@/lib/util/format';
@@ -72,5 +73,50 @@ export function useAction(slug: string, id: string): Sender<ActionAnswer, Action
       detail && notify({ isFailure: false, lines: result === 'done' ? [detail] : ['Still under way.', detail] }),
     onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
     onSettled: () => client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] }),
+  });
+}
+
+/** The pause's own row tells its effect as that unfolds, so the notice does not. */
+export function usePause(): Sender<unknown, PauseBody> {
+  return useSendOnce({
+    mutationFn: (body) => call('POST /api/pauses', { ...body, name: recallName() }),
+    onSuccess: () => notify({ isFailure: false, lines: ['Paused.'] }),
+  });
+}
+
+export function useResume(id: number): Sender<ResumeAnswer, ResumeBody> {
+  return useSendOnce({
+    mutationFn: (body) => call('POST /api/pauses/{id}/resume', { id: String(id), ...body, name: recallName() }),
+    onSuccess: ({ result, detail }) =>
+      notify({ isFailure: false, lines: [result === 'done' ? 'Resumed.' : 'Still being resumed.', detail ?? ''] }),
+    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+  });
+}
+
+export interface ModelOrder {
+  cards: { board: string; id: string; title: string; status: string }[];
+  model: string;
+}
+
+export function useModelChange(): Sender<void, ModelOrder> {
+  return useSendOnce({
+    mutationFn: async ({ cards, model }) => {
+      const tally = { done: 0, pending: 0 };
+      const failures: string[] = [];
+      // Each starts a `hermes`, so they go one at a time.
+      for (const { board, id, title, status } of cards) {
+        const body = { action: 'reassign', runId: null, model, seen: { status }, name: recallName() } as const;
+        await call('POST /api/boards/{slug}/cards/{id}/actions', { slug: board, id, ...body }).then(
+          ({ result }) => (tally[result] += 1),
+          (error) => failures.push(`${title}: ${messageOf(error)}`),
+        );
+      }
+      const lines = [
+        tally.done > 0 ? `${plural(tally.done, 'card now uses', 'cards now use')} ${model}.` : '',
+        tally.pending > 0 ? `${plural(tally.pending, 'card is', 'cards are')} still being changed.` : '',
+        ...failures,
+      ];
+      notify({ isFailure: failures.length > 0, lines: lines.filter(Boolean) });
+    },
   });
 }

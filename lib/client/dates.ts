@@ -14,3 +14,7 @@ export const dateAndTime = formatter({
   hourCycle: 'h23',
 });
 export const fullTime = formatter({ dateStyle: 'medium', timeStyle: 'long' });
+
+/** The time alone today, and with its date on any other day. */
+export const nearTime = (at: number, now: number): string =>
+  shortDate(at) === shortDate(now) ? clockTime(at) : dateAndTime(at);

@@ -64,6 +64,9 @@ export const useActivity = (slug: string, id: string): UseQueryResult<CardActivi
 export const useControls = (slug: string, id: string): UseQueryResult<Controls> =>
   useFollowing('GET /api/boards/{slug}/cards/{id}/actions', { slug, id }, 2000);
 
+export const useOpenWaves = (enabled: boolean): UseQueryResult<WaveList> =>
+  useFollowing('GET /api/waves', {}, 30_000, enabled);
+
 export type Paged<Page> = UseInfiniteQueryResult<InfiniteData<Page>>;
 
 function usePages<Page extends { nextCursor: number | string | null }>(

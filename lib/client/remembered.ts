@@ -15,17 +15,15 @@ export function recall(storage: 'localStorage' | 'sessionStorage', key: string):
 export function remember(storage: 'localStorage' | 'sessionStorage', key: string, value: string): void {
   try {
     window[storage].setItem(key, value);
+    // The browser tells only the other tabs.
+    dispatchEvent(new Event('storage'));
   } catch {
     return;
   }
 }
 
 export const recallName = (): string => recall('localStorage', NAME_KEY);
-export function rememberName(name: string): void {
-  remember('localStorage', NAME_KEY, name.trim());
-  // The browser tells only the other tabs.
-  dispatchEvent(new Event('storage'));
-}
+export const rememberName = (name: string): void => remember('localStorage', NAME_KEY, name.trim());
 
 /** A name goes with the token under which it was typed; `owner` is empty where there is none. */
 export function keepNameOnlyFor(owner: string): void {
@@ -39,4 +37,11 @@ function onStorage(listener: () => void): () => void {
   return () => removeEventListener('storage', listener);
 }
 
-export const useName = (): string => useSyncExternalStore(onStorage, recallName, () => '');
+export const useRemembered = (key: string): string =>
+  useSyncExternalStore(
+    onStorage,
+    () => recall('localStorage', key),
+    () => '',
+  );
+
+export const useName = (): string => useRemembered(NAME_KEY);

@@ -26,3 +26,24 @@ it('opens on every risk level, frees what is unblocked, and is still alive hours
   expect(later.dispatcher.state).not.toBe('stalled');
   expect(later.counts.done).toBeGreaterThan(snapshots[0].counts.done + 10);
 });
+
+it('spends nothing under a pause, and goes on in the same runs after it', async () => {
+  const w = world();
+  w.home.root += '-demo';
+  const demo = createDemo(w.home.root, NOW);
+  onTestFinished(demo.close);
+  const play = (seconds) => {
+    for (const end = w.now + seconds; w.now < end; w.pass(20)) demo.step(w.now + 20);
+    return w.look('docs').running.map(({ runId, gate, spend }) => ({ runId, gate, tokens: spend.tokens }));
+  };
+  play(20);
+  const { id } = await w.service.pause({ scope: 'board', board: 'docs' }, OPERATOR);
+  const paused = play(60);
+  expect(paused.map(({ gate }) => gate)).toEqual(['waiting', 'waiting']);
+  expect(play(600)).toEqual(paused);
+
+  await w.service.resume(id, {}, OPERATOR);
+  const resumed = play(60);
+  for (const { runId, tokens } of paused)
+    expect(resumed.find((run) => run.runId === runId).tokens).toBeGreaterThan(tokens);
+});

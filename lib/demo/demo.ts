@@ -4,6 +4,7 @@ import { Cast, MODELS } from './cast';
 import { simulatedHands } from './hands';
 import { writeCautionaryTales, writeChats, writePast } from './past';
 import * as scenes from './scenes';
+import { installGate } from './sim-gate';
 import { SimHome } from './sim-home';
 import { Workers, type Worker } from './workers';
 
@@ -21,7 +22,10 @@ export function createDemo(
   const research = home.board('research', { name: 'Research' });
   const docs = home.board('docs', { name: 'Docs', release: '0.20', journal: 'delete' });
   const nightly = home.board('nightly', { name: 'Nightly jobs', release: '0.18' });
-  for (const profile of ['default', ...Object.keys(MODELS)]) home.state(profile);
+  for (const profile of ['default', ...Object.keys(MODELS)]) {
+    home.state(profile);
+    installGate(root, profile);
+  }
 
   home.gateway(now);
   const cast = new Cast(home);
@@ -54,7 +58,7 @@ export function createDemo(
     scenes.stalledDispatcher({ ...stage, board: nightly });
   });
 
-  const workers = new Workers(cast, atWork);
+  const workers = new Workers(cast, atWork, now);
   let lastTickAt = now;
   const step = (at: number): void =>
     home.together(() => {

@@ -22,7 +22,7 @@ export class SimBoard extends SimFile {
   constructor(
     file: string,
     private readonly logFolder: string,
-    private readonly slug: string,
+    readonly slug: string,
     private readonly options: BoardOptions,
   ) {
     super(file, boardSchema(options.release ?? '0.23'), options.journal ?? 'wal');

@@ -2,6 +2,7 @@ import { HEARTBEAT_LIMIT_SECONDS, HERMES_DEFAULTS } from '@/lib/hermes/pure/cons
 import { MODELS, type Cast } from './cast';
 import type { SimBoard } from './sim-board';
 import { ending } from './sim-endings';
+import { comeToGate } from './sim-gate';
 
 export interface Worker {
   board: SimBoard;
@@ -15,6 +16,8 @@ export interface Worker {
   /** It beats, and gets nothing done. */
   habit?: 'loops' | 'hangs';
   lastCallAt?: number;
+  /** When it was last found waiting at the gate. */
+  waitedAt?: number;
 }
 
 const PROFILES = JSON.stringify(Object.keys(MODELS));
@@ -37,10 +40,22 @@ export class Workers {
   constructor(
     private readonly cast: Cast,
     private workers: Worker[],
+    now: number,
   ) {
     this.hanging = new Set(workers.filter(({ silentFrom }) => silentFrom < Infinity).map(({ id }) => id));
     this.rerun = new Set(workers.filter(({ isRerun }) => isRerun).map(({ id }) => id));
     this.routine = new Set(workers.filter(({ finishAt }) => finishAt < Infinity).map(({ id }) => id));
+    for (const worker of workers) this.waits(worker, now);
+  }
+
+  /** Comes to the gate. The time that it waits there is added to its work. */
+  private waits(worker: Worker, now: number): boolean {
+    const { board, id, waitedAt = now } = worker;
+    const mustWait = comeToGate(this.cast.home.root, board.slug, board, id, now);
+    worker.finishAt += now - waitedAt;
+    worker.silentFrom += now - waitedAt;
+    worker.waitedAt = mustWait ? now : undefined;
+    return mustWait;
   }
 
   work(now: number): void {
@@ -52,7 +67,10 @@ export class Workers {
         worker.lastBeatAt = now;
         board.beat(id, now);
       }
-      if (now < worker.silentFrom && worker.habit !== 'hangs' && now - (worker.lastCallAt ?? 0) >= 20) {
+      // A silent or hung worker never reaches its next call.
+      const isWorking = now < worker.silentFrom && worker.habit !== 'hangs';
+      if (isWorking && this.waits(worker, now)) return true;
+      if (isWorking && now - (worker.lastCallAt ?? 0) >= 20) {
         const state = this.cast.home.state(profile);
         const since = worker.lastCallAt ?? now - 20;
         if (board.all('SELECT 1 FROM task_comments WHERE task_id = ? AND created_at >= ?', id, since).length > 0) {

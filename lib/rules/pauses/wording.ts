@@ -7,10 +7,15 @@ export const limitAmount = (unit: Limit['unit'], amount: number): string =>
   unit === 'usd' ? dollars(amount) : unit === 'tokens' ? `${tokens(amount)} tokens` : `${number(amount)}%`;
 
 /** Starts a sentence, and holds no card's text. */
-export function scopeText({ scope, board, profile }: Pick<Pause, 'scope' | 'board' | 'profile'>): string {
+export function scopeText({
+  scope,
+  board,
+  boardName,
+  profile,
+}: Pick<Pause, 'scope' | 'board' | 'profile'> & { boardName?: string | null }): string {
   const texts = {
     home: 'All work',
-    board: `The board ${board}`,
+    board: `The board ${boardName ?? board}`,
     profile: `The profile ${profile}`,
     wave: 'A wave',
     card: 'A card',
@@ -27,7 +32,10 @@ const UNGATED_FATES = {
   ],
 } as const;
 
-/** Whether spending has in fact stopped. */
+export const spendingText = ({ finishing, ungated }: Pause['effect']): string =>
+  finishing + ungated > 0 ? 'Spending has not stopped yet' : 'Spending has stopped';
+
+/** Whether spending has in fact stopped, and what became of each run. */
 export function effectText(pause: Pick<Pause, 'effect' | 'guardrail' | 'stopsUngated'>): string {
   const { waiting, finishing, ungated, parked } = pause.effect;
   const fate = UNGATED_FATES[fateOfUngated(pause)][ungated === 1 ? 0 : 1];
@@ -37,6 +45,7 @@ export function effectText(pause: Pick<Pause, 'effect' | 'guardrail' | 'stopsUng
     waiting > 0 && `${plural(waiting, 'run waits', 'runs wait')} with nothing lost`,
     parked > 0 && `${plural(parked, 'card is', 'cards are')} parked`,
   ].filter(Boolean);
-  const state = finishing + ungated > 0 ? 'Spending has not stopped yet' : 'Spending has stopped';
-  return parts.length > 0 ? `${state}: ${parts.join(', ')}.` : 'Nothing is running, and nothing will start.';
+  return parts.length > 0
+    ? `${spendingText(pause.effect)}: ${parts.join(', ')}.`
+    : 'Nothing is running, and nothing will start.';
 }

@@ -1,0 +1,42 @@
+import { remember, useRemembered } from '@/lib/client/remembered';
+import type { Cover } from '@/lib/contract/cover';
+import { number } from '@/lib/util/format';
+import { Moon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+
+const DISMISSED_KEY = 'lapsewatch:dismissed-gaps';
+
+/** What would not be stopped with nobody there. A dismissed kind of gap never returns, but another kind does. */
+export function Tonight({ snapshots }: { snapshots: { slug: string; cover?: Cover | null }[] }): ReactNode {
+  const dismissed = useRemembered(DISMISSED_KEY).split(' ');
+  const [isOpen, setOpen] = useState(false);
+  const all = new Map(snapshots.flatMap(({ cover }) => cover?.gaps ?? []).map((gap) => [gap.text, gap]));
+  const gaps = [...all.values()].filter(({ code, key, command }) => (key ?? command) && !dismissed.includes(code));
+  if (gaps.length === 0) return null;
+  const dismiss = (): void =>
+    remember('localStorage', DISMISSED_KEY, [...dismissed, ...gaps.map(({ code }) => code)].join(' '));
+  return (
+    <section aria-label="Tonight" className="text-muted flex flex-wrap items-start gap-x-2 text-[13px]">
+      <b className="text-ink flex items-center gap-1.5 py-1.5 font-semibold">
+        <Moon size={14} /> Tonight
+      </b>
+      <ul className="grid min-w-0 flex-1 basis-56 gap-1 py-1.5 wrap-anywhere">
+        {gaps.slice(0, isOpen ? undefined : 1).map(({ text, key, command }) => (
+          <li key={text}>
+            {text} {command ? 'Run' : 'Setting:'} <code className="text-ink text-xs">{command ?? key}</code>
+          </li>
+        ))}
+      </ul>
+      <div className="ml-auto flex">
+        {gaps.length > 1 && (
+          <button className="button button-quiet" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+            {isOpen ? 'Fewer' : `${number(gaps.length - 1)} more`}
+          </button>
+        )}
+        <button className="button button-quiet" onClick={dismiss}>
+          Dismiss for good
+        </button>
+      </div>
+    </section>
+  );
+}

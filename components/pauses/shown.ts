@@ -1,0 +1,23 @@
+import type { Pause } from '@/lib/contract/pauses';
+import type { Snapshot } from '@/lib/contract/snapshot';
+import { pausesOf } from '@/lib/rules/pauses/pause';
+
+export interface ShownPause extends Pause {
+  boardName: string | null;
+  /** A board that it reaches cannot be read, so its effect is not known. */
+  isUnseen: boolean;
+  /** It needs a person, or could not be carried out. */
+  isIncident: boolean;
+}
+
+/** Each pause on these boards once, those that are incidents first. */
+export function shownPauses(snapshots: Snapshot[]): ShownPause[] {
+  return pausesOf(snapshots)
+    .map((pause) => ({
+      ...pause,
+      boardName: snapshots.find(({ slug }) => slug === pause.board)?.name ?? pause.board,
+      isUnseen: snapshots.some(({ slug, verdict }) => verdict === 'unknown' && (pause.board ?? slug) === slug),
+      isIncident: pause.needsPerson || pause.trouble !== null,
+    }))
+    .sort((a, b) => Number(b.isIncident) - Number(a.isIncident));
+}

@@ -1,10 +1,11 @@
+import { resolveHome } from '@/lib/hermes/host/home';
+import { installGate } from '@/lib/hermes/write/gate-install';
 import type { Hands } from '@/lib/hermes/write/hands';
 import type { BudgetLimit } from '@/lib/rules/spend/budget';
 import { Cast, MODELS } from './cast';
 import { simulatedHands } from './hands';
 import { writeCautionaryTales, writeChats, writePast } from './past';
 import * as scenes from './scenes';
-import { installGate } from './sim-gate';
 import { SimHome } from './sim-home';
 import { Workers, type Worker } from './workers';
 
@@ -22,10 +23,8 @@ export function createDemo(
   const research = home.board('research', { name: 'Research' });
   const docs = home.board('docs', { name: 'Docs', release: '0.20', journal: 'delete' });
   const nightly = home.board('nightly', { name: 'Nightly jobs', release: '0.18' });
-  for (const profile of ['default', ...Object.keys(MODELS)]) {
-    home.state(profile);
-    installGate(root, profile);
-  }
+  for (const profile of ['default', ...Object.keys(MODELS)]) home.state(profile);
+  installGate(resolveHome({ home: root }, {}));
 
   home.gateway(now);
   const cast = new Cast(home);

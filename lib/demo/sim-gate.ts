@@ -7,13 +7,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SimBoard } from './sim-board';
 
-/** Makes a profile look as if it had the plugin. */
-export function installGate(root: string, profile: string): void {
-  const folder = join(profile === 'default' ? root : join(root, 'profiles', profile), 'plugins', 'lapsewatch');
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, '__init__.py'), '');
-}
-
 /** The worker of this card comes to the gate before a model call, and records that. Returns whether it must wait. */
 export function comeToGate(root: string, slug: string, board: SimBoard, cardId: string, now: number): boolean {
   const home = resolveHome({ home: root }, {});

@@ -107,7 +107,7 @@ export const RunningRow = memo(function RunningRow({
             <PauseButton
               target={profileTarget(profile)}
               label={null}
-              className="button-quiet -ml-2 self-center opacity-0 group-hover:opacity-100 focus:opacity-100 max-md:hidden"
+              className="button-quiet -my-2 -ml-2 self-center opacity-0 group-hover:opacity-100 focus:opacity-100 max-md:hidden"
             />
           )}
         </div>

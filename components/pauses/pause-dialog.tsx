@@ -79,7 +79,7 @@ function Outlook({ reach: { gated, ungated, unreadable }, stops, onStops }: Outl
           <CopyCommand command="lapsewatch plugin install" />
         </div>
       )}
-      <p>No card will start meanwhile.</p>
+      <p>No new run that it covers will start.</p>
     </>
   );
 }

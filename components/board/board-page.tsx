@@ -16,17 +16,19 @@ import { withQuery } from '@/lib/util/paths';
 import { lazily } from '@/components/ui/lazily';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { AwayNotice } from './away-notice';
 import { BackfillProgress } from './backfill-progress';
 import { BoardCounts } from './counts';
 import { useFilters } from './filters';
-import { CardResults, IncidentResults, RunResults } from './results';
 import { RunningPanel } from './running-panel';
 import { sightOf, type Sight } from './running-row';
 import { burnOf } from '@/lib/rules/runs/describe-running';
 
 // The verdict and the running cards come first.
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
+const AwayNotice = lazily(async () => ({ default: (await import('./away-notice')).AwayNotice }));
+const CardResults = lazily(async () => ({ default: (await import('./results')).CardResults }));
+const IncidentResults = lazily(async () => ({ default: (await import('./results')).IncidentResults }));
+const RunResults = lazily(async () => ({ default: (await import('./results')).RunResults }));
 const BoardTabs = lazily(() => import('./board-tabs'));
 
 function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): ReactNode {

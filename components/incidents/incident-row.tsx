@@ -1,5 +1,4 @@
 import { isAtRisk, KeepButton, KeptBy } from '@/components/steer/keep';
-import { LimitActions } from '@/components/pauses/limit-actions';
 import { PauseButton } from '@/components/pauses/pause-button';
 import { cardTarget } from '@/components/pauses/targets';
 import { dialogs, useDialog } from '@/components/shell/dialogs';
@@ -7,6 +6,7 @@ import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/s
 import { GroupActions, Trial } from '@/components/triage/group-actions';
 import { LimitReset } from '@/components/triage/limit-reset';
 import { CardLink } from '@/components/ui/card-link';
+import { lazily } from '@/components/ui/lazily';
 import { lookOf, TONE_TEXT } from '@/components/ui/states';
 import { Countdown, Elapsed } from '@/components/ui/time';
 import { WaveLink } from '@/components/waves/wave-link';
@@ -25,6 +25,10 @@ import clsx from 'clsx';
 import { Bell, BellOff } from 'lucide-react';
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
+
+const LimitActions = lazily(async () => ({
+  default: (await import('@/components/pauses/limit-actions')).LimitActions,
+}));
 
 interface RowProps {
   incident: Incident;

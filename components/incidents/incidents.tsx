@@ -1,6 +1,6 @@
 import { PauseRows } from '@/components/pauses/pause-rows';
 import { shownPauses } from '@/components/pauses/shown';
-import { HeldCards } from '@/components/triage/held-cards';
+import { lazily } from '@/components/ui/lazily';
 import { Remark } from '@/components/ui/panel';
 import { Unfold } from '@/components/ui/rows';
 import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
@@ -13,7 +13,9 @@ import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
 import { Acknowledge, IncidentRow } from './incident-row';
-import { Tonight } from './tonight';
+
+const HeldCards = lazily(async () => ({ default: (await import('@/components/triage/held-cards')).HeldCards }));
+const Tonight = lazily(() => import('./tonight'));
 
 /** Beyond these, what is only to be watched waits behind a button. */
 const SHOWN = { least: 5, most: 8 };

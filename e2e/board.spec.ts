@@ -182,3 +182,16 @@ test('a card shows its result, and every one of 230 comments can be reached', as
   await page.getByRole('button', { name: 'Show 220 more' }).click();
   await expect(panel(page, 'Comments').getByRole('listitem').last()).toContainText('Remark 1.');
 });
+
+test('the tonight line says what no limit would stop, until it is dismissed for good', async ({ page, site }) => {
+  site.settings({ guardrails: { run_usd: 5 } });
+  const { url, get } = await site.serve();
+  const { gaps } = (await get('/api/boards/default')).cover;
+  await page.goto(url);
+  await expect(panel(page, 'Tonight')).toContainText(gaps.find(({ key }) => key).text);
+  await page.screenshot({ path: test.info().outputPath('tonight.png') });
+  await page.getByRole('button', { name: 'Dismiss for good' }).click();
+  await page.reload();
+  await expect(page.getByRole('tab', { name: 'Dispatcher' })).toBeVisible();
+  await expect(panel(page, 'Tonight')).toBeHidden();
+});

@@ -91,7 +91,7 @@ function Search(): ReactNode {
       aria-label="Search cards"
       placeholder="Search cards"
       maxLength={200}
-      className="field w-44 max-sm:flex-1"
+      className="field w-44 max-sm:w-24 max-sm:flex-1"
       value={cards.q}
       onChange={(event) => refine({ q: event.target.value })}
     />

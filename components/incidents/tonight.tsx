@@ -1,5 +1,5 @@
 import { remember, useRemembered } from '@/lib/client/remembered';
-import type { Cover } from '@/lib/contract/cover';
+import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
 import { Moon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
@@ -7,7 +7,7 @@ import { useState, type ReactNode } from 'react';
 const DISMISSED_KEY = 'lapsewatch:dismissed-gaps';
 
 /** What would not be stopped with nobody there. A dismissed kind of gap never returns, but another kind does. */
-export default function Tonight({ snapshots }: { snapshots: { slug: string; cover?: Cover | null }[] }): ReactNode {
+export default function Tonight({ snapshots }: { snapshots: Snapshot[] }): ReactNode {
   const dismissed = useRemembered(DISMISSED_KEY).split(' ');
   const [isOpen, setOpen] = useState(false);
   const all = new Map(snapshots.flatMap(({ cover }) => cover?.gaps ?? []).map((gap) => [gap.text, gap]));

@@ -167,7 +167,7 @@ test('a night away is shown in every tab, and after reopening, until it is dismi
   await next.goto(url);
   await panel(next, 'Since your last visit').getByRole('button', { name: '1 silent reclaim' }).click();
   await expect(panel(next, 'Silent reclaims').getByRole('link')).toHaveText(['In the night']);
-  await next.getByRole('button', { name: 'Dismiss' }).click();
+  await next.getByRole('button', { name: 'Dismiss', exact: true }).click();
   await next.goto(url);
   await expect(next.getByText('No card is running')).toBeVisible();
   await expect(panel(next, 'Since your last visit')).toBeHidden();

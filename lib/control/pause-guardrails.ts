@@ -59,8 +59,13 @@ function endOf(monitor: ActionHost, pause: Pause, shared: SharedLimit[]): string
   const current = shared.find((own) => own.limit.key === limit.key);
   // Spend that only seems to have fallen, as while a file cannot be read, ends nothing.
   const isRaised = current?.isPassed === false && current.limit.limit > limit.limit;
+  const set = limitsFor(monitor.policy.guardrails, pause.profile);
+  // A plan that has not been asked about yet, as after a restart, still pauses.
   const isUnset =
-    !current && (limit.guardrail === 'budget' || !monitor.policy.guardrails.pauses?.includes(limit.guardrail));
+    !current &&
+    (limit.guardrail === 'budget' ||
+      monitor.policy.guardrails.planPercent === undefined ||
+      !set.pauses?.includes('plan'));
   return isRaised ? 'Its limit was raised.' : isUnset ? 'That limit no longer pauses.' : null;
 }
 

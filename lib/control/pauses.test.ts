@@ -1,5 +1,6 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { pausing } from '@/test/support/pausing';
+import { runningProcess } from '@/test/support/processes';
 import { heldBy, running } from '@/test/support/stories';
 import { DAY, dump, NOW, OPERATOR, VIEWER } from '@/test/support/world';
 import { randomLcg } from 'd3-random';
@@ -171,3 +172,18 @@ it.each([
     'refused',
   ]);
 });
+
+it.runIf(process.platform === 'linux')(
+  'a worker that finished its card and waits at the gate is no stray, until it falls silent',
+  async () => {
+    const { w, waits, pause } = pausing();
+    const run = await runningProcess(w.board, NOW);
+    await pause({ scope: 'home' });
+    w.now += 100;
+    waits(run);
+    w.now -= 100;
+    w.board.end(run.id, NOW, ending.completed());
+    expect(w.pass(279).look().conditions).toEqual([]);
+    expect(w.pass(1).look().conditions).toMatchObject([{ kind: 'leftover_worker' }]);
+  },
+);

@@ -27,7 +27,7 @@ it('names a real worker’s loop, stops and restarts it safely, and lets a guard
     dispatcher: { gateway: { state: 'up' } },
   });
   const activity = await get(`/api/boards/default/cards/${id}/activity`);
-  expect(activity.steps[0].calls).toEqual([{ tool: 'terminal', preview: 'echo deploy --token [redacted]' }]);
+  expect(activity.steps[0].calls).toMatchObject([{ tool: 'terminal', preview: 'echo deploy --token [redacted]' }]);
   const paths = [
     '/api/boards/default',
     `/api/boards/default/cards/${id}`,

@@ -75,7 +75,7 @@ export class BoardWatcher {
     const linker = new LiveLinker(world, () => this.source.live?.cards ?? []);
     this.meter = new UsageMeter(this.ledger, world, linker);
     this.sessions = new SessionWatcher(world, linker);
-    this.leftovers = new LeftoverWatcher(this.ledger, this.meter.workingOn);
+    this.leftovers = new LeftoverWatcher(this.ledger, this.meter.workingOn, home);
     this.areLeftoversDue = pace(clock, LEFTOVERS_MS);
     this.days = new DayKeeper(this.ledger, world);
     this.counters = new Counters(this.ledger, world);

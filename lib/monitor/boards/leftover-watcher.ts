@@ -1,3 +1,6 @@
+import { readGateRecord } from '@/lib/hermes/host/gate';
+import type { Home } from '@/lib/hermes/host/home';
+import { isWaiting } from '@/lib/rules/pauses/gate';
 import { readWorkerClaim, type WorkerClaim } from '@/lib/hermes/board/steered-card';
 import type { Connection } from '@/lib/hermes/connection';
 import { HOST_TABLE } from '@/lib/hermes/host/process-table';
@@ -20,6 +23,7 @@ export class LeftoverWatcher {
   constructor(
     private readonly ledger: Ledger,
     private readonly workingOn: ReadonlyMap<number, number>,
+    private readonly home: Home,
   ) {}
 
   /** Returns whether `readClaims` is needed before the next look. */
@@ -40,7 +44,10 @@ export class LeftoverWatcher {
 
   look(now: number): void {
     const growing = this.growingAt(now);
-    const judged = [...this.suspects].map(([key, { claim }]) => {
+    const judged = [...this.suspects].map(([key, { claim, cardId, runId }]) => {
+      // A worker that finished its card under a pause waits to make its closing call, and spends nothing.
+      const record = readGateRecord(this.home, this.ledger.ref.slug, cardId);
+      if (record?.runId === runId && isWaiting(record, now)) return false;
       const seen = claim ? identifyWorkers(claim, this.ledger.ref.file, HOST_TABLE) : null;
       const workers = seen && 'workers' in seen ? seen.workers.length : null;
       const wasSeen = this.found.some(({ run, isProcessSeen }) => run.key === key && isProcessSeen);

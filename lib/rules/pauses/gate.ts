@@ -12,6 +12,9 @@ export interface GateView {
   pauseIds: number[];
 }
 
+export const isWaiting = ({ waitingSince, writtenAt }: GateRecord, now: number): boolean =>
+  waitingSince !== null && now - (writtenAt ?? 0) < RECORD_STANDS_SECONDS;
+
 /** Only the plugin's own word proves that a run has a gate: one that began before the install has none. */
 export function gateOf(
   { record, isInstalled }: GateView,
@@ -20,5 +23,5 @@ export function gateOf(
   now: number,
 ): 'waiting' | 'present' | 'expected' | 'none' {
   if (!record || record.runId !== run?.id) return isInstalled && state === 'starting' ? 'expected' : 'none';
-  return record.waitingSince !== null && now - (record.writtenAt ?? 0) < RECORD_STANDS_SECONDS ? 'waiting' : 'present';
+  return isWaiting(record, now) ? 'waiting' : 'present';
 }

@@ -4,6 +4,7 @@ import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { AlertState } from '@/lib/store/alert-state';
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { addressOfChannel, distinctChannels, takes, type AlertKind, type Channel, type RaisedAlert } from './alert';
 import { Batcher, type Batch, type Waiting } from './batches';
 import { messageFor } from './message';
@@ -13,12 +14,19 @@ const LONGEST_RETRY_SECONDS = 600;
 const GIVE_UP_SECONDS = 86400;
 const LARGEST_GROUP = 5000;
 
+/** The address is a secret, so the store knows a channel only by a hash of it. */
+const keyOf = (channel: Channel): string =>
+  createHash('sha256').update(addressOfChannel(channel)).digest('hex').slice(0, 16);
+
+/** Names the note of when a message last arrived there. */
+export const sentMark = (channel: Channel): string => `sent:${keyOf(channel)}`;
+
 /** One channel's queue. */
 class Line {
   failure: string | null = null;
   /** A new alert, or a send that went through, is reason not to wait for the next retry. */
   isWorthTrying = false;
-  /** The address is a secret, so the store knows a channel only by a hash of it. */
+  isRemoved = false;
   readonly key: string;
   private readonly batcher = new Batcher();
   private isSending = false;
@@ -26,12 +34,12 @@ class Line {
   private pausedUntil = -Infinity;
 
   constructor(
-    readonly channel: Channel,
+    public channel: Channel,
     private readonly state: AlertState,
     private readonly clock: Clock,
     private readonly send: Sender,
   ) {
-    this.key = createHash('sha256').update(addressOfChannel(channel)).digest('hex').slice(0, 16);
+    this.key = keyOf(channel);
   }
 
   async flush(): Promise<void> {
@@ -45,6 +53,7 @@ class Line {
   }
 
   private due(): Batch | undefined {
+    if (this.isRemoved) return undefined;
     // A message that could not be crossed off would be sent for ever.
     if (this.state.store.failure || this.clock.elapsedMs() < this.pausedUntil) return undefined;
     const now = nowOf(this.clock);
@@ -77,7 +86,10 @@ class Line {
       this.batcher.noteSent(batch, Math.floor(now));
       this.isWorthTrying = true;
       this.failure = null;
-      return state.store.write(() => batch.forEach(({ id }) => state.dequeue(id)));
+      return state.store.write(() => {
+        batch.forEach(({ id }) => state.dequeue(id));
+        state.moveMark(sentMark(channel), Math.floor(now));
+      });
     }
     log.warn({ ...about, error: result.error }, 'An alert could not be sent');
     this.isGone ||= result.fate === 'gone';
@@ -93,15 +105,27 @@ class Line {
 
 /** Delivers saved alerts to each channel, and keeps trying. */
 export class Outbox {
-  private readonly lines: Line[];
+  private lines: Line[] = [];
 
   constructor(
     private readonly state: AlertState,
     channels: Channel[],
-    clock: Clock,
-    send: Sender,
+    private readonly clock: Clock,
+    private readonly send: Sender,
   ) {
-    this.lines = distinctChannels(channels).map((channel) => new Line(channel, state, clock, send));
+    this.setChannels(channels);
+  }
+
+  /** A channel that stays keeps its line, so that a message on its way is not sent twice. */
+  setChannels(channels: Channel[]): void {
+    const before = this.lines;
+    this.lines = distinctChannels(channels).map((channel) => {
+      const line = before.find(({ key }) => key === keyOf(channel));
+      if (!line) return new Line(channel, this.state, this.clock, this.send);
+      line.isWorthTrying ||= !isDeepStrictEqual(line.channel, channel);
+      return Object.assign(line, { channel });
+    });
+    for (const line of before) line.isRemoved = !this.lines.includes(line);
   }
 
   /** Only inside the write that notes the alert as sent, so that a crash can neither lose nor double it. */
@@ -117,7 +141,7 @@ export class Outbox {
 
   /** The last send failed on every channel. */
   get isCutOff(): boolean {
-    return this.lines.every(({ failure }) => failure !== null);
+    return this.lines.length > 0 && this.lines.every(({ failure }) => failure !== null);
   }
 
   problems(): RatedProblem[] {

@@ -24,12 +24,27 @@ export interface RunningAlerts {
 
 export function startAlerts(
   monitor: AlertHost,
-  { channels, deadManUrl, digestAt }: AlertOptions,
+  holder: { readonly alerts: AlertOptions },
   baseUrl: string,
   send: Sender,
 ): RunningAlerts {
-  const alerter = channels.length > 0 ? new Alerter(monitor, { channels, digestAt, baseUrl, send }) : null;
-  const deadMan = deadManUrl ? new DeadMan(monitor, deadManUrl) : null;
+  let inForce: AlertOptions = { channels: [], deadManUrl: null, digestAt: null };
+  let deadMan: DeadMan | null = null;
+  const alerter = new Alerter(monitor, {
+    channels: [],
+    get digestAt() {
+      return inForce.digestAt;
+    },
+    baseUrl,
+    send,
+  });
+  const follow = (next: AlertOptions): void => {
+    if (next === inForce) return;
+    if (next.deadManUrl !== inForce.deadManUrl)
+      deadMan = next.deadManUrl ? new DeadMan(monitor, next.deadManUrl) : null;
+    alerter.outbox.setChannels(next.channels);
+    inForce = next;
+  };
 
   const inFlight = new Set<Promise<unknown>>();
   const noteFailure = (error: unknown): void =>
@@ -39,19 +54,21 @@ export function startAlerts(
     if (tracked) inFlight.add(tracked);
   };
   const turn = (): void => {
+    follow(holder.alerts);
     if (monitor.store.failure) return;
     let isWhole = false;
     try {
-      isWhole = alerter?.evaluate() ?? true;
+      // With nobody to tell, an incident must not be noted as announced.
+      isWhole = inForce.channels.length === 0 || alerter.evaluate();
     } catch (error) {
       noteFailure(error);
     }
-    track(alerter?.outbox.flush());
-    track(deadMan?.pingIfWell(isWhole && !alerter?.outbox.isCutOff));
+    track(alerter.outbox.flush());
+    track(deadMan?.pingIfWell(isWhole && !alerter.outbox.isCutOff));
   };
-  if (alerter || deadMan) setInterval(turn, EVALUATE_MS).unref();
+  setInterval(turn, EVALUATE_MS).unref();
   return {
-    problems: () => [...(alerter?.outbox.problems() ?? []), ...(deadMan?.problems() ?? [])],
+    problems: () => [...alerter.outbox.problems(), ...(deadMan?.problems() ?? [])],
     sent: () => Promise.all(inFlight),
   };
 }

@@ -1,11 +1,11 @@
 import { channelName, senderWith } from '@/lib/alerts/channels/send';
+import { testAlert } from '@/lib/alerts/courier';
 import type { Role } from '@/lib/contract/session';
 import { startLog } from '@/lib/log/log';
 import { unixNow } from '@/lib/monitor/clock';
 import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict/verdict';
 import { Store } from '@/lib/store/store';
 import { addToken, clearTokens, listTokens, revokeToken } from '@/lib/store/tokens';
-import { randomUUID } from 'node:crypto';
 import { hermesHostOf, prepareMonitor, readWhole } from './open-monitor';
 import { usualSettingsFile, type Options } from '@/lib/settings/options';
 import { addressOf } from './serve';
@@ -41,20 +41,10 @@ export async function testAlerts(options: Options): Promise<number> {
     throw new UsageError(
       `No alert channel is set. Add alerts.channels to ${options.settingsFile ?? usualSettingsFile()}.`,
     );
-  const wording = { title: 'A test from Lapsewatch', text: 'Alerts will arrive here.', url: `${linkBase(options)}/` };
   const send = senderWith(hermesHostOf(options));
   const results = await Promise.all(
     channels.map(async (channel) => {
-      const result = await send(channel, {
-        id: randomUUID(),
-        incident: 'test',
-        kind: 'test',
-        state: 'event',
-        ...wording,
-        board: null,
-        cardId: null,
-        at: unixNow(),
-      });
+      const result = await send(channel, testAlert(linkBase(options), unixNow()));
       console.log(`${channelName(channel)}: ${result.ok ? 'delivered' : `failed (${result.error})`}`);
       return result.ok;
     }),

@@ -10,7 +10,7 @@ import { nowOf, systemClock } from '@/lib/monitor/clock';
 import { Monitor } from '@/lib/monitor/monitor';
 import { soon } from '@/lib/monitor/patience';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
-import type { Policy } from '@/lib/settings/policy';
+import type { PolicyHolder } from '@/lib/settings/policy';
 import { Store } from '@/lib/store/store';
 import { memoised } from '@/lib/util/collections';
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
@@ -89,11 +89,16 @@ export interface Opened {
   hands: Hands;
 }
 
+const withDemoBudget = ({ policy }: Options): PolicyHolder => ({
+  policy: policy.budgets.length ? policy : { ...policy, budgets: [DEMO_BUDGET] },
+});
+
 /** Checks what the user named, and returns a function that opens it. Opening takes a moment; checking does not. */
 export function prepareMonitor(
   options: Options,
   isDemo: boolean,
   outsideProblems?: () => RatedProblem[],
+  holder: PolicyHolder = isDemo ? withDemoBudget(options) : options,
 ): { store: Store; open: () => Opened } {
   const clock = systemClock(options.now);
   if (!isDemo) {
@@ -101,7 +106,7 @@ export function prepareMonitor(
     assertUsable(home, options);
     const store = new Store(options.dataDir);
     const openHome = (): Opened => {
-      const monitor = new Monitor(home, store, clock, options, process.env, outsideProblems);
+      const monitor = new Monitor(home, store, clock, holder, process.env, outsideProblems);
       return { monitor, hands: realHands(home, hermesHostOf(options).finder.program, process.env) };
     };
     return { store, open: openHome };
@@ -113,14 +118,6 @@ export function prepareMonitor(
     const root = join(folder, 'home');
     const demo = createDemo(root, nowOf(clock));
     if (!clock.isFrozen) setInterval(() => demo.step(nowOf(clock)), 2000).unref();
-    const withBudget = memoised((policy: Policy) =>
-      policy.budgets.length ? policy : { ...policy, budgets: [DEMO_BUDGET] },
-    );
-    const holder = {
-      get policy(): Policy {
-        return withBudget(options.policy);
-      },
-    };
     const monitor = new Monitor(resolveHome({ home: root }, {}), store, clock, holder, {}, outsideProblems);
     return { monitor, hands: demo.hands(() => nowOf(clock)) };
   };

@@ -1,4 +1,5 @@
 import { senderWith } from '@/lib/alerts/channels/send';
+import { courierFor } from '@/lib/alerts/courier';
 import { startAlerts, type RunningAlerts } from '@/lib/alerts/start';
 import { AccessGuard } from '@/lib/api/guard';
 import { Keyring } from '@/lib/api/keyring';
@@ -9,7 +10,9 @@ import { ledgerHome, resolveHome } from '@/lib/hermes/host/home';
 import { endAbandonedCommands } from '@/lib/hermes/write/hands';
 import { planAsker } from '@/lib/hermes/host/plan-usage';
 import { log, logFailure, startLog } from '@/lib/log/log';
+import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { Service } from '@/lib/service/service';
+import { SettingsDesk } from '@/lib/service/settings-desk';
 import { ServerLock } from '@/lib/store/server-lock';
 import { hasTokens } from '@/lib/store/tokens';
 import { messageOf, plural } from '@/lib/util/format';
@@ -20,6 +23,7 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { followSettings, reportLoaded } from './live-settings';
 import { hermesHostOf, isNothingToWatch, prepareMonitor } from './open-monitor';
 import type { Options } from '@/lib/settings/options';
 import { UsageError } from '@/lib/util/usage-error';
@@ -67,7 +71,9 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const isFallback = !options.demo && isLoopback(host) && isNothingToWatch(options);
   const isDemo = Boolean(options.demo) || isFallback;
   let alerts: RunningAlerts | null = null;
-  const { store, open } = prepareMonitor(options, isDemo, () => [...keyring.problems(), ...(alerts?.problems() ?? [])]);
+  const settings = followSettings(options, isDemo);
+  const problems = (): RatedProblem[] => [...keyring.problems(), ...settings.problems(), ...(alerts?.problems() ?? [])];
+  const { store, open } = prepareMonitor(options, isDemo, problems, settings);
   if (!isLoopback(host) && !hasTokens(store)) {
     throw new UsageError(`Serving on ${host} needs a token. Make one with: lapsewatch token add NAME --role operator`);
   }
@@ -81,7 +87,10 @@ export async function serve(options: Options, packageRoot: string, version: stri
     throw new UsageError(
       `Another Lapsewatch already watches this home with this data folder: ${lock.holder}. Use that one, or stop it first.`,
     );
-  if (!isDemo) endAbandonedCommands(home);
+  if (!isDemo) {
+    endAbandonedCommands(home);
+    reportLoaded(settings, options);
+  }
   process.once('exit', () => {
     if (!isDemo) endAbandonedCommands(home, process.pid);
     lock.release();
@@ -92,7 +101,9 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const build = IS_DEVELOPMENT ? 'development' : readFileSync(join(packageRoot, '.next', 'BUILD_ID'), 'utf8');
   const info = { version, build, isDemo, isReadOnly: options.policy.isReadOnly, frozenAt: options.now ?? null };
   const control = new Control(monitor, hands);
-  const service = new Service(monitor, info, control.reconciler);
+  const send = isDemo || options.now !== undefined ? null : senderWith(hermesHostOf(options));
+  const desk = new SettingsDesk(monitor, settings, courierFor(monitor, publicUrl ?? address, send));
+  const service = new Service(monitor, info, control.reconciler, desk);
   provideService(service);
 
   store.waitForLocks(STORE_LOCK_WAIT_MS);
@@ -107,8 +118,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
       response.destroy();
     }
   });
-  if (!isDemo && options.now === undefined)
-    alerts = startAlerts(monitor, options.alerts, publicUrl ?? address, senderWith(hermesHostOf(options)));
+  if (send) alerts = startAlerts(monitor, settings, publicUrl ?? address, send);
   // Node undoes nohup. Output that goes elsewhere than a terminal shows that the server is meant to outlive it.
   process.on('SIGHUP', () => undefined);
   process.stdout.on('error', () => undefined);

@@ -1,6 +1,8 @@
 import { channelName } from '@/lib/alerts/channels/send';
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { versionOf } from '@/lib/settings/live';
+import { loadedByServer, type Loaded } from './live-settings';
 import { hermesHostOf } from './open-monitor';
 import { usualSettingsFile, type Options } from '@/lib/settings/options';
 
@@ -37,11 +39,21 @@ async function hermesCheck(options: Options): Promise<Check> {
     : { name, found };
 }
 
+/** The file that this command read need not be the one that the server did. */
+function serverCheck(options: Options, loaded: Loaded): Check {
+  const file = options.settingsFile ?? usualSettingsFile();
+  const check = { name: 'Running server', found: `process ${loaded.pid} follows ${loaded.file}` };
+  if (loaded.problems.length > 0) return { ...check, fix: loaded.problems.join(' ') };
+  if (loaded.version === versionOf(file)) return check;
+  if (loaded.file === file) return { ...check, fix: 'It has not loaded the latest change. If that lasts, restart it.' };
+  const fix = `It does not read ${file}. Give both the same --config.`;
+  return options.settingsFile ? { ...check, fix } : { ...check, isNote: true };
+}
+
 export async function setUpChecks(options: Options): Promise<Check[]> {
-  const {
-    settingsFile,
-    alerts: { channels },
-  } = options;
+  const { settingsFile, demo, alerts } = options;
+  const loaded = demo ? null : loadedByServer(options);
+  const channels = loaded?.channels ?? alerts.channels.map(channelName);
   return [
     await hermesCheck(options),
     {
@@ -49,12 +61,15 @@ export async function setUpChecks(options: Options): Promise<Check[]> {
       found: settingsFile ?? `none; they would be read from ${usualSettingsFile()}`,
       isNote: !settingsFile,
     },
+    loaded
+      ? serverCheck(options, loaded)
+      : { name: 'Running server', found: 'none watches this home with this data folder', isNote: true },
     dataCheck(options),
     channels.length > 0
-      ? { name: 'Channels', found: `${channels.map(channelName).join(', ')}. Try them with: lapsewatch alerts test` }
+      ? { name: 'Channels', found: `${channels.join(', ')}. Try them with: lapsewatch alerts test` }
       : {
           name: 'Channels',
-          found: 'none, so no alert is sent. Add alerts.channels to the settings: see docs/alerts.md',
+          found: 'none, so no alert is sent. Add one on the settings page, or see docs/alerts.md',
           isNote: true,
         },
   ];

@@ -8,6 +8,8 @@ export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   keep: ['keep it', 'kept it'],
   install_gate: ['install the gate', 'installed the gate'],
   uninstall_gate: ['remove the gate', 'removed the gate'],
+  change_settings: ['change the settings', 'changed the settings'],
+  test_channel: ['send a test', 'sent a test'],
   nudge: ['nudge it', 'nudged it'],
   retry: ['retry it', 'retried it'],
   hold: ['hold it', 'held it'],

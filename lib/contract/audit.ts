@@ -12,7 +12,15 @@ export const CARD_ACTIONS = ['nudge', 'retry', 'hold', 'release', 'reassign', 'e
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
 export type AuditAction =
-  'unblock' | 'acknowledge' | 'pause' | 'resume' | 'install_gate' | 'uninstall_gate' | CardAction;
+  | 'unblock'
+  | 'acknowledge'
+  | 'pause'
+  | 'resume'
+  | 'install_gate'
+  | 'uninstall_gate'
+  | 'change_settings'
+  | 'test_channel'
+  | CardAction;
 
 /** The actor of an automatic hold. No token can have this name. */
 export const GUARDRAIL_ACTOR = '(guardrail)';

@@ -1,3 +1,4 @@
+import type { Unit } from '@/lib/settings/numbers';
 import type { SettingsFile } from '@/lib/settings/schema';
 import * as z from 'zod';
 import { name } from './inputs';
@@ -37,7 +38,7 @@ export interface KeyInfo {
   description: string;
   /** Null where leaving it out sets nothing, or Lapsewatch works the value out. */
   default: string | number | boolean | null;
-  unit: 'seconds' | 'dollars' | 'dollars per million tokens' | 'tokens' | 'percent' | 'times' | null;
+  unit: Unit;
 }
 
 export interface SettingsView {

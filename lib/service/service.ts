@@ -41,6 +41,7 @@ import { spendCsv } from '@/lib/service/queries/spend-csv';
 import { triage } from '@/lib/service/queries/triage';
 import { listWaves, viewWave } from '@/lib/service/queries/waves';
 import { boardsFor, requireBoard } from './lookup';
+import type { SettingsDesk } from './settings-desk';
 import { StreamHub } from './stream-hub';
 
 /** Everything that a route may ask for. */
@@ -52,6 +53,7 @@ export class Service {
     private readonly monitor: ActionHost,
     readonly info: ServerInfo,
     private readonly reconciler: Reconciler,
+    readonly settings: SettingsDesk,
   ) {
     this.hub = new StreamHub(monitor, info.build);
     this.metrics = metricsRenderer(monitor);

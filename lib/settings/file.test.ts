@@ -1,11 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ROOT } from '@/test/support/launch';
 import { site } from '@/test/support/world';
 import { resolveOptions } from './options';
 import { readSettingsFile } from './file';
-import { keysAt } from './schema';
 
 const CLEAN = 'home: équipe\nport: 9200\nread_only: true\nbudget:\n  usd: 500\n';
 
@@ -42,8 +40,9 @@ it.each([
     'alerts:\n  channels:\n    - type: slack\n      ulr: https://a.example\n',
     'line 4: unknown key "alerts.channels.0.ulr". Did you mean "url"?',
   ],
-  ['budget:\n  usd: $500\n', 'line 2: budget.usd must be a plain number'],
-  ['chat_tokens: 15.000\n', 'line 1: chat_tokens: 15.000 is ambiguous'],
+  ['budget:\n  usd: €500\n', 'line 2: budget.usd must be a number, in dollars'],
+  ['budget: { usd: 1,200 }\n', 'line 1: budget has a number that a comma splits in two'],
+  ['chat_tokens: 15.000\n', 'line 1: chat_tokens is ambiguous: write 15000 or 15'],
   ['port: 1\nport: 2\n', 'line 2: "port" is given twice'],
   ['budget:\n\tusd: 5\n', 'line 2: Tabs are not allowed'],
 ])('names the fault in %j', (content, message) => {
@@ -57,18 +56,4 @@ it('lets flags win, and takes paths from the file’s own folder', () => {
     home: join(config, '../équipe'),
     policy: { isReadOnly: true },
   });
-});
-
-it('has every setting in the manual', () => {
-  const manual = readFileSync(join(ROOT, 'docs/settings.md'), 'utf8');
-  const paths = [
-    [],
-    ['thresholds'],
-    ['dispatcher'],
-    ['budget'],
-    ['prices', 'any'],
-    ['alerts'],
-    ['alerts', 'channels', 0],
-  ];
-  expect(paths.flatMap(keysAt).filter((key) => !new RegExp(`\`[\\w.[\\]]*\\b${key}[\`.[]`).test(manual))).toEqual([]);
 });

@@ -9,11 +9,8 @@ import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readSettingsFile } from './file';
-import type { SettingsFile } from './schema';
+import { DEFAULT_HOST, DEFAULT_PORT, type SettingsFile } from './schema';
 import type { Limits, Guardrails } from '@/lib/rules/runs/limits';
-
-export const DEFAULT_HOST = '127.0.0.1';
-export const DEFAULT_PORT = 9120;
 
 export interface Flags {
   home?: string;
@@ -30,6 +27,7 @@ export interface Flags {
 
 /** Flags over the settings file over defaults. */
 export interface Options extends Pick<Flags, 'home' | 'db' | 'demo' | 'now' | 'logLevel'> {
+  flags: Flags;
   settingsFile: string | null;
   hermesCommand: string | null;
   port: number;
@@ -74,7 +72,7 @@ function guardrailsFrom({ guardrails = {} }: SettingsFile): Guardrails {
   };
 }
 
-function policyFrom(file: SettingsFile, flags: Flags): Policy {
+export function policyFrom(file: SettingsFile, flags: Flags): Policy {
   const { thresholds = {}, dispatcher = {} } = file;
   const usual = DEFAULT_POLICY.thresholds;
   return {
@@ -126,6 +124,15 @@ function policyFrom(file: SettingsFile, flags: Flags): Policy {
   };
 }
 
+export function alertsFrom(file: SettingsFile): AlertOptions {
+  return {
+    // The schema has checked that each has the keys of its type.
+    channels: distinctChannels((file.alerts?.channels ?? []) as Channel[]),
+    deadManUrl: file.alerts?.dead_man_url ?? null,
+    digestAt: file.alerts?.digest_at?.split(':').reduce((minutes, part) => minutes * 60 + Number(part), 0) ?? null,
+  };
+}
+
 const folders = envPaths('lapsewatch', { suffix: '' });
 export const usualSettingsFile = (): string => join(folders.config, 'config.yaml');
 
@@ -137,6 +144,7 @@ export function resolveOptions(flags: Flags, env: Environment): Options {
   const besideFile = (path: string | undefined): string | undefined =>
     path && (path.startsWith('~') ? expandPath(path) : resolve(dirname(settingsFile ?? ''), path));
   return {
+    flags,
     settingsFile,
     home: flags.home ?? besideFile(file.home),
     // A home named by a flag should not be narrowed to the file's one board.
@@ -153,11 +161,6 @@ export function resolveOptions(flags: Flags, env: Environment): Options {
       frameAncestors: file.frame_ancestors?.map((url) => new URL(url).origin) ?? [],
     },
     policy: policyFrom(file, flags),
-    alerts: {
-      // The schema has checked that each has the keys of its type.
-      channels: distinctChannels((file.alerts?.channels ?? []) as Channel[]),
-      deadManUrl: file.alerts?.dead_man_url ?? null,
-      digestAt: file.alerts?.digest_at?.split(':').reduce((minutes, part) => minutes * 60 + Number(part), 0) ?? null,
-    },
+    alerts: alertsFrom(file),
   };
 }

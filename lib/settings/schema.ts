@@ -1,61 +1,69 @@
 import { ALERT_KINDS, WEB_CHANNELS } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
 import { LOG_LEVELS } from '@/lib/log/log';
-import * as z from 'zod';
+import { DEFAULT_THRESHOLDS as usual } from '@/lib/rules/context';
 import { GUARDRAILS, HOLDING_GUARDRAILS } from '@/lib/rules/runs/limits';
+import { DEFAULT_CHAT_TOKENS } from '@/lib/rules/spend/run-cost';
+import * as z from 'zod';
+import { amount, byName, key, oneOf, positive, section, someOf, text, url, whole, yesOrNo } from './values';
 
-const NUMBER_HINT = 'must be a plain number, with no unit or separators';
+export const DEFAULT_HOST = '127.0.0.1';
+export const DEFAULT_PORT = 9120;
 
-/** People quote numbers. */
-const number = (schema: z.ZodNumber): z.ZodType<number> =>
-  z.preprocess(
-    (value) => (typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
-    schema,
-  );
-const amount = number(z.number(NUMBER_HINT).min(0, 'must not be negative'));
-const positive = number(z.number(NUMBER_HINT).positive('must be more than 0'));
-const whole = (least: number): z.ZodType<number> =>
-  number(z.number(NUMBER_HINT).int('must be a whole number').min(least, `must be at least ${least}`));
+const REQUIRED = { unset: 'Required' };
+const CHANNEL_TYPES = [...WEB_CHANNELS, 'hermes'] as const;
+const dollars = positive('dollars');
+const price = amount('dollars per million tokens');
+const seconds = whole(1, 'seconds');
 
-const text = z.string('must be text').trim().min(1, 'must not be empty');
-const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
-const url = z
-  .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true })
-  .refine((value) => !new URL(value).username, 'must not hold a user name or password');
-const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> =>
-  z.preprocess(
-    (value) => (typeof value === 'string' ? value.toLowerCase() : value),
-    z.enum(values, `must be one of ${values.join(', ')}`),
-  );
-const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
-  z.strictObject(shape, 'must be a set of keys');
-
-const portSchema = number(
-  z.number(NUMBER_HINT).int('must be a whole number').min(0).max(65535, 'must be at most 65535'),
-);
 const limits = {
-  run_usd: positive,
-  card_usd: positive,
-  keep: flag,
-  hold: z.preprocess((value) => [value].flat(), z.array(oneOf(HOLDING_GUARDRAILS))),
-  pause: z.preprocess((value) => [value].flat(), z.array(oneOf(GUARDRAILS))),
+  run_usd: key(dollars, 'The most that one run may spend'),
+  card_usd: key(dollars, 'The most that one card may spend over its runs'),
+  pause: key(someOf(GUARDRAILS), `Which guardrails pause work by themselves: ${GUARDRAILS.join(', ')}`),
+  hold: key(someOf(HOLDING_GUARDRAILS), `Which stop the run and hold its card: ${HOLDING_GUARDRAILS.join(', ')}`),
+  keep: key(yesOrNo, 'Keep a run that is working while its heartbeats do not land', { default: false }),
 };
-const budget = { usd: positive, tokens: whole(1), day_usd: positive };
+
+const budget = {
+  usd: key(dollars, 'The most to spend in a month'),
+  tokens: key(whole(1, 'tokens'), 'The most to use in a month'),
+  day_usd: key(dollars, 'The most to spend in a day'),
+};
+
+/** Where the same keys are set for one profile or board. */
+const sameFor = <Shape extends Record<string, z.ZodType>>(shape: Shape, which: string): Shape =>
+  Object.fromEntries(
+    Object.entries(shape).map(([name, own]) => [
+      name,
+      key(
+        own,
+        `For one ${which}: ${own.description?.replace(/^\w/, (first) => first.toLowerCase())}`,
+        which === 'profile' ? { default: null, unset: 'As for all' } : {},
+      ),
+    ]),
+  ) as Shape;
 
 const channel = section({
-  type: oneOf([...WEB_CHANNELS, 'hermes']),
-  url: url.optional(),
-  token: text.optional(),
-  to: text.regex(/^[a-z]/i, 'must be a target of hermes send, such as telegram').optional(),
-  profile: text.regex(/^\w[\w-]*$/, 'must be a profile’s name').optional(),
-  titles: flag.optional(),
-  group: flag.optional(),
-  kinds: z.array(oneOf(ALERT_KINDS), 'must be a list').optional(),
+  type: key(oneOf(CHANNEL_TYPES), `One of ${CHANNEL_TYPES.join(', ')}`, REQUIRED),
+  url: key(url, 'Where to post; for ntfy, the topic’s address').optional(),
+  token: key(text, 'Sent as a bearer token').optional(),
+  to: key(
+    text.regex(/^[a-z]/i, 'must be a target of hermes send, such as telegram'),
+    'For hermes: a target such as telegram or discord:#ops',
+  ).optional(),
+  profile: key(text.regex(/^\w[\w-]*$/, 'must be a profile’s name'), 'For hermes: whose connections to use', {
+    unset: 'The default one',
+  }).optional(),
+  titles: key(yesOrNo, 'For hermes: send card text too', { default: false }).optional(),
+  group: key(yesOrNo, 'Send alerts of one kind as one message', { unset: 'All but webhook' }).optional(),
+  kinds: key(z.array(oneOf(ALERT_KINDS), 'must be a list'), 'A list of the kinds of alert to send', {
+    unset: 'All',
+  }).optional(),
 }).superRefine((given, context) => {
   const isHermes = given.type === 'hermes';
   const needed = isHermes ? 'to' : 'url';
   const foreign = (isHermes ? (['url', 'token'] as const) : (['to', 'profile', 'titles'] as const)).find(
-    (key) => key in given,
+    (name) => name in given,
   );
   if (foreign)
     context.addIssue({ code: 'custom', path: [foreign], message: `does not apply to a ${given.type} channel` });
@@ -63,96 +71,107 @@ const channel = section({
 });
 
 const sender = section({
-  platform: text.regex(/^[\w-]+$/, 'must be a platform of Hermes, such as telegram').toLowerCase(),
-  // YAML rounds a long number, which would then be someone else's id.
-  id: z.preprocess(
-    (value) => (Number.isSafeInteger(value) ? String(value) : value),
-    z.string('must be text: put it in quotes').trim().min(1, 'must not be empty'),
+  platform: key(
+    text.regex(/^[\w-]+$/, 'must be a platform of Hermes, such as telegram').toLowerCase(),
+    'Hermes’s name for the chat, such as telegram',
+    REQUIRED,
   ),
-  name: text.max(60, 'must be at most 60 characters'),
-  role: oneOf(['viewer', 'operator']),
+  id: key(
+    // YAML rounds a long number, which would then be someone else's id.
+    z.preprocess(
+      (value) => (Number.isSafeInteger(value) ? String(value) : value),
+      z.string('must be text: put it in quotes').trim().min(1, 'must not be empty'),
+    ),
+    'The sender’s id there, which /lapsewatch tells them',
+    REQUIRED,
+  ),
+  name: key(text.max(60, 'must be at most 60 characters'), 'Their name in the audit', REQUIRED),
+  role: key(oneOf(['viewer', 'operator']), 'A viewer may ask, and an operator may also act', REQUIRED),
 });
 
 export const settingsSchema = section({
-  home: text,
-  db: text,
-  host: text,
-  port: portSchema,
-  data_dir: text,
-  read_only: flag,
-  log_level: oneOf(LOG_LEVELS),
-  public_url: url.refine(
-    (value) => new URL(value).pathname === '/',
-    'must have no path: give Lapsewatch a host name of its own',
+  home: key(text, 'The Hermes home', { flag: '--home', unset: 'As Hermes finds it' }),
+  db: key(text, 'Watch only this board file', { flag: '--db' }),
+  host: key(text, 'Where to listen; any other needs a token', { flag: '--host', default: DEFAULT_HOST }),
+  port: key(whole(0, null, 65535), 'The port; 0 picks a free one', { flag: '--port', default: DEFAULT_PORT }),
+  data_dir: key(text, 'Where Lapsewatch keeps its own database', { flag: '--data-dir', unset: 'The data folder' }),
+  read_only: key(yesOrNo, 'Never change a board or the settings', { flag: '--read-only', default: false }),
+  log_level: key(oneOf(LOG_LEVELS), `One of ${LOG_LEVELS.join(', ')}`, { flag: '--log-level', default: 'info' }),
+  public_url: key(
+    url.refine((value) => new URL(value).pathname === '/', 'must have no path: give Lapsewatch a host name of its own'),
+    'The proxy’s address, for sign-in and links in alerts',
   ),
-  frame_ancestors: z.array(url, 'must be a list'),
-  time_zone: text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon'),
-  chat_tokens: whole(1),
-  hermes_command: text,
-  previews: flag,
+  frame_ancestors: key(z.array(url, 'must be a list'), 'A list of origins that may frame the pages'),
+  time_zone: key(
+    text.refine(isTimeZone, 'must be a time zone such as Europe/Lisbon'),
+    'For budgets, the digest and “today”',
+    { unset: 'The server’s' },
+  ),
+  chat_tokens: key(whole(1, 'tokens'), 'One chat, until there are enough of your own', {
+    default: DEFAULT_CHAT_TOKENS,
+  }),
+  hermes_command: key(text, 'The hermes program', { unset: 'Found by itself' }),
+  previews: key(yesOrNo, 'Show operators a call’s arguments and the log’s end', { default: true }),
   guardrails: section({
     ...limits,
-    wave_usd: positive,
-    plan_percent: number(z.number(NUMBER_HINT).positive('must be more than 0').max(100, 'must be at most 100')),
-    profiles: z.record(z.string(), section(limits).partial()),
+    wave_usd: key(dollars, 'The most that one wave may spend'),
+    plan_percent: key(positive('percent', 100), 'How much of a subscription’s window may be used'),
+    profiles: byName(section(sameFor(limits, 'profile')).partial()),
   }).partial(),
   thresholds: section({
-    quiet_seconds: whole(1),
-    at_risk_seconds: whole(1),
-    rate_limit_seconds: whole(1),
-    runaway_factor: positive,
-    frozen_seconds: whole(1),
-    wait_seconds: whole(1),
-    long_wait_seconds: whole(1),
-    hung_model_seconds: whole(1),
-    loop_laps: whole(2),
-    loop_replies: whole(2),
-    loop_repeats: whole(2),
-    sure_loop_repeats: whole(1),
-    same_failure_edits: whole(2),
+    quiet_seconds: key(seconds, 'Silence before a run is quiet', { default: usual.quietSeconds }),
+    at_risk_seconds: key(seconds, 'How near a loss must be for a run to be at risk', { default: usual.atRiskSeconds }),
+    rate_limit_seconds: key(seconds, 'How long a rate limit lasts before it is reported', {
+      default: usual.rateLimitSeconds,
+    }),
+    runaway_factor: key(positive('times'), 'How far above its profile’s median tokens a run is named', {
+      default: usual.aboveNormFactor,
+    }),
+    frozen_seconds: key(seconds, 'With no heartbeat or call, before a run is frozen', { default: usual.frozenSeconds }),
+    wait_seconds: key(seconds, 'Before one call is called a wait', { default: usual.waitSeconds }),
+    long_wait_seconds: key(seconds, 'Before a wait is worth watching', { default: usual.longWaitSeconds }),
+    hung_model_seconds: key(seconds, 'Before a wait on the model needs a person', { default: usual.hungModelSeconds }),
+    loop_laps: key(whole(2), 'The least laps of a short cycle that make a loop', { default: usual.loopLaps }),
+    loop_replies: key(whole(2), 'The least replies of any loop', { default: usual.loopReplies }),
+    loop_repeats: key(whole(2), 'Repeats that make any other loop', { default: usual.loopRepeats }),
+    sure_loop_repeats: key(whole(1), 'Repeats before a guardrail may hold a loop', { default: usual.sureLoopRepeats }),
+    same_failure_edits: key(whole(2), 'New edits that meet one failure before a run is watched', {
+      default: usual.sameFailureEdits,
+    }),
   }).partial(),
   dispatcher: section({
-    interval_seconds: positive,
-    stale_timeout_seconds: whole(0),
-    lease_seconds: whole(1),
-    cooldown_seconds: whole(0),
-    crash_grace_seconds: whole(0),
-    failure_limit: whole(1),
-    max_spawn: whole(0),
-    max_in_progress: whole(1),
-    max_in_progress_per_profile: whole(1),
+    interval_seconds: key(positive('seconds'), 'Between ticks', { default: 60 }),
+    stale_timeout_seconds: key(whole(0, 'seconds'), 'The stale sweep; 0 is off', { default: 14400 }),
+    lease_seconds: key(seconds, 'A claim’s lease', { default: 900 }),
+    cooldown_seconds: key(whole(0, 'seconds'), 'After a rate limit', { default: 300 }),
+    crash_grace_seconds: key(whole(0, 'seconds'), 'Before a dead pid counts', { default: 30 }),
+    failure_limit: key(whole(1), 'Failures before a card is blocked', { default: 2 }),
+    max_spawn: key(whole(0), 'The board’s worker cap'),
+    max_in_progress: key(whole(1), 'The overall worker cap', { unset: 'By release' }),
+    max_in_progress_per_profile: key(whole(1), 'Each profile’s worker cap'),
   }).partial(),
-  prices: z.record(
-    z.string(),
+  prices: byName(
     section({
-      input: amount,
-      output: amount,
-      cache_read: amount.optional(),
-      cache_write: amount.optional(),
-      override: flag.optional(),
+      input: key(price, 'For what is sent, where Hermes has no price', REQUIRED),
+      output: key(price, 'For what the model writes', REQUIRED),
+      cache_read: key(price, 'For tokens read from the cache', { unset: 'As input' }).optional(),
+      cache_write: key(price, 'For tokens written to the cache', { unset: 'As input' }).optional(),
+      override: key(yesOrNo, 'Use your price even where Hermes has one', { default: false }).optional(),
     }),
   ),
-  budget: section({ ...budget, boards: z.record(z.string(), section(budget).partial()) }).partial(),
+  budget: section({ ...budget, boards: byName(section(sameFor(budget, 'board')).partial()) }).partial(),
   chat: section({ senders: z.array(sender, 'must be a list, with a dash before each sender') }).partial(),
   alerts: section({
     channels: z.array(channel, 'must be a list, with a dash before each channel'),
-    dead_man_url: url,
-    digest_at: z.coerce
-      .string()
-      .trim()
-      .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day on the 24-hour clock, such as 09:00'),
+    dead_man_url: key(url, 'Pinged every minute while all is well with Lapsewatch'),
+    digest_at: key(
+      z.coerce
+        .string()
+        .trim()
+        .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day on the 24-hour clock, such as 09:00'),
+      'When to send a daily digest, such as 09:00',
+    ),
   }).partial(),
 }).partial();
 
 export type SettingsFile = z.infer<typeof settingsSchema>;
-
-/** The keys that are valid at a path in the file. */
-export function keysAt(path: PropertyKey[]): string[] {
-  type Node = { properties?: Record<string, Node>; items?: Node; additionalProperties?: Node };
-  const root = z.toJSONSchema(settingsSchema, { unrepresentable: 'any' }) as Node;
-  const node = path.reduce<Node | undefined>(
-    (at, key) => at?.properties?.[String(key)] ?? at?.items ?? at?.additionalProperties,
-    root,
-  );
-  return Object.keys(node?.properties ?? {});
-}

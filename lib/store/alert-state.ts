@@ -36,6 +36,11 @@ export class AlertState {
     this.store.run('INSERT OR IGNORE INTO alert_marks VALUES (?, ?, ?)', this.home, key, at);
   }
 
+  /** For something that happens again. */
+  moveMark(key: string, at: number): void {
+    this.store.run('REPLACE INTO alert_marks VALUES (?, ?, ?)', this.home, key, at);
+  }
+
   enqueue(channel: string, message: object, now: number): void {
     const sql = 'INSERT INTO alert_outbox (home, channel, message, due_at) VALUES (?, ?, ?, ?)';
     this.store.run(sql, this.home, channel, JSON.stringify(message), now);

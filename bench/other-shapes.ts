@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchHome } from './boards';
 import { launchToPage, openBrowser } from './browser';
+import { limitPreview } from './limit-preview';
 import type { Recorder } from './record';
 import { backfillOf, cpuPercentDuring, memoryMb, refresh, serve, stallDuring } from './server';
 import { percentile, sample, timedGet } from './timing';
@@ -195,6 +196,7 @@ export async function yearOfRuns(folder: string, record: Recorder): Promise<void
       'A year’s board history: longest stall',
       await stallDuring(server, () => ask(server, '/api/boards/default/history', 365, 'UTC')),
     );
+    await limitPreview(server, record);
     record('Memory at its peak', memoryMb(server, 'VmHWM'), ' MB');
   });
   bench.home.close();

@@ -1,6 +1,7 @@
 import { ALL_ENDINGS } from '@/lib/rules/runs/endings';
 import * as z from 'zod';
 import { NONE } from './runs';
+import { LIMIT_NAMES } from './set-up';
 import { HAD } from './cards';
 import { SCOPES } from './intents';
 import { LIMITS } from './limits';
@@ -75,12 +76,18 @@ export const runsQuery = windowQuery.extend({
   ending: z.enum([NONE, ...ALL_ENDINGS], `must be one of ${ALL_ENDINGS.join(', ')}`).optional(),
   only: z.enum(['lost', 'kept', 'used', 'unknown'], 'must be lost, kept, used or unknown').optional(),
   lead: text.optional(),
+  past: text
+    .regex(new RegExp(`^(${LIMIT_NAMES.join('|')}):\\d+(\\.\\d+)?(e[+-]\\d+)?$`), 'must be a limit and its dollars, such as run_usd:5')
+    .optional(),
   order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
   runs: upTo(8000)
     .regex(/^\d{1,15}(,\d{1,15})*$/, 'must be run ids with commas between them')
     .optional(),
   archived: z.literal('include', 'must be include').optional(),
 });
+
+const usd = z.coerce.number('must be a number').positive('must be more than 0').optional();
+export const previewQuery = z.object({ run_usd: usd, card_usd: usd, wave_usd: usd, day_usd: usd, month_usd: usd });
 
 export const unblockBody = z.object({
   cards: z
@@ -159,6 +166,7 @@ export type SpendQuery = z.infer<typeof spendQuery>;
 export type CardsQuery = z.infer<typeof cardsQuery>;
 export type AuditQuery = z.infer<typeof auditQuery>;
 export type WavesQuery = z.infer<typeof wavesQuery>;
+export type PreviewQuery = z.infer<typeof previewQuery>;
 export type RunsQuery = z.infer<typeof runsQuery>;
 export type UnblockBody = z.infer<typeof unblockBody>;
 export type PauseBody = z.infer<typeof pauseBody>;

@@ -15,6 +15,7 @@ import {
   historyQuery,
   pageQuery,
   pauseBody,
+  previewQuery,
   resumeBody,
   runsQuery,
   searchQuery,
@@ -23,6 +24,7 @@ import {
   wavesQuery,
 } from './inputs';
 import type { Pause, ResumeAnswer } from './pauses';
+import type { Coverage, LimitPreview, Proposal } from './set-up';
 import type { RunList } from './runs';
 import {
   settingsGateBody,
@@ -65,6 +67,9 @@ export interface Answers {
   'GET /api/audit': { entries: AuditEntry[]; nextCursor: number | null };
   'GET /api/cards': { cards: FoundCard[] };
   'GET /api/runs': RunList;
+  'GET /api/limits/preview': LimitPreview;
+  'GET /api/limits/proposal': Proposal;
+  'GET /api/coverage': Coverage;
   'GET /api/waves': WaveList;
   'GET /api/boards/{slug}/waves': WaveList;
   'GET /api/boards/{slug}/waves/{root}': WaveView;
@@ -96,6 +101,7 @@ export const INPUTS = {
   'GET /api/audit': auditQuery,
   'GET /api/cards': searchQuery,
   'GET /api/runs': runsQuery,
+  'GET /api/limits/preview': previewQuery,
   'GET /api/waves': wavesQuery,
   'GET /api/boards/{slug}/waves': pageQuery,
   'GET /api/boards/{slug}/cards/{id}/comments': commentsQuery,

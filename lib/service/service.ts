@@ -7,6 +7,7 @@ import type {
   CardsQuery,
   HistoryQuery,
   PauseBody,
+  PreviewQuery,
   ResumeBody,
   RunsQuery,
   SpendQuery,
@@ -14,6 +15,7 @@ import type {
   WavesQuery,
 } from '@/lib/contract/inputs';
 import type { Pause } from '@/lib/contract/pauses';
+import type { Coverage, LimitPreview, Proposal } from '@/lib/contract/set-up';
 import type { RunList } from '@/lib/contract/runs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
@@ -33,6 +35,8 @@ import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
 import { findCards, listCards, listComments, viewCard } from '@/lib/service/queries/cards';
 import { controlsOf } from '@/lib/service/queries/controls';
+import { coverage } from '@/lib/service/queries/coverage';
+import { previewLimits, proposal } from '@/lib/service/queries/hindsight';
 import { boardHistory } from '@/lib/service/queries/history';
 import { metricsRenderer } from '@/lib/service/queries/metrics';
 import { listRuns } from '@/lib/service/queries/runs';
@@ -152,6 +156,18 @@ export class Service {
 
   runs(query: RunsQuery): Promise<RunList> {
     return listRuns(this.monitor, query);
+  }
+
+  previewLimits(query: PreviewQuery): Promise<LimitPreview> {
+    return previewLimits(this.monitor, query);
+  }
+
+  proposal(): Promise<Proposal> {
+    return proposal(this.monitor);
+  }
+
+  coverage(): Coverage {
+    return coverage(this.monitor);
   }
 
   waves(query: WavesQuery): Promise<WaveList> {

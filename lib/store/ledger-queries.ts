@@ -42,7 +42,7 @@ type PackedRun = [
 const PACKED_COLUMNS = `id, card_id, run_id, title, profile, tenant, started_at, ended_at, ending, counted, exit_code,
   had_worker, is_retry, answered, wave_id, subagents, is_fresh_start, is_repeat, late_tokens`;
 
-function unpackPart(part: PackedPart): UsagePart {
+export function unpackPart(part: PackedPart): UsagePart {
   return {
     model: part[0],
     pricing: part[1],

@@ -10,6 +10,7 @@ import type { StoredBoard } from './boards';
 import { DaySums } from './day-sums';
 import { openIntents } from './intents';
 import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
+import { runCostPages, type RunCost } from './run-costs';
 import { Store } from './store';
 
 const PAGE = 200;
@@ -45,6 +46,10 @@ export class LedgerView {
       after = { at: last.endedAt ?? window.until, key: last.key };
     }
     yield going;
+  }
+
+  runCostPages(window: Window): Generator<RunCost[]> {
+    return runCostPages(this.store, this.board.id, window);
   }
 
   goingRuns(): LedgerRun[] {

@@ -14,6 +14,7 @@ import { ledgersFor, windowOf } from '@/lib/service/lookup';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { isPresent } from '@/lib/util/collections';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { keysPast } from './hindsight';
 
 const USUAL_PAGE = 50;
 
@@ -103,6 +104,7 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   const ledgers = ledgersNamed(monitor, query);
   const window = windowOf(query, now, runIds ? Infinity : 86400);
   const tariff = monitor.tariff();
+  const caught = query.past === undefined ? null : await keysPast(monitor, window, query.past);
 
   const rank = (run: ListedRun): number =>
     query.order === 'dearest' ? (run.spend?.usd ?? -1) : (run.endedAt ?? now + 1);
@@ -119,7 +121,7 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   }));
   for (const { isArchived, pages } of sources) {
     for await (const page of pages) {
-      const found = page.filter((run) => matches(run, query, tariff)).map((run) => partOn(query.model, run));
+      const found = page.filter((run) => (caught?.has(run.key) ?? true) && matches(run, query, tariff)).map((run) => partOn(query.model, run));
       for (const run of found) if (run.hadWorker) tally.add(run);
       const runs = found.map((run) => ({ ...toListed(run, tariff), ...(isArchived && { isArchived }) }));
       total += runs.length;

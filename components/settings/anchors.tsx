@@ -1,0 +1,38 @@
+import type { CoverItem, GapCode } from '@/lib/contract/cover';
+import type { ReactNode } from 'react';
+
+/** Brings a key's field into view and focus, or else the nearest section that holds it. */
+export function reveal(key: string): void {
+  if (!key) return;
+  const target = document.getElementById(key);
+  if (!target) return reveal(key.split('.').slice(0, -1).join('.'));
+  const fold = target.closest('details');
+  if (fold) fold.open = true;
+  const controls = 'input:enabled, select:enabled, button:enabled';
+  const control = target.matches(controls) ? target : target.querySelector<HTMLElement>(controls);
+  (control ?? target).scrollIntoView({ block: 'center' });
+  control?.focus({ preventScroll: true });
+}
+
+/** Following the anchor would add a history entry that Next's router cannot go back to. */
+export function FieldLink({ to, children }: { to: string; children: ReactNode }): ReactNode {
+  return (
+    <a
+      className="link"
+      href={`#${encodeURIComponent(to)}`}
+      onClick={(event) => {
+        event.preventDefault();
+        reveal(to);
+      }}
+    >
+      {children}
+    </a>
+  );
+}
+
+/** The lists of what pauses have no field of their own: each limit has its choice beside it. */
+export function fieldOfGap({ code, key, names }: CoverItem<GapCode>): string {
+  if (code === 'unpriced_model') return `prices.${names?.[0]}`;
+  if (key !== 'guardrails.pause') return key ?? '';
+  return code === 'warns_budget' ? 'budget' : code.replace('warns_', 'guardrails.').replace('plan', 'plan_percent');
+}

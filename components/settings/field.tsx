@@ -42,6 +42,7 @@ function sourceText({ view, shown }: Form, { path, unset, secret }: FieldProps):
   const usual = infoOf(view, path)?.default ?? unset;
   const usualText = typeof usual === 'number' ? number(usual) : usual?.toString();
   if (view.overridden[key]) return `Overridden by ${view.overridden[key]}`;
+  if (value === null) return 'Will be removed';
   if (secret && value === undefined) return `${secret}. Type to replace it.`;
   if (value === undefined && saved === undefined) return usualText ? `Default: ${usualText}` : 'Not set';
   const source = isSame(saved, value) ? 'From the file' : 'Not saved yet';
@@ -107,7 +108,12 @@ export function Field(props: FieldProps): ReactNode {
         </datalist>
       )}
       <p id={`${id}-note`} className={error ? 'text-act text-xs font-medium' : 'note'}>
-        {error ? `This ${error}` : sourceText(form, props)}
+        {error ? `This ${error}` : sourceText(form, props)}{' '}
+        {secret && unset && !form.isLocked && valueAt(form.shown, path) === undefined && (
+          <button type="button" className="link" onClick={() => form.set(path, null)}>
+            Remove it
+          </button>
+        )}
       </p>
     </div>
   );

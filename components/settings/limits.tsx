@@ -3,6 +3,7 @@ import { namesAt, stanceOf, valueAt, type Stance, type Tree } from '@/lib/client
 import type { PreviewQuery } from '@/lib/contract/inputs';
 import { LIMIT_KEYS, LIMIT_NAMES, type LimitName, type LimitPreview } from '@/lib/contract/set-up';
 import { HOLDING_GUARDRAILS, type Guardrail } from '@/lib/rules/runs/limits';
+import { readNumber } from '@/lib/settings/numbers';
 import { unique } from '@/lib/util/collections';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -18,8 +19,12 @@ export const LIMIT_WORDS: Record<LimitName, { label: string; guardrail: Guardrai
 };
 
 export function typedLimits(settings: Tree): PreviewQuery {
-  const typed = LIMIT_NAMES.map((name) => [name, Number(valueAt(settings, LIMIT_KEYS[name].split('.')))] as const);
-  return Object.fromEntries(typed.filter(([, usd]) => usd > 0 && usd < Infinity));
+  const usdAt = (name: LimitName): number | string => {
+    const value = valueAt(settings, LIMIT_KEYS[name].split('.')) ?? '';
+    return typeof value === 'number' ? value : readNumber(String(value), 'dollars', false);
+  };
+  const typed = LIMIT_NAMES.map((name) => [name, usdAt(name)] as const);
+  return Object.fromEntries(typed.filter(([, usd]) => typeof usd === 'number' && usd > 0));
 }
 
 const STANCES: Record<Stance, [option: string, meaning: string]> = {

@@ -8,7 +8,7 @@ const CONFLICT =
   'The settings file changed meanwhile. The page now shows it with your changes on top: check them, and save again.';
 
 export function SaveBar(): ReactNode {
-  const { isChanged, isLocked, saving, errors, discard, view } = useForm();
+  const { isChanged, isLocked, saving, errors, discard } = useForm();
   const { error } = saving;
   const firstWrong = isApiError(error) ? error.fields?.[0]?.path.join('.') : undefined;
   useEffect(() => reveal(firstWrong ?? ''), [error, firstWrong]);
@@ -32,7 +32,7 @@ export function SaveBar(): ReactNode {
             </p>
           ))
         ) : error && firstWrong === undefined ? (
-          <p className="text-act">Not saved. {isConflict(error) && !view.error ? CONFLICT : error.message}</p>
+          <p className="text-act">Not saved. {isConflict(error) ? CONFLICT : error.message}</p>
         ) : (
           'You have changes that are not saved.'
         )}

@@ -63,7 +63,7 @@ export default function SettingsBody({ live }: { live: Live }): ReactNode {
       {isOperator && info.isReadOnly && (
         <Callout tone="watch">Lapsewatch was started read-only, so its settings cannot be changed here.</Callout>
       )}
-      {error && !info.isReadOnly && <Callout tone="unknown">{error.message}</Callout>}
+      {error && <Callout tone="unknown">{error.message}</Callout>}
       {view?.error && (
         <Callout tone="act">
           <strong>The settings file has a mistake.</strong> The last good settings, shown below, stay in force. Nothing

@@ -4,5 +4,6 @@ export const SECTIONS = {
   '/waves': 'Waves',
   '/spend': 'Spend',
   '/audit': 'Audit',
+  '/settings': 'Settings',
   '/wall': 'Wall',
 };

@@ -39,3 +39,8 @@ it('sends a list whole, and keeps a model’s dots in its name', () => {
     prices: { 'gpt-4.1': { input: '2' } },
   });
 });
+
+it('leaves the address that it was not shown, when the last channel goes', () => {
+  const saved = { alerts: { channels: [{ id: 'a', type: 'slack' }] } };
+  expect(patch(saved, [[['alerts', 'channels'], []]])).toEqual({ alerts: { channels: null } });
+});

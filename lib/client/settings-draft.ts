@@ -95,7 +95,9 @@ export const isSame = (a: unknown, b: unknown): boolean =>
 /** Only the keys that differ, with null for those to remove. */
 export function patchOf(saved: Tree, wanted: Tree): Tree {
   const entries = unique([...Object.keys(saved), ...Object.keys(wanted)]).flatMap((key): [string, unknown][] => {
-    const [before, after] = [valueAt(saved, [key]), valueAt(wanted, [key])];
+    const [before, given] = [valueAt(saved, [key]), valueAt(wanted, [key])];
+    // The alerts may hold a secret that we were not shown, so they never go whole.
+    const after = given ?? (key === 'alerts' && isTree(before) ? {} : given);
     if (!isTree(before) || !isTree(after)) return isSame(before, after) ? [] : [[key, after ?? null]];
     const inner = patchOf(before, after);
     return Object.keys(inner).length > 0 ? [[key, inner]] : [];

@@ -58,7 +58,7 @@ export function useTestSend(): Sender<{ ok: boolean; error: string | null }, str
   });
 }
 
-export const isConflict = (error: Error | null): boolean => isApiError(error) && error.status === 409;
+export const isConflict = (error: Error | null): boolean => isApiError(error) && error.code === 'settings_changed';
 
 type Patch = { settings: Tree; version: string };
 

@@ -2,6 +2,9 @@ export const boardPath = (slug: string): string => `/boards/${encodeURIComponent
 export const cardPath = (slug: string, cardId: string): string =>
   `${boardPath(slug)}/cards/${encodeURIComponent(cardId)}`;
 
+/** The field of one settings key. */
+export const settingPath = (key: string): string => `/settings#${encodeURIComponent(key)}`;
+
 export const wavePath = (slug: string, root: string): string => `${boardPath(slug)}/waves/${encodeURIComponent(root)}`;
 
 /** A path with its query. Empty values are left out, and a list repeats its key. */

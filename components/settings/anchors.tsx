@@ -1,4 +1,3 @@
-import type { CoverItem, GapCode } from '@/lib/contract/cover';
 import type { ReactNode } from 'react';
 
 /** Brings a key's field into view and focus, or else the nearest section that holds it. */
@@ -28,11 +27,4 @@ export function FieldLink({ to, children }: { to: string; children: ReactNode })
       {children}
     </a>
   );
-}
-
-/** The lists of what pauses have no field of their own: each limit has its choice beside it. */
-export function fieldOfGap({ code, key, names }: CoverItem<GapCode>): string {
-  if (code === 'unpriced_model') return `prices.${names?.[0]}`;
-  if (key !== 'guardrails.pause') return key ?? '';
-  return code === 'warns_budget' ? 'budget' : code.replace('warns_', 'guardrails.').replace('plan', 'plan_percent');
 }

@@ -4,12 +4,13 @@ import { Ago } from '@/components/ui/time';
 import type { Live } from '@/lib/client/live';
 import { useCoverage, useInstallGate } from '@/lib/client/settings';
 import type { CoverItem, GapCode } from '@/lib/contract/cover';
+import { fieldOfGap } from '@/lib/contract/set-up';
 import type { SettingsView } from '@/lib/contract/settings';
 import type { Verdict } from '@/lib/rules/verdict/verdict';
 import { plural } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import { useState, type ReactNode } from 'react';
-import { FieldLink, fieldOfGap } from './anchors';
+import { FieldLink } from './anchors';
 import { ProposalDialog } from './proposal-dialog';
 
 function Line({ tone, children }: { tone: Verdict; children: ReactNode }): ReactNode {

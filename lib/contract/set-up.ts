@@ -1,5 +1,6 @@
 // What the settings page asks besides the settings: what a limit would have done, which limits fit, and who is covered.
 import type { Window } from '@/lib/rules/spend/calendar';
+import type { CoverItem, GapCode } from './cover';
 
 export const LIMIT_NAMES = ['run_usd', 'card_usd', 'wave_usd', 'day_usd', 'month_usd'] as const;
 export type LimitName = (typeof LIMIT_NAMES)[number];
@@ -49,4 +50,11 @@ export interface Proposal {
 
 export interface Coverage {
   gates: { profile: string; state: 'current' | 'outdated' | 'missing' }[];
+}
+
+/** The lists of what pauses have no field of their own: each limit has its choice beside it. */
+export function fieldOfGap({ code, key, names }: CoverItem<GapCode>): string {
+  if (code === 'unpriced_model') return `prices.${names?.[0]}`;
+  if (key !== 'guardrails.pause') return key ?? '';
+  return code === 'warns_budget' ? 'budget' : code.replace('warns_', 'guardrails.').replace('plan', 'plan_percent');
 }

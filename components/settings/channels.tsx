@@ -40,7 +40,13 @@ export function Channels(): ReactNode {
     const isTested = id !== undefined && test.variables === id;
     const failure = isTested && (test.error?.message ?? test.data?.error);
     return (
-      <div key={index} id={`alerts.channels.${index}`} role="group" aria-label={`Channel ${index + 1}`} className="grid gap-2">
+      <div
+        key={index}
+        id={`alerts.channels.${index}`}
+        role="group"
+        aria-label={`Channel ${index + 1}`}
+        className="grid gap-2"
+      >
         <h3 className="font-semibold">
           {TYPES[type].name}
           {kinds && <span className="text-muted font-normal"> · only {kinds.join(', ')}</span>}
@@ -76,7 +82,9 @@ export function Channels(): ReactNode {
           </Row>
         )}
         <div className="flex flex-wrap items-center gap-2">
-          <FormButton onClick={() => sendTest(index, id)}>{isChanged ? 'Save and send a test' : 'Send a test'}</FormButton>
+          <FormButton onClick={() => sendTest(index, id)}>
+            {isChanged ? 'Save and send a test' : 'Send a test'}
+          </FormButton>
           <FormButton label={`Remove ${of}`} onClick={() => set(CHANNELS, channels.toSpliced(index, 1))}>
             Remove
           </FormButton>

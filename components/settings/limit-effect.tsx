@@ -61,7 +61,8 @@ export function LimitEffect({ name, preview }: { name: LimitName; preview: Limit
 export function blindSpots({ runs, unmeasuredRuns, unpricedRuns, isPartial }: LimitPreview): string {
   return [
     runs === 0 && 'No run has ended in the last 30 days, so there is nothing to try a limit on.',
-    unmeasuredRuns > 0 && `${number(unmeasuredRuns)} of the last 30 days’ ${plural(runs, 'run')} could not be measured.`,
+    unmeasuredRuns > 0 &&
+      `${number(unmeasuredRuns)} of the last 30 days’ ${plural(runs, 'run')} could not be measured.`,
     unpricedRuns > 0 && `${plural(unpricedRuns, 'run')} used a model with no price.`,
     unmeasuredRuns + unpricedRuns > 0 && 'No limit in dollars counts that spend.',
     isPartial && 'Some of the history has not been read yet.',

@@ -127,7 +127,13 @@ export function Limits({ preview: { data, error }, boards, profiles }: LimitsPro
                   <Name>{name}</Name>
                   {Object.entries({ day_usd: 'Dollars a day', usd: 'Dollars a month', tokens: 'Tokens a month' }).map(
                     ([key, label]) => (
-                      <Field key={key} path={['budget', 'boards', slug, key]} label={label} of={name} unset="no limit" />
+                      <Field
+                        key={key}
+                        path={['budget', 'boards', slug, key]}
+                        label={label}
+                        of={name}
+                        unset="no limit"
+                      />
                     ),
                   )}
                 </Row>

@@ -28,7 +28,9 @@ function patchFor(saved: Tree, limits: ProposedLimit[]): Tree {
 const linesOf = (patch: Tree): string[] =>
   Object.entries(patch).flatMap(([section, keys]) => [
     `${section}:`,
-    ...Object.entries(keys as Tree).map(([key, value]) => `  ${key}: ${Array.isArray(value) ? `[${value.join(', ')}]` : value}`),
+    ...Object.entries(keys as Tree).map(
+      ([key, value]) => `  ${key}: ${Array.isArray(value) ? `[${value.join(', ')}]` : value}`,
+    ),
   ]);
 
 interface ProposalProps extends Closable {
@@ -66,7 +68,9 @@ export function ProposalDialog({ view: latest, ungated, installGate, onClose }: 
                   return (
                     <li key={limit.name}>
                       {LIMIT_WORDS[limit.name].label} <strong>{dollars(own ?? limit.usd)}</strong>{' '}
-                      <Tag>{own ? 'Yours, kept' : limit.basis === 'history' ? 'From your history' : 'Starting value'}</Tag>
+                      <Tag>
+                        {own ? 'Yours, kept' : limit.basis === 'history' ? 'From your history' : 'Starting value'}
+                      </Tag>
                       <p className="note">{own ? `Lapsewatch would propose ${dollars(limit.usd)}.` : limit.reason}</p>
                     </li>
                   );
@@ -79,14 +83,17 @@ export function ProposalDialog({ view: latest, ungated, installGate, onClose }: 
               <Evidence lines={lines} />
               {ungated.length > 0 && (
                 <p>
-                  The gate, a Hermes plugin that lets a worker wait, will be copied into {ungated.join(', ')} and enabled
-                  in each one’s <code className="text-xs">config.yaml</code>. Runs that start after that have it.
+                  The gate, a Hermes plugin that lets a worker wait, will be copied into {ungated.join(', ')} and
+                  enabled in each one’s <code className="text-xs">config.yaml</code>. Runs that start after that have
+                  it.
                 </p>
               )}
               {saving.error && (
                 <Callout tone="act">
                   Nothing was saved or installed.{' '}
-                  {isConflict(saving.error) ? 'The settings file changed meanwhile: check this again.' : saving.error.message}
+                  {isConflict(saving.error)
+                    ? 'The settings file changed meanwhile: check this again.'
+                    : saving.error.message}
                 </Callout>
               )}
               <NameField />

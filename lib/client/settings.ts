@@ -25,7 +25,12 @@ export const useCoverage = (): UseQueryResult<Coverage> =>
 
 /** It stands still while it is shown, so that what is confirmed is what was read. */
 export const useProposal = (): UseQueryResult<Proposal> =>
-  useQuery({ queryKey: ['proposal'], queryFn: () => call('GET /api/limits/proposal', {}), gcTime: 0, staleTime: Infinity });
+  useQuery({
+    queryKey: ['proposal'],
+    queryFn: () => call('GET /api/limits/proposal', {}),
+    gcTime: 0,
+    staleTime: Infinity,
+  });
 
 export function usePreview(limits: PreviewQuery): UseQueryResult<LimitPreview> {
   const typed = JSON.stringify(limits);

@@ -77,7 +77,10 @@ export const runsQuery = windowQuery.extend({
   only: z.enum(['lost', 'kept', 'used', 'unknown'], 'must be lost, kept, used or unknown').optional(),
   lead: text.optional(),
   past: text
-    .regex(new RegExp(`^(${LIMIT_NAMES.join('|')}):\\d+(\\.\\d+)?(e[+-]\\d+)?$`), 'must be a limit and its dollars, such as run_usd:5')
+    .regex(
+      new RegExp(`^(${LIMIT_NAMES.join('|')}):\\d+(\\.\\d+)?(e[+-]\\d+)?$`),
+      'must be a limit and its dollars, such as run_usd:5',
+    )
     .optional(),
   order: z.enum(['newest', 'dearest'], 'must be newest or dearest').optional(),
   runs: upTo(8000)

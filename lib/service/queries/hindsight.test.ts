@@ -43,7 +43,8 @@ it('counts what a card had cost before the 30 days', async () => {
 it('adds up a wave’s cards, and leaves lone cards out', async () => {
   const w = world();
   const root = finish(w, 5 * HOUR, 4).id;
-  for (const { id } of [lose(w, 3 * HOUR, 4), finish(w, HOUR, 4)]) w.board.insert('task_links', { parent_id: root, child_id: id });
+  for (const { id } of [lose(w, 3 * HOUR, 4), finish(w, HOUR, 4)])
+    w.board.insert('task_links', { parent_id: root, child_id: id });
   lose(w, HOUR, 30);
   w.look();
   expect(await effect(w, 'wave_usd', 6)).toEqual([1, 2, 1]);

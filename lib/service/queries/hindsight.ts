@@ -107,11 +107,7 @@ export async function previewLimits(monitor: Boards, query: PreviewQuery): Promi
 }
 
 /** The keys of the runs behind a preview. */
-export async function keysPast(
-  monitor: Boards,
-  window: Window,
-  past: string,
-): Promise<Set<number>> {
+export async function keysPast(monitor: Boards, window: Window, past: string): Promise<Set<number>> {
   const [name, usd] = past.split(':') as [LimitName, string];
   const replay = replayOf(monitor, await readHistory(monitor, monitor.ledgers, window), name);
   return new Set([...runsPast(replay, name, Number(usd)).keys()].map(({ key }) => key));

@@ -121,7 +121,9 @@ export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunLi
   }));
   for (const { isArchived, pages } of sources) {
     for await (const page of pages) {
-      const found = page.filter((run) => (caught?.has(run.key) ?? true) && matches(run, query, tariff)).map((run) => partOn(query.model, run));
+      const found = page
+        .filter((run) => (caught?.has(run.key) ?? true) && matches(run, query, tariff))
+        .map((run) => partOn(query.model, run));
       for (const run of found) if (run.hadWorker) tally.add(run);
       const runs = found.map((run) => ({ ...toListed(run, tariff), ...(isArchived && { isArchived }) }));
       total += runs.length;

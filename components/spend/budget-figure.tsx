@@ -1,4 +1,5 @@
 import { Figure } from '@/components/ui/panel';
+import { SettingLink } from '@/components/ui/setting-link';
 import { dateAndTime, shortDate } from '@/lib/client/dates';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import { budgetAmount } from '@/lib/rules/spend/wording';
@@ -28,6 +29,7 @@ function outlookOf({
 export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boardName: string | null }): ReactNode {
   const { unit, limit, spent, share, projectedRange, crossesAt, isLowerBound, period, carriedOver } = budget;
   const amount = (value: number): string => budgetAmount(unit, value);
+  const key = `budget.${budget.board === null ? '' : `boards.${budget.board}.`}${period === 'day' ? 'day_' : ''}${unit}`;
   const value = (
     <>
       {spent === null ? 'unknown' : `${isLowerBound ? '≥ ' : ''}${amount(spent)}`}{' '}
@@ -55,7 +57,8 @@ export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boar
           <b className="text-ink font-semibold">{outlookOf(budget)}</b>
           {carriedOver > 0 && ` It leaves out ${amount(carriedOver)} that runs had spent before the ${period} began.`}
         </>
-      )}
+      )}{' '}
+      <SettingLink to={key}>Change</SettingLink>
     </Figure>
   );
 }

@@ -1,4 +1,5 @@
 import { Figure } from '@/components/ui/panel';
+import { SettingLink } from '@/components/ui/setting-link';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Trends } from '@/lib/rules/spend/trend';
 import { costText, coverageText, lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
@@ -51,7 +52,7 @@ export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slu
       <div className={clsx('grid min-w-0 content-start gap-3', budgets.length > 0 && 'max-lg:col-span-2')}>
         {budgets.length === 0 && (
           <Figure label="Monthly budget" value="none set">
-            Add <code>budget: {'{ usd: 500 }'}</code> to the settings
+            <SettingLink to="budget.usd">Set a budget</SettingLink>
           </Figure>
         )}
         {budgets.map((budget) => (
@@ -66,7 +67,7 @@ export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slu
   );
 }
 
-export function Provenance({ report: { total, unattributed, timeZone } }: { report: SpendReport }): ReactNode {
+export function Provenance({ report: { total, unattributed, timeZone, byModel } }: { report: SpendReport }): ReactNode {
   const { billed, yourPrices } = total.usdBySource;
   const sentences = [
     total.measuredRuns < total.runs &&
@@ -75,11 +76,18 @@ export function Provenance({ report: { total, unattributed, timeZone } }: { repo
     billed > 0 && `${dollars(billed)} of them were billed.`,
     yourPrices > 0 && `${dollars(yourPrices)} come from your own prices.`,
     total.includedTokens > 0 && `${tokens(total.includedTokens)} tokens are included in a plan.`,
-    total.unpricedTokens > 0 &&
-      `${tokens(total.unpricedTokens)} tokens are unpriced, so “≥” marks a lower bound; the prices setting can fill them in.`,
+    total.unpricedTokens > 0 && `${tokens(total.unpricedTokens)} tokens are unpriced, so “≥” marks a lower bound.`,
     unattributed.runs > 0 &&
       `Left out: ${plural(unattributed.runs, 'worker session')} of this home that no run accounts for (${costText(unattributed)}).`,
     `A run counts on the day it ended, in ${timeZone}.`,
   ];
-  return <p className="note">{sentences.filter(Boolean).join(' ')}</p>;
+  const unpriced = byModel.find(({ pricing }) => pricing === 'unpriced')?.name;
+  return (
+    <p className="note">
+      {sentences.filter(Boolean).join(' ')}{' '}
+      {total.unpricedTokens > 0 && (
+        <SettingLink to={unpriced ? `prices.${unpriced}` : 'prices'}>Set a price</SettingLink>
+      )}
+    </p>
+  );
 }

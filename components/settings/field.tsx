@@ -51,7 +51,7 @@ function sourceText({ view, shown }: Form, { path, unset, secret }: FieldProps):
 
 /** One key, with where its value comes from and what is wrong with it. The key is its anchor. */
 export function Field(props: FieldProps): ReactNode {
-  const { path, label, of, placeholder, secret, options, suggestions, isWide } = props;
+  const { path, label, of, unset, placeholder, secret, options, suggestions, isWide } = props;
   const form = useForm();
   const id = useId();
   const key = path.join('.');

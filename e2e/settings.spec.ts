@@ -25,7 +25,8 @@ test('from no settings file to limits in force, the gate and an alert that arriv
   expect([file.startsWith(site.folder), existsSync(file)]).toEqual([true, false]);
 
   await page.goto(url);
-  await page.getByRole('navigation').getByRole('link', { name: 'Settings' }).click();
+  await panel(page, 'Tonight').getByRole('link', { name: 'Change this' }).click();
+  await expect(page.getByLabel('A day may cost')).toBeFocused();
   await expect(tonight(page)).toContainText(/No\. Nothing stops spending.*Nobody is told.*in 0 of 4 profiles/);
   await expectAccessible(page);
   await button(page, 'Propose limits').click();

@@ -1,4 +1,6 @@
+import { SettingLink } from '@/components/ui/setting-link';
 import { remember, useRemembered } from '@/lib/client/remembered';
+import { fieldOfGap } from '@/lib/contract/set-up';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
 import { Moon } from 'lucide-react';
@@ -21,9 +23,9 @@ export default function Tonight({ snapshots }: { snapshots: Snapshot[] }): React
         <Moon size={14} /> Tonight
       </b>
       <ul className="grid min-w-0 flex-1 basis-56 gap-1 py-1.5 wrap-anywhere">
-        {gaps.slice(0, isOpen ? undefined : 1).map(({ text, key, command }) => (
-          <li key={text}>
-            {text} {command ? 'Run' : 'Setting:'} <code className="text-ink text-xs">{command ?? key}</code>
+        {gaps.slice(0, isOpen ? undefined : 1).map((gap) => (
+          <li key={gap.text}>
+            {gap.text} <SettingLink to={fieldOfGap(gap)}>Change this</SettingLink>
           </li>
         ))}
       </ul>

@@ -69,7 +69,9 @@ export function Field(props: FieldProps): ReactNode {
     onChange: ({ target }: { target: { value: string } }) => form.isLocked || form.set(path, target.value),
   };
   return (
-    <div className={clsx('grid min-w-0 content-start gap-1', isWide ? 'grow basis-64' : 'w-36 sm:w-44')}>
+    <div
+      className={clsx('grid min-w-0 content-start gap-1', isWide ? 'grow basis-64' : 'w-[calc(50%-0.5rem)] sm:w-44')}
+    >
       <label htmlFor={key} className="font-medium">
         {label}
       </label>

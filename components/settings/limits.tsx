@@ -38,7 +38,7 @@ function Then({ guardrail, label, of }: { guardrail: Guardrail; label: string; o
   const stance = stanceOf(view.settings, draft, guardrail);
   const canHold = HOLDING_GUARDRAILS.some((holding) => holding === guardrail);
   return (
-    <label className="grid w-36 content-start gap-1 sm:w-44">
+    <label className="grid w-[calc(50%-0.5rem)] content-start gap-1 sm:w-44">
       <span className="font-medium">{label}</span>
       <select
         aria-label={`${label}, ${of}`}

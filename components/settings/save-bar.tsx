@@ -22,7 +22,7 @@ export function SaveBar(): ReactNode {
   if (!isChanged && !saving.isSuccess) return null;
   return (
     <div className="bg-surface border-edge sticky bottom-2 z-10 flex flex-wrap items-center gap-2 rounded-lg border px-4 py-2 shadow-lg">
-      <div role="status" className="min-w-0 grow basis-40 wrap-anywhere">
+      <div role="status" className="min-w-0 grow basis-28 wrap-anywhere">
         {!isChanged ? (
           'Saved, and in force.'
         ) : errors.size > 0 ? (

@@ -46,7 +46,10 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
             <Activity size={18} className="text-accent" />
             Lapsewatch
           </span>
-          <nav aria-label="Sections" className="flex max-sm:order-last max-sm:w-full max-sm:justify-between">
+          <nav
+            aria-label="Sections"
+            className="flex max-sm:order-last max-sm:w-full max-sm:justify-between max-sm:overflow-x-auto max-sm:text-[13px]"
+          >
             {Object.entries(SECTIONS).map(([href, name]) => (
               <Link
                 key={href}

@@ -41,7 +41,7 @@ export function proposeLimits(replayOf: (name: ProposedLimit['name']) => Replay,
     const own = usual === undefined ? starter : roundUp(usual * HEADROOM);
     const reason =
       usual === undefined
-        ? `A starting value: it takes ${plural(enough, noun)} with a price to go by, and there ${costs.length === 1 ? 'is' : 'are'} ${costs.length}.`
+        ? `Too little history: ${costs.length} of the ${enough} priced ${noun}s that it takes.`
         : `95% of your ${plural(costs.length, noun)} cost ${dollars(usual)} or less. This is twice that, rounded up.`;
     const smaller = proposed.findLast((limit) => limit.name !== 'wave_usd')?.usd ?? 0;
     const room = name === 'day_usd' ? roundUp(todayUsd * HEADROOM) : 0;

@@ -6,13 +6,19 @@ import { noCircles } from './scripts/no-circles.js';
 const TESTS = ['**/*.test.ts', 'test/**', 'e2e/**'];
 const lib = (...names) => names.map((name) => `@/lib/${name}/*`);
 const SQLITE = ['better-sqlite3', '\\#sqlite'];
-const ABOVE_THE_MONITOR = [...lib('control', 'service', 'alerts', 'api', 'cli', 'client', 'demo'), '@/components/*'];
-const SERVER_ONLY = [...lib('hermes', 'store', 'monitor', 'control', 'service', 'alerts', 'api', 'cli'), ...SQLITE];
+const ABOVE_THE_MONITOR = [
+  ...lib('control', 'service', 'alerts', 'chat', 'api', 'cli', 'client', 'demo'),
+  '@/components/*',
+];
+const SERVER_ONLY = [
+  ...lib('hermes', 'store', 'monitor', 'control', 'service', 'alerts', 'chat', 'api', 'cli'),
+  ...SQLITE,
+];
 const PURE = [...SERVER_ONLY, '!@/lib/hermes/pure', 'node:*', '@/lib/log/*'];
 const BOARD_WRITES = '@/lib/hermes/write/*';
 /** Above the monitor, a board is reached through its handle alone. */
 const MONITOR_INSIDES = ['@/lib/monitor/*', '!@/lib/monitor/handle', '!@/lib/monitor/clock', '!@/lib/monitor/patience'];
-const OUTWARD = [...lib('api', 'cli', 'client', 'demo'), '@/components/*', ...SQLITE];
+const OUTWARD = [...lib('chat', 'api', 'cli', 'client', 'demo'), '@/components/*', ...SQLITE];
 
 /** Data flows one way. `code` may be named in a type but not run; `anything` may not even be named. */
 function boundary(files, { code = [], anything = [] }) {
@@ -59,6 +65,7 @@ export default defineConfig(
     anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('alerts', 'service/commands'), BOARD_WRITES],
   }),
   boundary(['lib/alerts/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, ...lib('service'), BOARD_WRITES] }),
+  boundary(['lib/chat/**'], { anything: [...OUTWARD, ...MONITOR_INSIDES, BOARD_WRITES, '!@/lib/hermes/write/chat'] }),
   boundary(['lib/api/**'], { code: lib('service'), anything: lib('hermes', 'monitor', 'alerts', 'cli', 'client') }),
   boundary(['app/**'], { anything: [...SERVER_ONLY, '!@/lib/api/*'] }),
   boundary(['components/**', 'lib/client/**'], {

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from . import gate
+from . import chat, gate
 
 
 def register(ctx: Any) -> None:
     gate.register(ctx)
+    chat.register(ctx)

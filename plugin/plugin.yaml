@@ -1,3 +1,3 @@
 name: lapsewatch
 version: '1'
-description: Makes a Kanban worker wait before its next model call while Lapsewatch has paused it.
+description: Makes a Kanban worker wait while Lapsewatch has paused it, and adds /lapsewatch to chats.

@@ -21,6 +21,14 @@ export type AlertKind = (typeof ALERT_KINDS)[number];
 /** How many cards a message names before it counts the rest. */
 export const NAMED_CARDS = 3;
 
+/** What to send after `/lapsewatch` in a chat. */
+export interface ChatReply {
+  verb: 'pause' | 'resume' | 'keep' | 'hold' | 'unblock';
+  code: string;
+  /** Where it is about one card. */
+  cardId: string | null;
+}
+
 /** As a webhook gets it. */
 export interface Alert {
   /** The same on every retry, so that a receiver can drop a repeat. */
@@ -41,6 +49,7 @@ export interface Alert {
   isLosing?: boolean;
   /** How many alerts it stands for, if more than one. */
   count?: number;
+  replies?: ChatReply[];
 }
 
 export type Outcome = 'lost' | 'stopped' | 'finished' | 'ended' | 'recovered';

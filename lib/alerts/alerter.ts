@@ -15,6 +15,7 @@ import { budgetWording, draftsOf, lossWording, type Draft } from './drafts';
 import { advance, GAP_SECONDS, SETTLE_SECONDS, type OpenIncident } from './incident';
 import { Outbox } from './outbox';
 import { ends, eventWording } from './pause-words';
+import { repliesTo, replyFor } from './replies';
 import type { Wording } from './wording';
 
 /** A run can reach the ledger some time after it ended, and an action be done some time after it was asked for. */
@@ -100,7 +101,9 @@ export class Alerter {
     if (JSON.stringify(incident) === JSON.stringify(known)) return null;
     return () => {
       this.state.saveIncident(key, incident);
-      if (news) this.announce({ ...subjectOf(key, incident), state: 'firing' }, news);
+      if (!news) return;
+      const replies = repliesTo(this.monitor, draft.source, news.facts?.cardIds);
+      this.announce({ ...subjectOf(key, incident), state: 'firing', ...(replies.length > 0 && { replies }) }, news);
     };
   }
 
@@ -163,7 +166,8 @@ export class Alerter {
         return (): void => {
           if (!isTold && this.state.markedAt(key) === undefined) {
             const kind = action === 'keep' ? 'guardrail' : 'pause';
-            this.announce({ incident: key, kind, state: 'event', board: cardId ? board.slug : null }, wording);
+            const replies = action === 'pause' && id ? [replyFor(this.monitor, 'resume', { pauseId: id })] : undefined;
+            this.announce({ incident: key, kind, state: 'event', board: cardId ? board.slug : null, replies }, wording);
           }
           this.state.mark(key, now);
         };
@@ -214,7 +218,7 @@ export class Alerter {
   }
 
   private announce(
-    about: Pick<Alert, 'incident' | 'incidentId' | 'kind' | 'state' | 'board'>,
+    about: Pick<Alert, 'incident' | 'incidentId' | 'kind' | 'state' | 'board' | 'replies'>,
     { path, facts, title, text, isLosing }: Wording,
     unlessTaking?: AlertKind,
   ): void {

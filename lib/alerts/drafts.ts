@@ -24,6 +24,7 @@ import { named, utcTime, type Wording } from './wording';
 /** An incident as it stands now. */
 export interface Draft extends Wording {
   kind: AlertKind;
+  source: Incident;
   /** The title of its recovery message. */
   recovered: string;
   boards: string[];
@@ -191,6 +192,7 @@ function draftOf(incident: Incident, places: Places): Draft | null {
   const run = card && state.snapshot.running.find(({ id, runId }) => key.endsWith(`:${id}:${runId}`));
   return {
     kind,
+    source: incident,
     boards: places.map((place) => place.slug),
     isAcknowledged: Boolean(acknowledged),
     isLosing: kind === 'runaway' || kind === 'at_risk',

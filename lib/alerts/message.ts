@@ -98,6 +98,7 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
 
   const board = alerts.every((alert) => alert.board === first.board) ? first.board : null;
   const path = board === null ? '/' : withQuery(boardPath(board), { had: first.kind === 'lost' ? 'lost' : null });
+  const replies = alerts.flatMap((alert) => alert.replies ?? []);
   const id = createHash('sha256')
     .update(raised.map((alert) => alert.id).join())
     .digest('hex')
@@ -111,5 +112,6 @@ export function messageFor(raised: [RaisedAlert, ...RaisedAlert[]], now: number,
     cardId: null,
     url: new URL(path, first.url).href,
     count: alerts.length,
+    replies: replies.length > 0 ? replies.slice(0, NAMED_CARDS) : undefined,
   };
 }

@@ -6,7 +6,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { userInfo } from 'node:os';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Keyring } from './keyring';
-import { checkHost, checkWrite, isLoopback, securityHeaders, type AccessOptions } from './request-checks';
+import { checkHost, checkWrite, securityHeaders, type AccessOptions } from './request-checks';
+import { isLoopback } from '@/lib/util/loopback';
 import { encodeViewer, VIEWER_HEADER } from './viewer';
 
 const FAILURES_A_MINUTE = 10;

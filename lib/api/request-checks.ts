@@ -1,5 +1,6 @@
 import { ApiError, tooLarge } from '@/lib/contract/errors';
 import { LIMITS } from '@/lib/contract/limits';
+import { isLoopback } from '@/lib/util/loopback';
 import type { IncomingMessage } from 'node:http';
 
 export interface AccessOptions {
@@ -10,10 +11,6 @@ export interface AccessOptions {
 
 /** Only under `npm run dev`. */
 export const IS_DEVELOPMENT = process.env.NODE_ENV === 'development';
-
-export function isLoopback(host: string): boolean {
-  return /^(?:localhost|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i.test(host);
-}
 
 const urlOf = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
 

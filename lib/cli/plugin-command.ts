@@ -11,7 +11,8 @@ const WORDS = {
   install: {
     changed: 'installed',
     same: 'already up to date',
-    after: 'Workers that start from now on have the gate. No restart is needed. To check: lapsewatch doctor',
+    after:
+      'Workers that start from now on have the gate. No restart is needed, except once of the gateway for /lapsewatch in chats. To check: lapsewatch doctor',
   },
   uninstall: {
     changed: 'removed',

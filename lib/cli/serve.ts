@@ -3,8 +3,10 @@ import { courierFor } from '@/lib/alerts/courier';
 import { startAlerts, type RunningAlerts } from '@/lib/alerts/start';
 import { AccessGuard } from '@/lib/api/guard';
 import { Keyring } from '@/lib/api/keyring';
-import { IS_DEVELOPMENT, isLoopback } from '@/lib/api/request-checks';
+import { IS_DEVELOPMENT } from '@/lib/api/request-checks';
+import { isLoopback } from '@/lib/util/loopback';
 import { provideService } from '@/lib/api/runtime';
+import { startChat } from '@/lib/chat/start';
 import { Control } from '@/lib/control/control';
 import { ledgerHome, resolveHome } from '@/lib/hermes/host/home';
 import { endAbandonedCommands } from '@/lib/hermes/write/hands';
@@ -134,6 +136,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   await next;
   monitor.start();
   control.start();
+  if (alerts) startChat({ monitor, reconciler: control.reconciler, channels: () => settings.alerts.channels });
   if (!isDemo && options.now === undefined) {
     const asker = planAsker(hermesHostOf(options));
     const ask = (): void => void monitor.planWatcher.ask(asker).catch((error) => logFailure(error, { part: 'plans' }));

@@ -194,6 +194,11 @@ export const MIGRATIONS = [
     PRIMARY KEY (run, day_since)
   ) WITHOUT ROWID;
 
+  -- What each short code in an alert stands for. None is ever removed, so that none is given out twice.
+  CREATE TABLE chat_codes (
+    home TEXT NOT NULL, code TEXT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (home, code), UNIQUE (home, subject)
+  );
+
   -- The settings that the latest gateway of each Hermes folder read as it started.
   CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
   `,

@@ -45,6 +45,7 @@ export async function realGateway(site, modelUrl, more = {}) {
   const kanban = async (...args) =>
     (await promisify(execFile)(join(bin, 'hermes'), ['kanban', ...args], { env })).stdout;
   await kanban('init');
+  await more.beforeStart?.();
   const start = () => spawn(join(bin, 'hermes'), ['gateway', 'run'], { env, stdio: 'ignore' });
   let gateway = start();
   const board = new SimFile(join(root, 'kanban.db'), '', 'wal');

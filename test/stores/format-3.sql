@@ -41,6 +41,9 @@ CREATE TABLE card_events (
   ) WITHOUT ROWID;
 INSERT INTO "card_events" VALUES(1,'block',1799999100,'t_afb0640d',13,'Stopped by a key');
 INSERT INTO "card_events" VALUES(1,'unblock',1800000000,'t_afb0640d',15,'Stopped by a key');
+CREATE TABLE chat_codes (
+    home TEXT NOT NULL, code TEXT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (home, code), UNIQUE (home, subject)
+  );
 CREATE TABLE counters (
     board_id INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (board_id, name)
   ) WITHOUT ROWID;
@@ -51,10 +54,6 @@ CREATE TABLE day_sums (
     board_id INTEGER NOT NULL, day INTEGER NOT NULL, basis TEXT NOT NULL, totals TEXT NOT NULL, details TEXT NOT NULL,
     PRIMARY KEY (board_id, day)
   );
-CREATE TABLE run_totals (
-    run INTEGER NOT NULL, day_since INTEGER NOT NULL, at INTEGER NOT NULL, tokens INTEGER NOT NULL, usd REAL NOT NULL,
-    PRIMARY KEY (run, day_since)
-  ) WITHOUT ROWID;
 CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE intents (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, scope TEXT NOT NULL, target TEXT NOT NULL,
@@ -69,6 +68,10 @@ INSERT INTO "marks" VALUES('ending_rules',1);
 CREATE TABLE parked_cards (
     board_id INTEGER NOT NULL, card_id TEXT NOT NULL, event_id INTEGER NOT NULL, run_id INTEGER, freed_event_id INTEGER,
     is_over INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (board_id, card_id, event_id)
+  ) WITHOUT ROWID;
+CREATE TABLE run_totals (
+    run INTEGER NOT NULL, day_since INTEGER NOT NULL, at INTEGER NOT NULL, tokens INTEGER NOT NULL, usd REAL NOT NULL,
+    PRIMARY KEY (run, day_since)
   ) WITHOUT ROWID;
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY, board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL,

@@ -37,3 +37,12 @@ it('stays within each service’s size limit, whatever the text', () => {
     { seed: 5, numRuns: 60 },
   );
 });
+
+it.each(['slack', 'discord', 'ntfy'])('tells %s where a loopback link works, and says nothing of any other', (type) => {
+  const sent = (url) => formatAlert({ type, url: 'https://chat.example/topic' }, { title: 'A', text: 'B', url });
+  for (const url of ['http://127.0.0.1:9120/', 'http://localhost:9120/', 'http://[::1]:9120/']) {
+    expect(sent(url).body).toContain('only on the machine');
+    expect(sent(url).url).not.toContain('click');
+  }
+  expect(sent('https://watch.example/').body).not.toContain('only on the machine');
+});

@@ -1,5 +1,6 @@
 import type { Alert, WebChannel } from '@/lib/alerts/alert';
 import { cut } from '@/lib/util/format';
+import { isLoopback } from '@/lib/util/loopback';
 
 export interface Delivery {
   url: string;
@@ -15,6 +16,10 @@ const inert = (text: string): string =>
 const slackEscaped = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 const discordEscaped = (text: string): string => text.replace(/[\\*_~`|<>[\]()#:-]/g, '\\$&');
+
+/** Follows a link that a phone cannot open. */
+export const linkCaveat = (url: string): string =>
+  isLoopback(new URL(url).hostname) ? ' (this link works only on the machine that runs Lapsewatch)' : '';
 
 const asJson = (url: string, body: unknown): Delivery => ({
   url,
@@ -44,6 +49,7 @@ export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
   const title = cut(inert(alert.title), LIMITS.title);
   const text = inert(alert.text);
   const link = alert.url.length <= LIMITS.link ? alert.url : new URL(alert.url).origin;
+  const caveat = linkCaveat(link);
   switch (channel.type) {
     case 'webhook':
       return asJson(channel.url, alert);
@@ -55,12 +61,12 @@ export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
         unfurl_links: false,
         blocks: [
           { type: 'section', text: { type: 'plain_text', text: plain, emoji: false } },
-          { type: 'section', text: { type: 'mrkdwn', text: `<${slackEscaped(link)}|Open in Lapsewatch>` } },
+          { type: 'section', text: { type: 'mrkdwn', text: `<${slackEscaped(link)}|Open in Lapsewatch>${caveat}` } },
         ],
       });
     }
     case 'discord': {
-      const [head, foot] = [`**${discordEscaped(title)}**\n`, `\n<${link}>`];
+      const [head, foot] = [`**${discordEscaped(title)}**\n`, `\n<${link}>${caveat}`];
       const body = fitted(text, LIMITS.discordContent - head.length - foot.length, discordEscaped);
       // Otherwise Discord answers before it has saved the message, and says nothing if it then cannot.
       const url = withQuery(channel.url, { wait: 'true' });
@@ -69,12 +75,14 @@ export function formatAlert(channel: WebChannel, alert: Alert): Delivery {
     case 'ntfy': {
       const priority = alert.isLosing ? 'urgent' : alert.state === 'firing' ? 'high' : 'default';
       // In the query, not in headers, which cannot carry all of Unicode.
-      const url = withQuery(channel.url, { title, click: link, priority });
+      const url = withQuery(channel.url, { title, ...(!caveat && { click: link }), priority });
+      // A tap has no room for the caveat, so such a link goes in the text.
+      const foot = caveat && `\n${link}${caveat}`;
       // At 4,096 bytes ntfy turns a message into an attachment.
       return {
         url,
         contentType: 'text/plain; charset=utf-8',
-        body: fitted(text, LIMITS.ntfyBytes - 1, String, Buffer.byteLength),
+        body: fitted(text, LIMITS.ntfyBytes - 1 - Buffer.byteLength(foot), String, Buffer.byteLength) + foot,
       };
     }
   }

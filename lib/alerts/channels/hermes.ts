@@ -1,10 +1,11 @@
-import type { Alert, HermesChannel, SendResult } from '@/lib/alerts/alert';
+import type { Alert, ChatReply, HermesChannel, SendResult } from '@/lib/alerts/alert';
 import { json, text } from '@/lib/hermes/cells';
 import { runHermes } from '@/lib/hermes/host/program';
 import { forDisplay } from '@/lib/hermes/pure/error-text';
 import { cut } from '@/lib/util/format';
 import type { HermesFinder } from '@/lib/hermes/host/finder';
 import type { Environment, Home } from '@/lib/hermes/host/home';
+import { linkCaveat } from './formats';
 
 const JOINER = '\u2060';
 /** Discord's limit is the lowest. A longer text would be split, and a retry would repeat its first part. */
@@ -20,9 +21,20 @@ export function defused(text: string): string {
     .replace(/[:[\]@]/g, `${JOINER}$&${JOINER}`);
 }
 
-export function hermesText({ title, text, url }: Alert): string {
+/** The command comes last, and whole, so that it can be copied. */
+export function replyText({ verb, code, cardId }: ChatReply): string {
+  return `To ${verb}${cardId && /^t_[0-9a-f]+$/.test(cardId) ? ` ${cardId}` : ''}, send /lapsewatch ${verb} ${code}`;
+}
+
+export function hermesText({ title, text, url, kind, board, isLosing, replies = [] }: Alert): string {
   const link = (url.length <= LIMITS.link ? url : new URL(url).origin).replace(/(?<=media):/gi, `${JOINER}:`);
-  return [`Lapsewatch · ${defused(cut(title, LIMITS.title))}`, cut(defused(text), LIMITS.text), link].join('\n');
+  return [
+    `Lapsewatch · ${defused(cut(title, LIMITS.title))}`,
+    cut(defused(text), LIMITS.text),
+    link + linkCaveat(url),
+    ...replies.map(replyText),
+    ...(kind === 'budget' && isLosing && board === null ? ['To pause all work, send /lapsewatch pause'] : []),
+  ].join('\n');
 }
 
 export async function sendThroughHermes(

@@ -1,0 +1,71 @@
+import { replyText } from '@/lib/alerts/channels/hermes';
+import { repliesTo, replyFor } from '@/lib/alerts/replies';
+import type { ChatReply } from '@/lib/alerts/alert';
+import type { Pause } from '@/lib/contract/pauses';
+import type { AlertHost } from '@/lib/monitor/handle';
+import { scopeText } from '@/lib/rules/pauses/wording';
+import { totalOf, usdText } from '@/lib/rules/spend/wording';
+import { conditionSentence } from '@/lib/rules/verdict/headline';
+import { incidentsOn, type Incident } from '@/lib/rules/verdict/incidents';
+import { worstVerdict, type Verdict } from '@/lib/rules/verdict/verdict';
+import { unlessStoreFails } from '@/lib/store/faults';
+import { isPresent } from '@/lib/util/collections';
+import { number, plural } from '@/lib/util/format';
+import { plain } from './words';
+
+const SHOWN = 3;
+
+const VERDICT_WORDS: Record<Verdict, string> = {
+  ok: 'OK. Nothing needs you.',
+  watch: 'Watch. Nothing needs you yet.',
+  act: 'Act. Something needs you.',
+  unknown: 'Unknown. Not everything can be seen.',
+};
+
+/** A code that could not be saved is not offered. */
+export function offered({ store }: AlertHost, find: () => ChatReply[]): string[] {
+  return unlessStoreFails(() => store.write(find), []).map(replyText);
+}
+
+function incidentLines(monitor: AlertHost, incident: Incident, hasTitles: boolean): string[] {
+  const { card, boards, cost, text, acknowledged } = incident;
+  const notes = [
+    card?.id,
+    boards.length > 1 ? plural(boards.length, 'board') : `board ${boards[0].slug}`,
+    !hasTitles && cost?.usd && usdText(cost),
+    acknowledged && `acknowledged by ${acknowledged.by}`,
+  ];
+  const line = `${hasTitles ? conditionSentence(incident) : text} (${notes.filter(Boolean).join(', ')}).`;
+  return [plain(line), ...offered(monitor, () => repliesTo(monitor, incident))];
+}
+
+export function pauseLines(monitor: AlertHost, pauses: Pause[]): string[] {
+  const lines = pauses
+    .slice(0, SHOWN)
+    .flatMap((pause) => [
+      plain(`${scopeText(pause)}${pause.cardId ? ` (${pause.cardId})` : ''} is paused by ${pause.by}.`),
+      ...offered(monitor, () => [replyFor(monitor, 'resume', { pauseId: pause.id })]),
+    ]);
+  return pauses.length > SHOWN ? [...lines, `And ${plural(pauses.length - SHOWN, 'more pause')}.`] : lines;
+}
+
+/** The verdict, the worst incidents, the pauses that are none of them, and today's spend. */
+export function statusLines(monitor: AlertHost, hasTitles: boolean): string[] {
+  const boards = monitor.currentBoards();
+  const snapshots = boards.map(({ state }) => state.snapshot);
+  const incidents = incidentsOn(boards);
+  const worst = incidents.slice(0, SHOWN);
+  const days = snapshots.map(({ today }) => today).filter(isPresent);
+  const isWhole = days.length === boards.length && !boards.some(({ freshness }) => freshness.isBackfilling);
+  const spent = days.length === 0 ? 'not known' : usdText(totalOf(days));
+  return [
+    `Lapsewatch · ${VERDICT_WORDS[worstVerdict(snapshots.map(({ verdict }) => verdict))]}`,
+    ...worst.flatMap((incident) => incidentLines(monitor, incident, hasTitles)),
+    ...(incidents.length > SHOWN ? [`And ${number(incidents.length - SHOWN)} more.`] : []),
+    ...pauseLines(
+      monitor,
+      monitor.pauses().filter(({ id }) => !worst.some(({ pauseId }) => pauseId === id)),
+    ),
+    `Spent today: ${spent}${isWhole || days.length === 0 ? '' : ', which may be too low: not everything has been read'}.`,
+  ];
+}

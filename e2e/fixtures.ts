@@ -1,5 +1,6 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
+import { serveCrowded } from '@/test/support/crowded-demo';
 import { Site } from '@/test/support/site';
 
 export { expect };
@@ -18,11 +19,11 @@ export const test = base.extend({
     await provide(site);
     await site.remove();
   },
-  /** A server of the demo that tests share, so only for those that change nothing. */
-  demo: [
+  /** A server of the crowded demo that tests share, so only for those that change nothing. */
+  crowded: [
     async ({}, provide) => {
       const site = new Site();
-      await provide(await site.serve(['--demo']));
+      await provide(await serveCrowded(site));
       await site.remove();
     },
     { scope: 'worker' },

@@ -11,8 +11,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
   test.describe(screen, () => {
     test.use(options);
 
-    test('every page of the demo is labelled, fits, and passes axe', async ({ page, demo }, testInfo) => {
-      const { url, get } = demo;
+    test('every page of a crowded home fits and passes axe', async ({ page, crowded }, testInfo) => {
+      const { url, get } = crowded;
       const [{ id }] = (await get('/api/boards/default')).running;
       const firstWave = async () => (await get('/api/boards/research/waves')).waves[0]?.root;
       await expect.poll(firstWave).toBeDefined();
@@ -32,7 +32,6 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await page.goto(url + path);
         await expect(page.getByRole('heading', { name: heading }).first()).toBeVisible();
         if (name === 'reclaims' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
-        await expect(page.getByText('Demo: these boards are simulated')).toBeVisible();
         await page.screenshot({ path: testInfo.outputPath(`${screen}-${name}.png`), fullPage: true });
         await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
         expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(options.viewport.width);
@@ -41,6 +40,16 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     });
   });
 }
+
+test('the demo is labelled on every page, and opens on a count of five incidents', async ({ page, site }) => {
+  const { url } = await site.serve(['--demo']);
+  for (const path of ['/boards/default', '/triage', '/spend', '/waves', '/audit', '/']) {
+    await page.goto(url + path);
+    await expect(page.getByText('Demo: these boards are simulated')).toBeVisible();
+  }
+  await expect(panel(page, 'Verdict').getByRole('status')).toHaveText(/^act 4 problems need you, and 1 more is/i);
+  await expect(panel(page, 'Verdict').getByRole('listitem')).toHaveCount(5);
+});
 
 test('a frozen clock is labelled and does not count down', async ({ page, site }) => {
   running(site.board, 1_800_000_000, { age: 3000, silent: 2400 });

@@ -89,8 +89,7 @@ test('crowded: the five worst, counted down by the server’s clock, with titles
   await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
 });
 
-test('the demo, with the longest footer', async ({ page, site }) => {
-  const { url } = await site.serve(['--demo']);
+test('the demo, with the longest footer', async ({ page, crowded: { url } }) => {
   await page.goto(`${url}/wall`);
   await expect(page.getByText(/more \(\d+ to watch\)/)).toBeVisible();
   await expectReadable(page, 'demo');

@@ -20,12 +20,23 @@ const Tonight = lazily(() => import('./tonight'));
 /** Beyond these, what is only to be watched waits behind a button. */
 const SHOWN = { least: 5, most: 8 };
 
-/** The worst board's headline, unless that would speak for one board of several, or repeat a pause's row. */
-function headlineOf({ snapshots }: Live, [worst]: Incident[], held: number): string | undefined {
-  const pauses = shownPauses(snapshots);
-  if (worst?.pauseId !== undefined)
-    return `${plural(pauses.filter(({ isIncident }) => isIncident).length, 'pause needs', 'pauses need')} you.`;
-  if (worst || (snapshots.length === 1 && pauses.length === 0 && held === 0)) return snapshots[0]?.headline;
+/** The rows say what is wrong, so above them goes only how much. */
+function countOf(incidents: Incident[], unlisted: number): string {
+  const urgent = incidents.filter(({ severity }) => severity === 'act').length;
+  const others = incidents.length - urgent;
+  // A snapshot lists only its worst conditions, so the unlisted ones may be as bad.
+  const over = unlisted > 0 ? 'Over ' : '';
+  if (urgent === 0) return `${over}${plural(others, 'thing is', 'things are')} worth watching.`;
+  const needing = `${plural(urgent, 'problem needs', 'problems need')} you`;
+  if (others === 0) return `${over}${needing}.`;
+  return `${needing}, and ${over.toLowerCase()}${plural(others, 'more is', 'more are')} worth watching.`;
+}
+
+/** The worst board's headline when all is calm or unknown, unless that would speak for one board of several. */
+function headlineOf({ snapshots }: Live, incidents: Incident[], unlisted: number, held: number): string | undefined {
+  if (incidents.some(({ severity }) => severity === 'unknown')) return snapshots[0]?.headline;
+  if (incidents.length > 0) return countOf(incidents, unlisted);
+  if (snapshots.length === 1 && shownPauses(snapshots).length === 0 && held === 0) return snapshots[0]?.headline;
   const isHalted = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
   const calm = snapshots.length > 1 ? `Nothing needs you on ${plural(snapshots.length, 'board')}` : 'Nothing needs you';
   const lead = held > 0 ? `${plural(held, 'held card waits', 'held cards wait')} for a person` : calm;
@@ -79,7 +90,7 @@ export function Incidents({ live }: { live: Live }): ReactNode {
   return (
     <>
       <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
-        <Headline verdict={verdict} text={headlineOf(live, all, held)} />
+        <Headline verdict={verdict} text={headlineOf(live, all, unlisted, held)} />
         <PauseRows
           live={live}
           beside={({ id }) => {

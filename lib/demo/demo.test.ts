@@ -1,12 +1,26 @@
 import { RISK_LEVELS } from '@/lib/rules/runs/forecast';
+import { incidentsOf } from '@/lib/rules/verdict/incidents';
+import { crowdedDemo } from '@/test/support/crowded-demo';
 import { HOUR, NOW, OPERATOR, world } from '@/test/support/world';
 import { expect, it, onTestFinished } from 'vitest';
 import { createDemo } from './demo';
 
-it('opens on every risk level, frees what is unblocked, and is still alive hours later', async () => {
+it('opens on five incidents, and has no more ten minutes later', () => {
   const w = world();
   w.home.root += '-demo';
   const demo = createDemo(w.home.root, NOW);
+  onTestFinished(demo.close);
+  const kinds = () =>
+    incidentsOf(['default', 'research', 'docs', 'nightly'].map((slug) => w.look(slug))).map(({ kind }) => kind);
+  expect(kinds()).toEqual(['looping', 'at_risk', 'credentials', 'stopped', 'rate_limit']);
+  for (const end = w.now + 600; w.now < end; w.pass(20)) demo.step(w.now + 20);
+  expect(kinds().length).toBeLessThanOrEqual(5);
+});
+
+it('when crowded, opens on every risk level, frees what is unblocked, and is still alive hours later', async () => {
+  const w = world();
+  w.home.root += '-demo';
+  const demo = crowdedDemo(w.home.root, NOW);
   onTestFinished(demo.close);
   const play = (seconds, step) => {
     for (const end = w.now + seconds; w.now < end; w.pass(step)) demo.step(w.now + step);

@@ -6,6 +6,7 @@ import { Cast, MODELS } from './cast';
 import { simulatedHands } from './hands';
 import { writeCautionaryTales, writeChats, writePast } from './past';
 import * as scenes from './scenes';
+import type { SimBoard } from './sim-board';
 import { SimHome } from './sim-home';
 import { Workers, type Worker } from './workers';
 
@@ -16,6 +17,7 @@ const TICK_SECONDS = 6;
 export function createDemo(
   root: string,
   now: number,
+  moreScenes: (stages: Record<'platform' | 'research' | 'nightly', scenes.Stage>) => Worker[] = () => [],
 ): { step: (now: number) => void; hands: (now: () => number) => Hands; close: () => void } {
   const home = new SimHome(root, Object.keys(MODELS));
   home.configure({ dispatch_interval_seconds: 10, dispatch_stale_timeout_seconds: 14400, max_in_progress: 24 });
@@ -37,24 +39,17 @@ export function createDemo(
     writePast(cast, nightly, ['coder'], 2, now);
     writeCautionaryTales(cast, platform, now);
 
-    const stage = { cast, now, board: platform };
-    scenes.stoppedCards(stage);
-    scenes.waitingCards(stage);
-    scenes.rejectedKey(stage, 3);
-    atWork.push(
-      scenes.rerunCard(stage),
-      ...scenes.troubledRuns(stage),
-      ...scenes.healthyRuns(stage, ['coder', 'reviewer']),
-    );
+    const on = (board: SimBoard): scenes.Stage => ({ cast, now, board });
+    scenes.rejectedKey(on(platform), 3);
+    atWork.push(...scenes.troubledRuns(on(platform)), ...scenes.healthyRuns(on(platform), ['coder', 'reviewer']));
 
-    scenes.rejectedKey({ ...stage, board: research }, 2);
-    scenes.gatewayHold({ ...stage, board: research });
-    atWork.push(...scenes.healthyRuns({ ...stage, board: research }, ['researcher']));
-    scenes.rateLimit({ ...stage, board: research });
-    atWork.push(scenes.stalledSwarm({ ...stage, board: research }));
+    scenes.rejectedKey(on(research), 2);
+    atWork.push(...scenes.healthyRuns(on(research), ['researcher']));
+    scenes.rateLimit(on(research));
+    atWork.push(scenes.stalledSwarm(on(research)));
 
-    atWork.push(...scenes.healthyRuns({ ...stage, board: docs }, ['writer', 'reviewer']));
-    scenes.stalledDispatcher({ ...stage, board: nightly });
+    atWork.push(...scenes.healthyRuns(on(docs), ['writer', 'reviewer']));
+    atWork.push(...moreScenes({ platform: on(platform), research: on(research), nightly: on(nightly) }));
   });
 
   const workers = new Workers(cast, atWork, now);

@@ -1,3 +1,5 @@
+import { serveCrowded } from '@/test/support/crowded-demo';
+
 import { ending } from '@/lib/demo/sim-endings';
 import { freePort } from '@/test/support/network';
 import { unixNow } from '@/test/support/site';
@@ -28,9 +30,7 @@ it('every series that the rules name is really exported, in a form that promtool
     values.split('|').map((value) => new RegExp(`^${name}\\{.*${label ? `${label}="${value}"` : ''}`, 'm')),
   );
 
-  const demo = site();
-  demo.settings({ budget: { usd: 600, day_usd: 500 } });
-  const { url } = await demo.serve(['--demo']);
+  const { url } = await serveCrowded(site());
   const metrics = async () => (await fetch(`${url}/metrics`)).text();
   const missingFrom = (text) => wanted.filter((series) => !series.test(text));
   // Series appear one by one during the backfill, so none stands for the rest.

@@ -16,6 +16,7 @@ export class Site {
   home = new SimHome(join(this.folder, 'home'), ['coder', 'writer', 'reviewer']);
   flags = ['--home', this.home.root, '--data-dir', this.dataDir];
   board;
+  beforeRemoval = [];
   private servers = [];
 
   constructor({ kanban = {}, hasBoard = true, ...options } = {}) {
@@ -56,6 +57,7 @@ export class Site {
 
   async remove() {
     await Promise.all(this.servers.map((server) => server.stop('SIGTERM')));
+    for (const tidy of this.beforeRemoval) tidy();
     this.home.close();
     rmSync(this.folder, { recursive: true, force: true });
   }

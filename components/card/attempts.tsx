@@ -127,7 +127,7 @@ function Alike({ group, longest, now }: { group: [Numbered, ...Numbered[]]; long
             {run.ending && endingText(run.ending, run.exitCode)} × {number(group.length)}
           </span>
           <span className="float-right tabular-nums">
-            {run.hadWorker ? `${usdText(total)} in all` : 'no worker ran'}
+            {run.hadWorker ? `${usdText(total)}${total.usd === null ? '' : ' together'}` : 'no worker ran'}
           </span>
         </summary>
         <div className="mt-3 grid gap-4">

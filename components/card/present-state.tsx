@@ -26,16 +26,17 @@ function forecastSentence({
   const counted = countsAsFailure ? 'will count a failure' : 'will count no failure';
   const [from, to] = [clockTime(earliestAt), clockTime(latestAt)];
   const when = from === to ? `at ${from}` : `between ${from} and ${to}`;
-  if (level === 'overdue') return `It was due to be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
-  return `${cause === 'max_runtime' || cause === 'dead_worker' ? 'It' : 'If it goes silent from its last beat, it'} will be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
+  if (level === 'overdue') return `The next tick takes it for ${CAUSE_NAMES[cause]}, and Hermes ${counted}.`;
+  return `${cause === 'max_runtime' || cause === 'dead_worker' ? 'It' : 'Unless it beats again, it'} will be lost to ${CAUSE_NAMES[cause]} ${when}. Hermes ${counted}.`;
 }
 
 function Running({ board, run, sight }: { board: string; run: RunningCard; sight: Sight }): ReactNode {
   const look = runLook(run, sight === 'blind');
   const loss = nextLoss(run, sight);
-  const lossLabel = !loss ? 'Reclaim' : loss.terms ? `Lost in, ${loss.terms}` : 'Lost in';
   const isJudged = sight === 'live' && run.gate !== 'waiting';
   const sentences = [
+    // The badge and the forecast say that it is at risk.
+    run.concern && run.concern.kind !== 'at_risk' && sight !== 'blind' && `It ${run.concern.predicate}.`,
     isJudged && forecastSentence(run),
     ...run.notes.map((note) => NOTE_TEXTS[note]),
     isAtRisk(run) && run.keepBar ? `It cannot be kept. ${run.keepBar}` : isJudged && adviceFor(run),
@@ -72,12 +73,11 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
           )}
           <HeartbeatStrip card={run} />
         </Figure>
-        <Figure label={lossLabel} value={<Deadline card={run} sight={sight} />} />
+        <Figure label={loss ? 'Lost in' : 'Reclaim'} value={<Deadline card={run} sight={sight} />}>
+          {loss?.terms}
+        </Figure>
       </div>
-      <p className="text-muted text-[13px]">
-        {run.concern && sight !== 'blind' && `It ${run.concern.predicate}. `}
-        {sentences.filter(Boolean).join(' ')}
-      </p>
+      <p className="text-muted text-[13px]">{sentences.filter(Boolean).join(' ')}</p>
     </section>
   );
 }

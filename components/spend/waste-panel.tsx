@@ -45,7 +45,8 @@ export function WastePanel({ report: { waste, runaways }, open }: { report: Spen
     heaviest && (
       <>
         <CardLink board={heaviest.board} id={heaviest.cardId} title={heaviest.title} /> has used{' '}
-        {number(heaviest.timesNorm)}× its profile’s median ({usdText(heaviest.spend)}).
+        {number(heaviest.timesNorm)} times the tokens of its profile’s usual run
+        {heaviest.spend.usd ? `, and has cost ${usdText(heaviest.spend)}` : ''}.
       </>
     ),
   ].filter(Boolean);

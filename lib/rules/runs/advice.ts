@@ -49,7 +49,6 @@ export function adviceFor({ risk, notes, pid }: Pick<RunningCard, 'risk' | 'note
   if (risk.level === 'held') {
     return 'Its gateway holds it, so no reclaim rule applies. If that lasts, check the profile’s gateway or reclaim the card.';
   }
-  if (risk.level === 'overdue')
-    return 'Hermes should have taken this run by now. Check that its dispatcher is running.';
+  if (risk.level === 'overdue') return 'Check that Hermes’s dispatcher is running.';
   return risk.cause ? CAUSE_ADVICE[risk.cause] : 'No rule will ever take this run. If it is hung, reclaim it yourself.';
 }

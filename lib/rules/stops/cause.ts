@@ -112,9 +112,7 @@ function diagnoseFailure(card: LiveCard, error: string | null): Diagnosis {
     return { ...plain('credentials', `${endingText('credentials')}.`, error), inferred: !isCertain };
   }
 
-  const last = latest?.ending
-    ? ` The last run: ${endingText(latest.ending, latest.exitCode).replace(/^./, (c) => c.toLowerCase())}.`
-    : '';
+  const last = latest?.ending ? ` ${endingText(latest.ending, latest.exitCode)} on its last try.` : '';
   const isProtocol = latest ? latest.ending === 'protocol_violation' : error?.includes('protocol violation');
   const diagnosis = isProtocol
     ? plain('protocol', 'Its worker kept quitting without reporting a result (exit 0).', error)

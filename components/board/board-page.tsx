@@ -100,7 +100,7 @@ function Search(): ReactNode {
 
 export function Today({ live, board }: { live: Live; board: string | null }): ReactNode {
   const days = live.snapshots.flatMap(({ today }) => today ?? []);
-  const burn = burnOf(live.snapshots.flatMap(({ running }) => running.filter(({ gate }) => gate !== 'waiting')));
+  const burn = burnOf(live.snapshots.flatMap(({ running }) => running));
   if (days.length === 0 || live.verdict === 'unknown') return null;
   return (
     <Link

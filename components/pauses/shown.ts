@@ -3,7 +3,6 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import { pausesOf } from '@/lib/rules/pauses/pause';
 
 export interface ShownPause extends Pause {
-  boardName: string | null;
   /** A board that it reaches cannot be read, so its effect is not known. */
   isUnseen: boolean;
   /** It needs a person, or could not be carried out. */
@@ -15,7 +14,6 @@ export function shownPauses(snapshots: Snapshot[]): ShownPause[] {
   return pausesOf(snapshots)
     .map((pause) => ({
       ...pause,
-      boardName: snapshots.find(({ slug }) => slug === pause.board)?.name ?? pause.board,
       isUnseen: snapshots.some(({ slug, verdict }) => verdict === 'unknown' && (pause.board ?? slug) === slug),
       isIncident: pause.needsPerson || pause.trouble !== null,
     }))

@@ -31,6 +31,7 @@ export interface PauseEffect {
 export interface Pause extends PauseWish {
   id: number;
   scope: Scope;
+  boardName: string | null;
   profile: string | null;
   /** The card, or the wave's root. */
   cardId: string | null;

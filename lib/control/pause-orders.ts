@@ -28,7 +28,8 @@ const cardIdOf = ({ scope, target }: Pick<Intent, 'scope' | 'target'>): string =
 /** Its audit entry is done at once; its intent stays for as long as the pause does. */
 export function recordPause(monitor: ActionHost, order: PauseOrder, by: Asker): number {
   const { scope, target, title, wish } = order;
-  const what = scopeText({ scope, board: wish.board, profile: target });
+  const boardName = monitor.boards.find(({ slug }) => slug === wish.board)?.name ?? wish.board;
+  const what = scopeText({ scope, boardName, profile: target });
   const until =
     wish.until === null
       ? 'it is resumed'

@@ -182,7 +182,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   pauses(): Pause[] {
-    return this.pauseFacts.inForce(this.now);
+    return this.pauseFacts.inForce(this.now, this.boards);
   }
 
   plans(): PlanStatus[] {

@@ -58,6 +58,7 @@ it('makes a private file, applies it at once, and audits old and new values', ()
     'lead done budget.usd: 1200 → 50.',
     'lead done budget.usd: not set → 1200.',
   ]);
+  expect(w.service.audit(undefined, VIEWER).entries.map(({ detail }) => detail)).toEqual([null, null, null]);
 });
 
 it('saves through a link, keeping the mode and leaving no draft', () => {

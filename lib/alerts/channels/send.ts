@@ -11,7 +11,7 @@ export type Sender = (channel: Channel, alert: Alert) => Promise<SendResult>;
 
 export const GONE: SendResult = {
   ok: false,
-  error: 'HTTP 404: this webhook was deleted, so give another and restart',
+  error: 'HTTP 404: this webhook was deleted, so give another',
   fate: 'gone',
   waitSeconds: 0,
 };

@@ -92,7 +92,7 @@ export class BoardAssessor {
         allowances: world.pauseFacts.allowances(),
         board: watcher.location.slug,
       };
-    const paused = this.pauseObserver.look(watcher.waves.index);
+    const paused = this.pauseObserver.look(watcher.waves.index, watcher.location.name);
     const around: Surroundings = {
       ...paused,
       dependencies,

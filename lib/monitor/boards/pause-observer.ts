@@ -27,10 +27,10 @@ export class PauseObserver {
     private readonly world: World,
   ) {}
 
-  look(waves: WaveIndex): Seen {
+  look(waves: WaveIndex, name: string): Seen {
     const { home, clock, config, pauseFacts } = this.world;
     const { slug } = this.ledger.ref;
-    const pauses = pauseFacts.inForce(nowOf(clock)).filter(({ board }) => (board ?? slug) === slug);
+    const pauses = pauseFacts.inForce(nowOf(clock), [{ slug, name }]).filter(({ board }) => (board ?? slug) === slug);
     this.parked = unlessStoreFails(() => this.ledger.view.parkedCards(), this.parked);
     const parked = new Set(this.parked.map(({ eventId, cardId }) => `${eventId} ${cardId}`));
     const profileOf = ({ run, assignee }: LiveCard): string | null =>

@@ -20,8 +20,11 @@ export class PauseFacts {
     return (this.last.intents = unlessStoreFails(() => pauseIntents(this.store, this.home), this.last.intents));
   }
 
-  inForce(now: number): Pause[] {
-    return this.intents().flatMap((intent) => (intent.action === 'pause' ? toPause(intent, now) : []));
+  inForce(now: number, boards: { slug: string; name: string }[]): Pause[] {
+    const nameOf = (board: string | null): string | null => boards.find(({ slug }) => slug === board)?.name ?? board;
+    return this.intents().flatMap((intent) =>
+      intent.action === 'pause' ? toPause(intent, now, nameOf(intent.wish.board)) : [],
+    );
   }
 
   allowances(): Allowances {

@@ -8,11 +8,11 @@ import { groupBy, sumOf } from '@/lib/util/collections';
 const DAY_SECONDS = 86400;
 const NO_EFFECT: PauseEffect = { waiting: 0, finishing: 0, ungated: 0, parked: 0 };
 
-export function toPause(intent: Intent<PauseWish>, now: number): Pause {
+export function toPause(intent: Intent<PauseWish>, now: number, boardName: string | null): Pause {
   const { id, scope, target, title, guardrail, actor, name, at, wish, trouble } = intent;
   return {
     ...wish,
-    ...{ id, scope, title, guardrail, trouble, since: at, effect: NO_EFFECT },
+    ...{ id, scope, boardName, title, guardrail, trouble, since: at, effect: NO_EFFECT },
     profile: scope === 'profile' ? target : null,
     cardId: scope === 'card' || scope === 'wave' ? target : null,
     by: actor === GUARDRAIL_ACTOR ? `the ${guardrail} guardrail` : (name ?? actor),

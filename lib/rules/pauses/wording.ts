@@ -7,15 +7,10 @@ export const limitAmount = (unit: Limit['unit'], amount: number): string =>
   unit === 'usd' ? dollars(amount) : unit === 'tokens' ? `${tokens(amount)} tokens` : `${number(amount)}%`;
 
 /** Starts a sentence, and holds no card's text. */
-export function scopeText({
-  scope,
-  board,
-  boardName,
-  profile,
-}: Pick<Pause, 'scope' | 'board' | 'profile'> & { boardName?: string | null }): string {
+export function scopeText({ scope, boardName, profile }: Pick<Pause, 'scope' | 'boardName' | 'profile'>): string {
   const texts = {
     home: 'All work',
-    board: `The board ${boardName ?? board}`,
+    board: `The board ${boardName}`,
     profile: `The profile ${profile}`,
     wave: 'A wave',
     card: 'A card',

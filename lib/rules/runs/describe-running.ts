@@ -99,6 +99,7 @@ export function describeRunning(
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
     ...cost,
+    ...(gate === 'waiting' && { usdPerHour: 0 }),
     gate,
     pauseIds: paused.pauseIds,
     progress:
@@ -129,8 +130,9 @@ export function byDanger(a: RunningCard, b: RunningCard): number {
 }
 
 /** Dollars an hour; null if runs are going and none has a known pace. */
-export function burnOf(running: Pick<RunningCard, 'usdPerHour'>[]): number | null {
-  return running.length > 0 && running.every(({ usdPerHour }) => usdPerHour === null)
+export function burnOf(running: Pick<RunningCard, 'usdPerHour' | 'gate'>[]): number | null {
+  const working = running.filter(({ gate }) => gate !== 'waiting');
+  return working.length > 0 && working.every(({ usdPerHour }) => usdPerHour === null)
     ? null
     : sumOf(running, ({ usdPerHour }) => usdPerHour ?? 0);
 }

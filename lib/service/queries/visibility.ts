@@ -36,5 +36,7 @@ const HERMES_SAID = / Hermes said:.*/s;
 
 export function auditFor(viewer: Viewer, entry: AuditEntry): AuditEntry {
   if (viewer.role === 'operator') return entry;
+  // Settings name people's chat ids and phone numbers.
+  if (entry.action === 'change_settings') return { ...entry, detail: null };
   return { ...entry, priorError: null, detail: entry.detail?.replace(HERMES_SAID, '') ?? null };
 }

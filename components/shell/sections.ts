@@ -1,6 +1,7 @@
 export const SECTIONS = {
   '/': 'Boards',
   '/triage': 'Triage',
+  '/report': 'Report',
   '/waves': 'Waves',
   '/spend': 'Spend',
   '/audit': 'Audit',

@@ -202,7 +202,7 @@ it('sends one digest a day, at its local time', async () => {
   expect(hook.alerts()).toMatchObject([
     {
       at: NOW + 30 * MINUTE,
-      text: 'Finished: 1 card. Lost: 1 run ($0.50). Spent: $2.00. Waiting for a person: 1 card. 1 other problem needs you.',
+      text: '1 card finished, 1 run lost ($0.50), $2.00 spent, 1 waiting for you. 1 other problem needs you.',
     },
     { at: NOW + DAY + 30 * MINUTE },
   ]);

@@ -106,7 +106,7 @@ it('closes a warning with who stopped the run, and counts the held card in the d
   expect(heard()).toEqual(['at_risk firing', 'at_risk resolved', 'digest event']);
   expect(hook.alerts().slice(1)).toMatchObject([
     { cardId: id, text: expect.stringContaining('Stopped by lead') },
-    { text: expect.stringMatching(/Waiting for a person: 1 card\.$/) },
+    { text: expect.stringMatching(/, 1 waiting for you\.$/) },
   ]);
 });
 

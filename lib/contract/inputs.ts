@@ -59,6 +59,7 @@ export const cardsQuery = windowQuery.extend({
 });
 
 export const pageQuery = z.object({ cursor, limit });
+export const reportQuery = spendQuery.extend(pageQuery.shape);
 export const wavesQuery = pageQuery.extend(boardQuery.shape);
 export const searchQuery = z.object({ q: text.optional() });
 export const commentsQuery = z.object({ cursor });
@@ -166,6 +167,7 @@ export const acknowledgeBody = z.object({
 export type WindowQuery = z.infer<typeof windowQuery>;
 export type HistoryQuery = z.infer<typeof historyQuery>;
 export type SpendQuery = z.infer<typeof spendQuery>;
+export type ReportQuery = z.infer<typeof reportQuery>;
 export type CardsQuery = z.infer<typeof cardsQuery>;
 export type AuditQuery = z.infer<typeof auditQuery>;
 export type WavesQuery = z.infer<typeof wavesQuery>;

@@ -16,6 +16,7 @@ import {
   pageQuery,
   pauseBody,
   previewQuery,
+  reportQuery,
   resumeBody,
   runsQuery,
   searchQuery,
@@ -25,6 +26,7 @@ import {
 } from './inputs';
 import type { Pause, ResumeAnswer } from './pauses';
 import type { Coverage, LimitPreview, Proposal } from './set-up';
+import type { Report } from './report';
 import type { RunList } from './runs';
 import {
   settingsGateBody,
@@ -63,6 +65,7 @@ export interface Answers {
   'GET /api/stream': Response;
   'GET /api/spend': SpendReport;
   'GET /api/spend.csv': Response;
+  'GET /api/report': Report;
   'GET /api/triage': Triage;
   'GET /api/audit': { entries: AuditEntry[]; nextCursor: number | null };
   'GET /api/cards': { cards: FoundCard[] };
@@ -97,6 +100,7 @@ export const INPUTS = {
   'GET /api/stream': boardsQuery,
   'GET /api/spend': spendQuery,
   'GET /api/spend.csv': spendQuery,
+  'GET /api/report': reportQuery,
   'GET /api/triage': boardQuery,
   'GET /api/audit': auditQuery,
   'GET /api/cards': searchQuery,

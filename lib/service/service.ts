@@ -8,6 +8,7 @@ import type {
   HistoryQuery,
   PauseBody,
   PreviewQuery,
+  ReportQuery,
   ResumeBody,
   RunsQuery,
   SpendQuery,
@@ -16,6 +17,7 @@ import type {
 } from '@/lib/contract/inputs';
 import type { Pause } from '@/lib/contract/pauses';
 import type { Coverage, LimitPreview, Proposal } from '@/lib/contract/set-up';
+import type { Report } from '@/lib/contract/report';
 import type { RunList } from '@/lib/contract/runs';
 import type { ServerInfo, Viewer } from '@/lib/contract/session';
 import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
@@ -39,6 +41,7 @@ import { coverage } from '@/lib/service/queries/coverage';
 import { previewLimits, proposal } from '@/lib/service/queries/hindsight';
 import { boardHistory } from '@/lib/service/queries/history';
 import { metricsRenderer } from '@/lib/service/queries/metrics';
+import { report } from '@/lib/service/queries/report';
 import { listRuns } from '@/lib/service/queries/runs';
 import { reportSpend } from '@/lib/service/queries/spend';
 import { spendCsv } from '@/lib/service/queries/spend-csv';
@@ -140,6 +143,10 @@ export class Service {
 
   spend(query: SpendQuery): Promise<SpendReport> {
     return reportSpend(this.monitor, query);
+  }
+
+  report(query: ReportQuery, viewer: Viewer): Promise<Report> {
+    return report(this.monitor, query, viewer);
   }
 
   spendCsv(query: SpendQuery): ReturnType<typeof spendCsv> {

@@ -1,5 +1,7 @@
-import type { AuditEntry, AuditRecord } from '@/lib/contract/audit';
+import { GUARDRAIL_ACTOR, type AuditEntry, type AuditRecord } from '@/lib/contract/audit';
 import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
+import { scopeText } from '@/lib/rules/pauses/wording';
+import type { Window } from '@/lib/rules/spend/calendar';
 import { redact } from '@/lib/util/redact';
 import type { StoredBoard } from './boards';
 import type { Store } from './store';
@@ -88,10 +90,28 @@ export function listAudit(
      ORDER BY at DESC, id DESC LIMIT @limit`,
     { board: board.id, cardId, since, limit },
   );
-  return rows.map((row) => ({
-    ...row,
-    board: board.slug,
-    note: row.note && redact(row.note),
-    name: row.name && redact(row.name),
-  }));
+  return rows.map((row) => toEntry(board, row));
+}
+
+function toEntry(board: StoredBoard, row: Omit<AuditEntry, 'board'>): AuditEntry {
+  return { ...row, board: board.slug, note: row.note && redact(row.note), name: row.name && redact(row.name) };
+}
+
+/** What guardrails did, and every pause and resume, newest first. `onlyShared` leaves those that can reach other boards. */
+export function listInterventions(
+  store: Store,
+  board: StoredBoard,
+  { since, until }: Window,
+  { limit, onlyShared }: { limit: number; onlyShared: boolean },
+): { entries: AuditEntry[]; total: number } {
+  const from = `FROM audit WHERE board_id = @board AND at >= @since AND at < @until AND result <> 'refused'
+    AND (actor = @actor OR action IN ('pause', 'resume'))
+    AND (@own IS NULL OR (card_id = '' AND instr(iif(action = 'pause', detail, prior_reason), @own) <> 1))`;
+  const own = onlyShared ? scopeText({ scope: 'board', board: '', profile: null }) : null;
+  const values = { board: board.id, since, until, actor: GUARDRAIL_ACTOR, own };
+  const newest = `SELECT ${COLUMNS} ${from} ORDER BY at DESC, id DESC LIMIT @limit`;
+  return {
+    entries: store.all<Omit<AuditEntry, 'board'>>(newest, { ...values, limit }).map((row) => toEntry(board, row)),
+    total: store.get<{ total: number }>(`SELECT count(*) AS total ${from}`, values)?.total ?? 0,
+  };
 }

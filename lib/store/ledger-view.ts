@@ -2,15 +2,17 @@ import { parkedCards, type ParkedCard } from './pauses';
 import type { AuditEntry } from '@/lib/contract/audit';
 import type { Intent } from '@/lib/contract/intents';
 import type { ListedRun } from '@/lib/contract/runs';
+import type { ReportedRun } from '@/lib/rules/report/reported-run';
 import { contains, type Window } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, LinkDetails, Tariff } from '@/lib/rules/spend/run-cost';
 import type { FileChange } from '@/lib/rules/waves/overlaps';
-import { holdsOf, listAudit } from './audit';
+import { holdsOf, listAudit, listInterventions } from './audit';
 import type { StoredBoard } from './boards';
 import { DaySums } from './day-sums';
 import { openIntents } from './intents';
 import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
 import { runCostPages, type RunCost } from './run-costs';
+import { withNotes } from './run-notes';
 import { Store } from './store';
 
 const PAGE = 200;
@@ -50,6 +52,10 @@ export class LedgerView {
 
   runCostPages(window: Window): Generator<RunCost[]> {
     return runCostPages(this.store, this.board.id, window);
+  }
+
+  withNotes(runs: LedgerRun[]): ReportedRun[] {
+    return withNotes(this.store, runs);
   }
 
   goingRuns(): LedgerRun[] {
@@ -129,6 +135,10 @@ export class LedgerView {
 
   holdsOf(cardId: string): ReturnType<typeof holdsOf> {
     return holdsOf(this.store, this.board.id, cardId);
+  }
+
+  interventionsIn(window: Window, filter: Parameters<typeof listInterventions>[3]): ReturnType<typeof listInterventions> {
+    return listInterventions(this.store, this.board, window, filter);
   }
 
   parkedCards(): ParkedCard[] {

@@ -7,6 +7,7 @@ import { unique } from '@/lib/util/collections';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
 import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
+import { saveNotes } from './run-notes';
 import { stopEvidence } from './stops';
 import type { Store } from './store';
 
@@ -164,6 +165,7 @@ export class Ledger {
       answered: run.handoff?.answered.join(' ') ?? null,
       changedFiles: files.length ? JSON.stringify(files) : null,
     });
+    saveNotes(this.store, board, run);
   }
 
   private markRepeats(cardId: string): void {

@@ -18,6 +18,7 @@ export function maskAgain(db: Database.Database): void {
   db.function('mask_sentences', maskSentences);
   const columns = [
     ...TITLED.map((table) => [table, 'title']),
+    ...['result', 'open_risk'].map((column) => ['runs', column]),
     ...['detail', 'prior_reason', 'prior_error'].map((column) => ['audit', column]),
   ];
   for (const [table, column] of columns)

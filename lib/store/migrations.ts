@@ -201,5 +201,14 @@ export const MIGRATIONS = [
 
   -- The settings that the latest gateway of each Hermes folder read as it started.
   CREATE TABLE gateway_starts (folder TEXT PRIMARY KEY, identity TEXT NOT NULL, settings TEXT NOT NULL) WITHOUT ROWID;
+
+  -- For the report. card_time is a CardTime. Reading each board again fills them in, where the board still has the run.
+  ALTER TABLE runs ADD COLUMN result TEXT;
+  ALTER TABLE runs ADD COLUMN open_risk TEXT;
+  ALTER TABLE runs ADD COLUMN quotes_error INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN card_time TEXT;
+  ALTER TABLE runs ADD COLUMN ready_at INTEGER;
+  ALTER TABLE runs ADD COLUMN turn_cap INTEGER;
+  UPDATE boards SET run_cursor = 0, run_mark = '';
   `,
 ];

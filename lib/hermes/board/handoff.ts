@@ -1,4 +1,5 @@
 import { words, type Row } from '@/lib/hermes/cells';
+import { cut } from '@/lib/util/format';
 import { redact } from '@/lib/util/redact';
 
 export type HandoffQuestion = 'changed' | 'verified' | 'retry' | 'risk';
@@ -9,6 +10,9 @@ export interface Handoff {
 }
 
 const MAX_FILES = 200;
+const LINE_LENGTH = 240;
+const NO_RISK =
+  /^[\s\p{P}]*(?:(?:none|nothing|nil|no|n\/?a|null|false)(?: (?:known|open|residual|remaining|identified|found|noted|risks?))*)?[\s\p{P}]*$/iu;
 
 const KEYS: [HandoffQuestion, string[]][] = [
   ['changed', ['changed_files']],
@@ -32,4 +36,18 @@ export function readHandoff(metadata: Row): Handoff {
       .slice(0, MAX_FILES)
       .map(redact),
   };
+}
+
+/** Masked before it is cut, since half a key is no longer recognised. */
+export function firstLineOf(text: string): string | null {
+  const line = /\S.*/.exec(text)?.[0].trimEnd();
+  return line ? cut(redact(line), LINE_LENGTH) : null;
+}
+
+/** The risks that a worker left open, on one line. Null if it named none, or wrote that there are none. */
+export function readRisk({ residual_risk: given }: Row): string | null {
+  const risks = (Array.isArray(given) ? given : [given])
+    .flatMap((risk: unknown) => (typeof risk === 'object' && risk ? words(Object.values(risk)).join(': ') : words(risk)))
+    .filter((risk) => !NO_RISK.test(risk.slice(0, LINE_LENGTH)));
+  return firstLineOf(risks.join('; ').slice(0, 4000));
 }

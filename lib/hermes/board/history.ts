@@ -4,6 +4,7 @@ import type { Connection } from '@/lib/hermes/connection';
 import type { Run } from '@/lib/hermes/facts';
 import { releaseOf } from '@/lib/hermes/releases';
 import { titleColumn, titleOf } from './card-rows';
+import { readFinish, type Finish } from './finish';
 import { readHandoff, type Handoff } from './handoff';
 import { lineageInEvent, readDecomposition, readSwarm, type Lineage } from './lineage';
 import { decodeRun, RUN_COLUMNS, runEvent, runTimes } from './runs';
@@ -23,6 +24,9 @@ export interface HistoryRun extends Run {
   title: string;
   tenant: string | null;
   handoff: Handoff | null;
+  finish: Finish | null;
+  /** The allowance of model calls that it used up. */
+  turnCap: number | null;
   /** What the board says about the run's session. */
   admittedSessionId: string | null;
   admittedStateFile: string | null;
@@ -46,7 +50,8 @@ export interface CardEvent {
   kind: 'block' | 'unblock' | 'no_block';
 }
 
-const SELECT_RUNS = `SELECT ${RUN_COLUMNS}, ${titleColumn('t')} AS title, substr(t.tenant, 1, 100) AS tenant
+const SELECT_RUNS = `SELECT ${RUN_COLUMNS}, ${titleColumn('t')} AS title, substr(t.tenant, 1, 100) AS tenant,
+  t.created_at, substr(t.result, 1, 4000) AS result
   FROM {task_runs} r LEFT JOIN {tasks} t ON t.id = r.task_id`;
 const MARKS = { task_runs: 'started_at', task_events: `created_at || ' ' || kind` };
 type Table = keyof typeof MARKS;
@@ -88,16 +93,19 @@ function decodeHistoryRuns(board: Connection, rows: Row[]): HistoryRun[] {
     const admitted = runEvent(board, run.id, 'owner_admitted');
     const wasClaimed = runEvent(board, run.id, 'claimed') !== null;
     const decomposed = wasClaimed ? [] : readDecomposition(board, run.cardId);
+    const hasItsEvents = wasClaimed || run.startedAt === run.endedAt;
     return {
       ...run,
       title: titleOf(row.title),
       tenant: text(row.tenant),
       handoff: run.ending === 'completed' && run.hadWorker ? readHandoff(run.metadata) : null,
+      finish: run.ending === 'completed' ? readFinish(board, run, row, hasItsEvents) : null,
+      turnCap: run.ending === 'iteration_budget' ? integer(/\(\d+\/(\d+)\)/.exec(run.error ?? '')?.[1]) : null,
       admittedSessionId: word(admitted?.session_id),
       admittedStateFile: word(admitted?.db),
       reportedSessionId: word(run.metadata.worker_session_id),
       isFreshStart: isFreshStart(board, run),
-      hasItsEvents: wasClaimed || run.startedAt === run.endedAt,
+      hasItsEvents,
       lineage: run.metadata.kind === 'kanban_swarm_v1' ? readSwarm(board, run.cardId) : decomposed,
     };
   });

@@ -2,8 +2,12 @@ import { join } from 'shlex';
 import { keepNote } from './keep-note';
 
 /** Terminals act on control characters even inside quotes. */
-const command = (board: string, ...words: string[]): string =>
-  join(['hermes', 'kanban', `--board=${board}`, ...words].map((word) => word.replace(/\p{Cc}/gu, ' ')));
+const hermes = (...words: string[]): string => join(['hermes', ...words].map((word) => word.replace(/\p{Cc}/gu, ' ')));
+
+const command = (board: string, ...words: string[]): string => hermes('kanban', `--board=${board}`, ...words);
+
+export const configCommand = (profile: string | null, key: string, value: string | number): string =>
+  hermes(...(profile === null ? [] : ['-p', profile]), 'config', 'set', key, String(value));
 
 export function reclaimCommand(board: string, cardId: string): string {
   return command(board, 'reclaim', '--reason=worker went silent', '--', cardId);

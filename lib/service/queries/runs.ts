@@ -34,7 +34,7 @@ function matches(run: LedgerRun, query: RunsQuery, tariff: Tariff): boolean {
   const is = (wanted: string | undefined, value: string | null): boolean =>
     wanted === undefined || wanted === (value ?? NONE);
   return (
-    (run.hadWorker || query.had !== undefined || query.runs !== undefined) &&
+    (run.hadWorker || query.had !== undefined || query.runs !== undefined || query.ending === 'spawn_failed') &&
     hadThis(query.had, run.ending) &&
     is(query.profile, run.profile) &&
     is(query.tenant, run.tenant) &&

@@ -1,5 +1,6 @@
 // Error text can hold keys that redaction misses, so only operators get it.
 import type { AuditEntry } from '@/lib/contract/audit';
+import type { FinishedCard } from '@/lib/contract/report';
 import type { Viewer } from '@/lib/contract/session';
 import type { CardRecord } from '@/lib/hermes/board/card-record';
 import { bookedError } from '@/lib/hermes/pure/error-text';
@@ -29,6 +30,11 @@ export function recordFor(viewer: Viewer, record: CardRecord): CardRecord {
     events: record.events.map((event) => ({ ...event, detail: hidden(event.detail) })),
     comments: record.comments.map((comment) => ({ ...comment, body: hidden(comment.body) })),
   };
+}
+
+export function finishedFor(viewer: Viewer, card: FinishedCard, quotesError: boolean): FinishedCard {
+  if (viewer.role === 'operator' || !quotesError) return card;
+  return { ...card, result: card.result && OPERATORS_ONLY, risk: card.risk && OPERATORS_ONLY };
 }
 
 /** Older entries quote the stderr of `hermes` at the end of their detail. */

@@ -21,7 +21,7 @@ const DAY = 86400;
 const PROFILES = ['coder', 'analyst', 'writer', 'reviewer', 'researcher'];
 
 /** A home whose default board has one running card. */
-function smallHome(folder: string): Omit<BenchHome, 'longCard'> {
+export function smallHome(folder: string): Omit<BenchHome, 'longCard'> {
   const home = new SimHome(join(folder, 'home'), PROFILES);
   const board = home.board('default');
   const id = board.card('A running card', unixNow() - 60);
@@ -29,7 +29,7 @@ function smallHome(folder: string): Omit<BenchHome, 'longCard'> {
   return { folder, home, board, running: [id] };
 }
 
-async function served(
+export async function served(
   bench: Pick<BenchHome, 'folder' | 'home'>,
   measure: (server: Launched) => Promise<void>,
 ): Promise<void> {
@@ -114,7 +114,7 @@ export async function firstStart(folder: string, record: Recorder): Promise<void
 }
 
 /** Writes a year of runs straight into the ledger, as if Hermes had long since cleared them from the board. */
-function fillLedger(store: Store, runs: number): void {
+export function fillLedger(store: Store, runs: number): void {
   const random = randomLcg(1);
   const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)] as Item;
   const first = unixNow() - 365 * DAY;

@@ -9,6 +9,7 @@ import { loops } from './loops';
 import { gateCall } from './gate';
 import { firstStart, hub, idleBoards, yearOfRuns } from './other-shapes';
 import { recorderFor, table, type Recorder } from './record';
+import { weekOfAYear } from './report';
 
 const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void> | void> = {
   usual: (folder, record) => oneBoard('usual', folder, record),
@@ -16,6 +17,7 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
   hub,
   gate: gateCall,
   year: yearOfRuns,
+  report: weekOfAYear,
   '100-boards': idleBoards,
   '200-boards': firstStart,
   '200-workers': crowd,

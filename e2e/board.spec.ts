@@ -152,29 +152,6 @@ test('nothing counts down while Hermes is paused', async ({ page, site }) => {
   await expect(page.getByText(/\d+m \d\ds|any moment/)).toHaveCount(0);
 });
 
-test('a night away is shown in every tab, and after reopening, until it is dismissed', async ({
-  page,
-  context,
-  site,
-}) => {
-  ended(site.board, unixNow() - 4 * 3600, ending.stale, { title: 'In the night' });
-  const { url } = await site.serve();
-  await page.goto(`${url}/api/health`);
-  await page.evaluate((at) => localStorage.setItem('lapsewatch:seen:default', at), String(unixNow() - 9 * 3600));
-  await page.goto(url);
-  await expect(panel(page, 'Since your last visit')).toContainText('1 silent reclaim');
-  await page.goto('about:blank');
-
-  const next = await context.newPage();
-  await next.goto(url);
-  await panel(next, 'Since your last visit').getByRole('button', { name: '1 silent reclaim' }).click();
-  await expect(panel(next, 'Silent reclaims').getByRole('link')).toHaveText(['In the night']);
-  await next.getByRole('button', { name: 'Dismiss', exact: true }).click();
-  await next.goto(url);
-  await expect(next.getByText('No card is running')).toBeVisible();
-  await expect(panel(next, 'Since your last visit')).toBeHidden();
-});
-
 test('a card shows its result, and every one of 230 comments can be reached', async ({ page, site }) => {
   const id = site.board.card('Talked about', unixNow(), { status: 'done', result: 'Shipped in 4.2' });
   for (let count = 1; count <= 230; count += 1) site.board.comment(id, unixNow(), 'lead', `Remark ${count}.`);

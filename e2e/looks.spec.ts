@@ -21,6 +21,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         board: ['/boards/default', 'Timeline'],
         card: [`/boards/default/cards/${id}`, 'Attempts'],
         triage: ['/triage', 'Stopped'],
+        report: ['/report', 'Where the time went'],
         spend: ['/spend', 'What changed'],
         waves: ['/waves', 'Size a wave'],
         wave: [`/boards/research/waves/${await firstWave()}`, 'Timeline'],

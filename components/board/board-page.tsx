@@ -3,6 +3,7 @@
 import { PauseButton } from '@/components/pauses/pause-button';
 import { boardTarget, isPaused } from '@/components/pauses/targets';
 import { Incidents } from '@/components/incidents/incidents';
+import { Away } from '@/components/report/away';
 import { LivePage } from '@/components/shell/live-page';
 import { Callout, Panel } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
@@ -25,7 +26,6 @@ import { burnOf } from '@/lib/rules/runs/describe-running';
 
 // The verdict and the running cards come first.
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
-const AwayNotice = lazily(async () => ({ default: (await import('./away-notice')).AwayNotice }));
 const CardResults = lazily(async () => ({ default: (await import('./results')).CardResults }));
 const IncidentResults = lazily(async () => ({ default: (await import('./results')).IncidentResults }));
 const RunResults = lazily(async () => ({ default: (await import('./results')).RunResults }));
@@ -41,9 +41,7 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
   return (
     <>
       {complaint && <Callout tone="watch">{complaint}</Callout>}
-      {visit.isUnread && visit.at !== null && (
-        <AwayNotice board={slug} visit={{ ...visit, at: visit.at }} onWindow={choose} />
-      )}
+      <Away board={slug} visit={visit} />
       <BoardCounts snapshot={snapshot} onWindow={choose} />
       {had ? (
         <RunResults board={slug} had={had} choice={choice} onChoose={choose} />

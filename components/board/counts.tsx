@@ -32,24 +32,17 @@ function Count({
   );
 }
 
-export function RunCounts({
-  counts,
-  label,
-  onOpen,
-}: {
-  counts: Counts;
-  label: string;
-  onOpen: (had: keyof typeof RUN_LISTS) => void;
-}): ReactNode {
+function RunCounts({ counts, onOpen }: { counts: Counts; onOpen: (had: keyof typeof RUN_LISTS) => void }): ReactNode {
   const figures = [
+    ['lost', counts.lostRuns, counts.lostRuns === 1 ? 'run lost' : 'runs lost'],
     ['silent_reclaim', counts.silentReclaims, counts.silentReclaims === 1 ? 'silent reclaim' : 'silent reclaims'],
     ['rate_limited', counts.rateLimited, 'rate limited'],
     ['block', counts.blocks, counts.blocks === 1 ? 'block' : 'blocks'],
     ['finished', counts.finished, 'finished'],
   ] as const;
   return (
-    <div role="group" aria-label={label} className="flex flex-wrap items-center">
-      <span className="note px-2">{label}</span>
+    <div role="group" aria-label="Last 24 h" className="flex flex-wrap items-center">
+      <span className="note px-2">Last 24 h</span>
       {figures.map(([had, count, name]) => (
         <Count key={had} count={count} label={name} isChosen={false} onClick={() => onOpen(had)} />
       ))}
@@ -87,7 +80,7 @@ export function BoardCounts({
           />
         ))}
       </div>
-      {recent && <RunCounts counts={recent} label="Last 24 h" onOpen={openRuns} />}
+      {recent && <RunCounts counts={recent} onOpen={openRuns} />}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { PauseButton } from '@/components/pauses/pause-button';
 import { boardTarget, HOME, isPaused } from '@/components/pauses/targets';
 import { BoardView, Today } from '@/components/board/board-page';
 import { Incidents } from '@/components/incidents/incidents';
+import { AwayFromHome } from '@/components/report/away';
 import { LivePage } from '@/components/shell/live-page';
 import { Badge } from '@/components/ui/badge';
 import { Callout, Panel } from '@/components/ui/panel';
@@ -26,7 +27,8 @@ function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean 
     running: snapshot.running.length,
     stopped: snapshot.blockedTotal,
     waiting: snapshot.waitingTotal,
-    [`silent ${recent?.silentReclaims === 1 ? 'reclaim' : 'reclaims'} in 24 h`]: recent?.silentReclaims,
+    'lost in 24 h': recent?.lostRuns,
+    [`silent ${recent?.silentReclaims === 1 ? 'reclaim' : 'reclaims'}`]: recent?.silentReclaims,
     'rate limited': recent?.rateLimited,
   };
   return (
@@ -83,6 +85,7 @@ export function HomePage(): ReactNode {
         <Callout tone="unknown">Every board of this Hermes home is archived, so there is nothing to watch.</Callout>
       )}
       <Incidents live={live} />
+      <AwayFromHome />
       {live.snapshots.length > 0 && (
         <Panel title="Every board" count={live.snapshots.length}>
           <ul className="rows">

@@ -12,7 +12,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { shownPauses, type ShownPause } from './shown';
 
-function Subject({ pause }: { pause: ShownPause }): ReactNode {
+export function Subject({ pause }: { pause: ShownPause }): ReactNode {
   const { scope, board, boardName, cardId } = pause;
   if (board === null || cardId === null)
     return `${scopeText(pause)}${scope === 'profile' && boardName ? ` on ${boardName}` : ''}`;
@@ -26,7 +26,7 @@ function Subject({ pause }: { pause: ShownPause }): ReactNode {
   );
 }
 
-function ResumeButton({ pause }: { pause: ShownPause }): ReactNode {
+export function ResumeButton({ pause }: { pause: ShownPause }): ReactNode {
   const show = useDialog();
   const { mutate, isPending } = useResume(pause.id);
   const { limit } = pause;

@@ -137,7 +137,10 @@ export class LedgerView {
     return holdsOf(this.store, this.board.id, cardId);
   }
 
-  interventionsIn(window: Window, filter: Parameters<typeof listInterventions>[3]): ReturnType<typeof listInterventions> {
+  interventionsIn(
+    window: Window,
+    filter: Parameters<typeof listInterventions>[3],
+  ): ReturnType<typeof listInterventions> {
     return listInterventions(this.store, this.board, window, filter);
   }
 

@@ -82,12 +82,12 @@ CREATE TABLE runs (
     parts TEXT, tokens INTEGER, subagents INTEGER NOT NULL DEFAULT 0, main_calls INTEGER NOT NULL DEFAULT 0,
     is_settled INTEGER NOT NULL, state_file TEXT, session_id TEXT, link_method TEXT,
     is_ambiguous INTEGER NOT NULL DEFAULT 0, has_uncounted_reasoning INTEGER NOT NULL DEFAULT 0,
-    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT, is_fresh_start INTEGER NOT NULL DEFAULT 1, is_repeat INTEGER NOT NULL DEFAULT 0, late_tokens INTEGER NOT NULL DEFAULT 0, active_at INTEGER,
+    admitted_session TEXT, admitted_file TEXT, reported_session TEXT, changed_files TEXT, outcome TEXT, evidence TEXT, is_fresh_start INTEGER NOT NULL DEFAULT 1, is_repeat INTEGER NOT NULL DEFAULT 0, late_tokens INTEGER NOT NULL DEFAULT 0, active_at INTEGER, result TEXT, open_risk TEXT, quotes_error INTEGER NOT NULL DEFAULT 0, card_time TEXT, ready_at INTEGER, turn_cap INTEGER,
     UNIQUE (board_id, card_id, run_id, started_at)
   );
-INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
-INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0,0,NULL);
-INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL);
+INSERT INTO "runs" VALUES(1,1,'t_4fbb1993',1,1799995800,1799996400,'wedged',1,NULL,1,0,'coder',NULL,'An ended card',NULL,NULL,'[["model-large","estimated",67500,12500,150000,20000,1]]',250000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799995805_0','prompt',0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL);
+INSERT INTO "runs" VALUES(2,1,'t_a6d99fb6',2,1799997600,1799998200,'completed',0,NULL,1,0,'coder',NULL,'An ended card','changed',NULL,'[["model-large","estimated",27000,5000,60000,8000,0.4]]',100000,0,1,1,'/hermes-home/profiles/coder/state.db','s_1799997605_1','prompt',0,0,NULL,NULL,NULL,'["a.ts"]',NULL,NULL,1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL);
+INSERT INTO "runs" VALUES(3,1,'t_afb0640d',3,1799999070,1799999100,'credentials',1,78,1,0,'coder',NULL,'Stopped by a key',NULL,NULL,NULL,NULL,0,0,0,NULL,NULL,NULL,0,0,NULL,NULL,NULL,NULL,NULL,NULL,1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL);
 CREATE TABLE self_checks (
     board_id INTEGER NOT NULL, card_id TEXT NOT NULL, run_id INTEGER NOT NULL, started_at INTEGER NOT NULL,
     result TEXT NOT NULL, at INTEGER NOT NULL, ending TEXT, cause TEXT, seconds INTEGER,

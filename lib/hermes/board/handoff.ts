@@ -47,7 +47,9 @@ export function firstLineOf(text: string): string | null {
 /** The risks that a worker left open, on one line. Null if it named none, or wrote that there are none. */
 export function readRisk({ residual_risk: given }: Row): string | null {
   const risks = (Array.isArray(given) ? given : [given])
-    .flatMap((risk: unknown) => (typeof risk === 'object' && risk ? words(Object.values(risk)).join(': ') : words(risk)))
+    .flatMap((risk: unknown) =>
+      typeof risk === 'object' && risk ? words(Object.values(risk)).join(': ') : words(risk),
+    )
     .filter((risk) => !NO_RISK.test(risk.slice(0, LINE_LENGTH)));
   return firstLineOf(risks.join('; ').slice(0, 4000));
 }

@@ -4,8 +4,10 @@ import type { Ending } from '@/lib/hermes/facts';
 import { configCommand } from '@/lib/hermes/pure/commands';
 import type { DispatcherSettings } from '@/lib/rules/dispatch/settings';
 import { isSilentReclaim } from '@/lib/rules/runs/endings';
+import { limitsFor } from '@/lib/rules/runs/guardrails';
+import type { Guardrails } from '@/lib/rules/runs/limits';
 import { secondsRun, type Tariff } from '@/lib/rules/spend/run-cost';
-import { Tally } from '@/lib/rules/spend/tally';
+import { Tally, tidy } from '@/lib/rules/spend/tally';
 import { leadModelOf } from '@/lib/rules/spend/work';
 import { groupBy, isPresent, median, sumOf } from '@/lib/util/collections';
 import { dollars, duration, number, plural } from '@/lib/util/format';
@@ -27,7 +29,7 @@ export interface AdviceContext {
   board: string;
   tariff: Tariff;
   caps: DispatcherSettings | null;
-  keepsRuns: boolean;
+  guardrails: Guardrails;
 }
 
 type Finding = Omit<Advice, 'board' | 'runIds'> & { runs: ReportedRun[] };
@@ -81,11 +83,11 @@ const turnCap: ProfileRule = (profile, runs) => {
   };
 };
 
-const heartbeats: ProfileRule = (profile, runs, { keepsRuns }) => {
+const heartbeats: ProfileRule = (profile, runs, { guardrails }) => {
   const unheard = runs
     .filter(({ ending, notes }) => isSilentReclaim(ending) && notes.neverBeat && notes.mainCalls > 0)
     .slice(-MOST_CITED);
-  if (keepsRuns || unheard.length < ENOUGH_LOSSES) return null;
+  if (limitsFor(guardrails, profile).keeps || unheard.length < ENOUGH_LOSSES) return null;
   return {
     kind: 'heartbeats',
     title: `${profile}’s heartbeats do not reach the board`,
@@ -113,7 +115,7 @@ const dearModel: ProfileRule = (profile, runs, { tariff }) => {
       best &&
       own.length - finished >= ENOUGH_LOSSES &&
       perRun < best.perRun &&
-      perFinish >= DEARER_BY * best.perFinish,
+      tidy(perFinish - DEARER_BY * best.perFinish) >= 0,
   );
   if (!best || !worst) return null;
   const lost = worst.own.filter((run) => !hasFinished(run));

@@ -28,7 +28,10 @@ function interventionsIn(
   viewer: Viewer,
 ): Pick<Report, 'interventions' | 'interventionsTotal'> {
   const found = monitor.ledgers.map((ledger) =>
-    ledger.interventionsIn(window, { limit: LISTED, onlyShared: !asked.some(({ board }) => board.id === ledger.board.id) }),
+    ledger.interventionsIn(window, {
+      limit: LISTED,
+      onlyShared: !asked.some(({ board }) => board.id === ledger.board.id),
+    }),
   );
   const entries = found.flatMap((own) => own.entries).sort((a, b) => b.at - a.at || (b.id ?? 0) - (a.id ?? 0));
   return {
@@ -42,7 +45,7 @@ function adviceFor(monitor: Boards, board: BoardHandle, runs: ReportedRun[]): Re
     board: board.slug,
     tariff: monitor.tariff(),
     caps: board.state.snapshot.hermes?.values ?? null,
-    keepsRuns: Boolean(monitor.policy.guardrails.keep),
+    guardrails: monitor.policy.guardrails,
   });
 }
 
@@ -86,7 +89,9 @@ export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer
     ...summary,
     waiting: waitersOn(boards)
       .slice(0, LISTED)
-      .map((own) => (own.kind === 'stopped' ? { ...own, card: { ...own.card, ...stoppedFor(viewer, own.card) } } : own)),
+      .map((own) =>
+        own.kind === 'stopped' ? { ...own, card: { ...own.card, ...stoppedFor(viewer, own.card) } } : own,
+      ),
     finishedCards: first.slice(cursor),
     nextCursor: cursor + limit < summary.finished ? cursor + limit : null,
     losses: sum.losses,

@@ -1,13 +1,15 @@
+import Database from '#sqlite';
 import { digestWording } from '@/lib/alerts/digest';
 import { ending } from '@/lib/demo/sim-endings';
 import { sharesOf, wholeOf } from '@/lib/rules/report/flow';
 import { sentenceOf } from '@/lib/rules/report/wording';
 import { MIGRATIONS } from '@/lib/store/migrations';
-import { Store } from '@/lib/store/store';
 import { pausing } from '@/test/support/pausing';
 import { asking, attempt, ended, heldBy, paidRun, rejectedKey, running } from '@/test/support/stories';
 import { DAY, HOUR, NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
 import fc from 'fast-check';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 
 const reportOf = (w, query = {}, viewer = OPERATOR) => (w.look(), w.service.report(query, viewer));
@@ -40,7 +42,8 @@ it('counts lost runs of every kind as Spend, the board and the lists of runs do,
 
 it('never calls unmeasured spend nothing, and names what going runs spent beside a window that has ended', async () => {
   const { w, worker } = pausing();
-  ended(w.board, NOW - HOUR, ending.exit(1));
+  ended(w.board, NOW - HOUR, ending.timedOut, { assignee: 'writer' });
+  w.board.run('UPDATE task_runs SET last_heartbeat_at = started_at');
   worker({ usd: 27 });
   const report = await reportOf(w, { until: NOW });
   expect(report).toMatchObject({ usd: null, lostUsd: null, stillGoing: { usd: 27 } });
@@ -177,18 +180,20 @@ it('fills an older store in from the board, and keeps the times after Hermes’s
   const cleared = ended(w.board, NOW - HOUR, ending.completed());
   w.board.run('DELETE FROM task_events WHERE task_id = ?', cleared);
   running(w.board, NOW);
-  const old = new Store(w.dataDir, MIGRATIONS.slice(0, 2));
   const [run] = w.board.all('SELECT * FROM task_runs WHERE task_id = ?', id);
   const [last] = w.board.all('SELECT * FROM task_runs ORDER BY id DESC');
-  old.write(() => {
-    const cursor = [last.id, `${last.task_id}@${last.started_at}`];
-    old.run(`INSERT INTO boards VALUES (1, ?, ?, 'default', ?, ?, 0, '')`, w.board.file, w.home.root, ...cursor);
-    old.run(
+  mkdirSync(w.dataDir);
+  const old = new Database(join(w.dataDir, 'lapsewatch.db')).function('redact', (text) => text);
+  old.exec(`${MIGRATIONS[0]} ${MIGRATIONS[1]} PRAGMA user_version = 2`);
+  old
+    .prepare(`INSERT INTO boards VALUES (1, ?, ?, 'default', ?, ?, 0, '')`)
+    .run(w.board.file, w.home.root, last.id, `${last.task_id}@${last.started_at}`);
+  old
+    .prepare(
       `INSERT INTO runs (board_id, card_id, run_id, started_at, ended_at, ending, outcome, had_worker, is_retry, title, is_settled)
        VALUES (1, @task_id, @id, @started_at, @ended_at, 'completed', 'completed', 1, 0, 'Old', 1)`,
-      run,
-    );
-  });
+    )
+    .run(run);
   old.close();
   const filled = {
     flow: { cards: 1, totalSeconds: 30 },

@@ -1,4 +1,4 @@
-# Lapsewatch beside Hermes in Docker. Give it after Hermes's own docker-compose.yml; see docs/running.md.
+# Lapsewatch beside Hermes in Docker. Give it after Hermes's own docker-compose.yml; see docs/commands.md.
 services:
   # Hermes's service. It has no image here, so if yours has another name Compose refuses, and starts no second gateway.
   gateway:

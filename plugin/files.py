@@ -1,4 +1,4 @@
-"""The files in <root home>/lapsewatch/. One that is missing or damaged says nothing. docs/gate.md describes them."""
+"""The files in <root home>/lapsewatch/. One that is missing or damaged says nothing. See docs/architecture.md."""
 
 from __future__ import annotations
 

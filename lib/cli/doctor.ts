@@ -54,7 +54,7 @@ function pidCheck({ boards }: Monitor): Check {
     ? { name: 'Worker pids', found: `can be checked, for ${plural(running.length, 'running card')}` }
     : {
         name: 'Worker pids',
-        found: `${unchecked} of ${running.length} cannot be checked from here, so those workers cannot be stopped. See “In Docker” in docs/running.md`,
+        found: `${unchecked} of ${running.length} cannot be checked from here, so those workers cannot be stopped. See “In Docker” in docs/commands.md`,
         isNote: true,
       };
 }

@@ -42,7 +42,7 @@ function notEmpty(value: string): string {
 function oneHome(value: string, earlier: string | undefined): string {
   if (earlier !== undefined && earlier !== value)
     console.error(
-      `lapsewatch: --home was given twice, and only ${value} is watched. Run one Lapsewatch for each home: see "Fleets" in docs/alerts.md.`,
+      `lapsewatch: --home was given twice, and only ${value} is watched. Run one Lapsewatch for each home: see "Fleets" in docs/metrics.md.`,
     );
   return notEmpty(value);
 }

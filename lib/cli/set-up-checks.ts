@@ -69,7 +69,7 @@ export async function setUpChecks(options: Options): Promise<Check[]> {
       ? { name: 'Channels', found: `${channels.join(', ')}. Try them with: lapsewatch alerts test` }
       : {
           name: 'Channels',
-          found: 'none, so no alert is sent. Add one on the settings page, or see docs/alerts.md',
+          found: 'none, so no alert is sent. Add one on the settings page, or see docs/settings.md',
           isNote: true,
         },
   ];

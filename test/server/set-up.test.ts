@@ -72,7 +72,7 @@ it('on a managed install, doctor names the command that works, and alerts test s
 
 it('warns of a second --home, and not of one', () => {
   const s = site();
-  expect(s.run('check', '--home', s.folder).stderr).toContain('"Fleets" in docs/alerts.md');
+  expect(s.run('check', '--home', s.folder).stderr).toContain('"Fleets" in docs/metrics.md');
   expect(s.run('check').stderr).toBe('');
 });
 

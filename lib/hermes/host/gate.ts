@@ -1,4 +1,4 @@
-// The files in `<home>/lapsewatch/`, through which Lapsewatch and the plugin in each worker speak. docs/gate.md has the rules.
+// The files in `<home>/lapsewatch/`, through which Lapsewatch and the plugin in each worker speak. See docs/architecture.md.
 import { integer, json, record } from '@/lib/hermes/cells';
 import { readOptionalTextFile } from '@/lib/util/files';
 import { statSync } from 'node:fs';

@@ -105,7 +105,7 @@ test('the home page has the line in every tab until it is dismissed, which chang
   await expect(panel(page, 'Finished')).toContainText('Before I left');
 });
 
-test('the report and the pages with its line load under 200 kB of JavaScript', async ({ demo }) => {
+test('the report and the pages with its line load under 200 kB of JavaScript', async ({ crowded }) => {
   for (const path of ['/', '/boards/default', '/report'])
-    expect(await firstLoadBytes(demo, path), path).toBeLessThan(200_000);
+    expect(await firstLoadBytes(crowded, path), path).toBeLessThan(200_000);
 });

@@ -13,11 +13,15 @@ import { useHover, useKept } from '@/lib/client/kept';
 import type { CardView } from '@/lib/contract/cards';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import { adviceFor, CAUSE_NAMES, NOTE_TEXTS } from '@/lib/rules/runs/advice';
+import type { Concern } from '@/lib/rules/runs/concern';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { dollars } from '@/lib/util/format';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { StoppedPanel } from './stopped-panel';
+
+/** The badge and the heading say these already. */
+const SHOWN_ABOVE: Concern['kind'][] = ['at_risk', 'looping'];
 
 function forecastSentence({
   risk: { level, cause, earliestAt, latestAt, countsAsFailure },
@@ -35,8 +39,7 @@ function Running({ board, run, sight }: { board: string; run: RunningCard; sight
   const loss = nextLoss(run, sight);
   const isJudged = sight === 'live' && run.gate !== 'waiting';
   const sentences = [
-    // The badge and the forecast say that it is at risk.
-    run.concern && run.concern.kind !== 'at_risk' && sight !== 'blind' && `It ${run.concern.predicate}.`,
+    run.concern && !SHOWN_ABOVE.includes(run.concern.kind) && sight !== 'blind' && `It ${run.concern.predicate}.`,
     isJudged && forecastSentence(run),
     ...run.notes.map((note) => NOTE_TEXTS[note]),
     isAtRisk(run) && run.keepBar ? `It cannot be kept. ${run.keepBar}` : isJudged && adviceFor(run),

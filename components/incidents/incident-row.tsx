@@ -8,7 +8,7 @@ import { LimitReset } from '@/components/triage/limit-reset';
 import { CardLink } from '@/components/ui/card-link';
 import { lazily } from '@/components/ui/lazily';
 import { lookOf, TONE_TEXT } from '@/components/ui/states';
-import { Countdown, Elapsed } from '@/components/ui/time';
+import { Ago, Countdown, Elapsed } from '@/components/ui/time';
 import { WaveLink } from '@/components/waves/wave-link';
 import { useAcknowledge } from '@/lib/client/actions';
 import { dateAndTime } from '@/lib/client/dates';
@@ -60,16 +60,19 @@ function Facts({
         lost <Countdown to={deadline} prefix="in " />
       </b>
     ),
-    since !== undefined && (
-      <>
-        for <Elapsed since={since} />
-      </>
-    ),
+    since !== undefined &&
+      (stop ? (
+        <Ago at={since} />
+      ) : (
+        <>
+          for <Elapsed since={since} />
+        </>
+      )),
     incident.resetsAt !== undefined && <LimitReset at={incident.resetsAt} />,
     cost && cost.tokens !== null && (
       <b className="text-ink">
         {cost.usd === null ? costText(cost) : usdText(cost)}
-        {usdPerHour ? `, ${dollars(usdPerHour)} an hour` : deadline ? ' at stake' : ''}
+        {usdPerHour ? ` so far, ${dollars(usdPerHour)} an hour` : deadline ? ' at stake' : ''}
       </b>
     ),
     behind && `${plural(behind, 'card waits', 'cards wait')} behind`,

@@ -45,6 +45,7 @@ export function Senders(): ReactNode {
           <FormButton onClick={add}>Add a sender</FormButton>
           <p className="text-muted">
             Only those listed are answered. Anyone who sends <code>/lapsewatch</code> is told their own sender id.
+            Hermes learns the command from the gate, so restart its gateway once after installing that.
           </p>
         </div>
       </div>

@@ -10,7 +10,7 @@ import { Fragment, type ReactNode } from 'react';
 export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
   if (rates.length === 0) return null;
   return (
-    <Panel title="What handoffs answer" aside="The keys are a convention, so a low rate is no fault">
+    <Panel title="What handoffs answer" aside="Hermes does not require these, so a low share is no fault">
       <Table
         label="Handoffs by profile"
         columns={['Profile', 'Finished', ...HANDOFF_QUESTIONS.map(([, question]) => question)]}

@@ -24,9 +24,10 @@ export const isGuard = (reason: string): boolean => reason in GUARD_SENTENCES;
 const GUARD_SENTENCES: Record<GuardName, string> = {
   infrastructure_cooldown: 'Cooling down, because the host refused to launch its worker.',
   rate_limit_cooldown: 'Cooling down after a rate limit.',
-  blocker_auth: 'Held for good, because its last error sounds like a key or quota fault; it will not clear by itself.',
-  recent_success: 'Held because it finished less than an hour ago.',
-  active_pr: 'Held because a comment from the last 24 hours links a pull request.',
+  blocker_auth:
+    'Hermes will not start it, because its last error sounds like a key or quota fault. That will not clear by itself.',
+  recent_success: 'Hermes leaves it, because it finished less than an hour ago.',
+  active_pr: 'Hermes leaves it, because a comment from the last 24 hours links a pull request.',
 };
 
 /** Hermes books these as a rate limit too. Only the worker's log tells them apart. */
@@ -48,12 +49,14 @@ export function profileFor(card: LiveCard, { config }: RuleContext): string | nu
   return card.assignee ?? (isUsable ? fallback : null);
 }
 
+const STANDINGS: Record<string, string> = { todo: 'has not started', triage: 'is in triage', review: 'is in review' };
+
 function parentSentence(card: LiveCard, dependencies: Dependencies): string | null {
   const [parent, ...others] = dependencies.parentsOf(card.id);
   if (!parent) return null;
   const more = others.length ? `, and ${plural(others.length, 'other parent')}` : '';
   const cycle = dependencies.deadlocked.has(card.id) ? '; its links form a cycle, so it can never start' : '';
-  return `Waits for “${cut(parent.parentTitle, 60)}” (${parent.parentId}), which is ${parent.parentStatus}${more}${cycle}.`;
+  return `Waits for “${cut(parent.parentTitle, 60)}” (${parent.parentId}), which ${STANDINGS[parent.parentStatus] ?? `is ${parent.parentStatus}`}${more}${cycle}.`;
 }
 
 function inTriage(card: LiveCard, { config, release, now }: RuleContext): Obstacle {

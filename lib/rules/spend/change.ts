@@ -16,7 +16,7 @@ const OUTLIER_TIMES = 5;
 /** Periods cannot be compared if the cost of more of their runs is unknown, or if those shares lie further apart. */
 const UNKNOWN_SHARE = { most: 0.5, apart: 0.1 };
 
-const MISSING = 'This much may only be missing figures';
+const MISSING = 'This may be down to missing figures';
 
 export interface Change {
   kind: 'cards' | 'dearer' | 'model' | 'lost' | 'running' | 'outlier' | 'unknown' | 'rest';

@@ -68,7 +68,7 @@ export function diagnoseGuarded(card: LiveCard): Diagnosis {
   const guarded =
     card.status === 'review'
       ? 'Hermes holds it in review for good, and only a change of assignee frees it.'
-      : 'Hermes holds it in ready for good, and its own unblock refuses a ready card.';
+      : 'Hermes lists it as ready, but will never start it, and cannot unblock it.';
   if (!isCredential(finding) && !soundsLikeRefusal(error)) {
     return plain('guard', `Old error text, and no credential fault, keeps it from starting. ${guarded}`, error);
   }

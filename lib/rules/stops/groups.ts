@@ -44,7 +44,7 @@ export function stopPhrase(cards: [Grouped, ...Grouped[]]): string {
     question: 'waiting for a person',
     failures: cards.every((card) => card.isSystemic) ? 'their workers were lost together' : 'failed too often',
     protocol: 'the worker quit without a result',
-    block_loop: 'sent to triage by the block loop',
+    block_loop: 'blocked again for the same reason',
     deadlock: 'a deadlock between a card and its own children',
     unknown: 'no reason on record',
   };
@@ -71,7 +71,7 @@ export function whatToFix({ cause, profile, fault, isSystemic, status }: Grouped
   const fixes: Record<StopCause, string> = {
     credentials: `Check the key, model and TLS settings of ${whose}, then free its cards.`,
     guard: `There is nothing to fix. ${status === 'review' ? 'Reassigning a review card, even to the same profile,' : 'Releasing a card'} clears the old text.`,
-    question: 'Read why each was stopped. An answer is saved as a comment that its next worker reads.',
+    question: 'Your answer is saved as a comment, which the card’s next worker reads.',
     failures: isSystemic
       ? 'Look for one cause on the host, such as a restart or a lack of memory, then free them all.'
       : 'See how the attempts ended before you pay for another.',

@@ -31,7 +31,7 @@ function budgetCondition(budget: BudgetStatus): TrackedCondition | null {
   if (budget.share < 1 && budget.crossesAt === null) return null;
   const name = `${budget.board === null ? 'The' : 'This board’s'} ${PERIOD_WORDS[budget.period].adjective} budget`;
   const soon = budget.day ? 'today' : 'within a day';
-  const course = budget.burnCrossesAt ? `the present burn would cross it ${soon}` : 'on course to be crossed';
+  const course = budget.burnCrossesAt ? `at this pace will run out ${soon}` : 'on course to be crossed';
   return {
     key: `budget:${budget.board ?? ''}:${budget.unit}${budget.day ? ':day' : ''}`,
     kind: 'budget',

@@ -27,7 +27,7 @@ describe('causes', () => {
       [inLog]: true,
       [held]: true,
     });
-    expect(group.cards.find(({ id }) => id === held).reason).toMatch(/for good, and its own unblock refuses/);
+    expect(group.cards.find(({ id }) => id === held).reason).toMatch(/will never start it, and cannot unblock it/);
   });
 
   it.each([

@@ -50,6 +50,7 @@ test('a night away is one line, whose report has the same figures and opens the 
 
   await page.getByRole('link', { name: 'Read the report' }).click();
   await expect(panel(page, 'Summary')).toContainText(SENTENCE);
+  await expect(page.getByLabel('Time window')).toHaveValue('custom');
   const finished = panel(page, 'Finished').getByRole('listitem');
   await expect(finished).toHaveCount(5);
   await expect(finished.first()).toContainText(/Fix the checkout.*Fixed <b>it<\/b>\.Open risk: one test still fails/);

@@ -21,6 +21,15 @@ function pinned(choice: WindowChoice, lastVisitAt: number | null): WindowChoice 
   return { window, since, until: until ?? Math.max(since, serverNow()) };
 }
 
+/** Just after a link is followed, the hook can still hold the window of the page before. The address is right. */
+function inAddress(): WindowChoice | null {
+  const query = new URLSearchParams(location.search);
+  const [since = NaN, until = NaN] = ['since', 'until'].map((name) =>
+    Number(/^\d{1,10}$/.exec(query.get(name) ?? '')?.[0]),
+  );
+  return since <= until ? { window: 'custom', since, until } : null;
+}
+
 export function ReportPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
   // A value that equals the usual one is left out of the URL, and only dates need no name.
@@ -35,7 +44,7 @@ export function ReportPage(): ReactNode {
   useEffect(() => {
     if (live.isLoading || until !== null) return;
     const isUnchosen = choice.window === 'custom' && since === null;
-    setChoice(pinned(isUnchosen ? { ...choice, window: 'visit' } : choice, lastVisitAt));
+    setChoice(inAddress() ?? pinned(isUnchosen ? { ...choice, window: 'visit' } : choice, lastVisitAt));
   });
 
   const choose = (chosen: WindowChoice): void => {

@@ -75,7 +75,7 @@ test('a double click unblocks one card once', async ({ page, site }) => {
   const ids = [rejectedKey(site.board, unixNow() - 60), rejectedKey(site.board, unixNow() - 30)];
   await page.goto((await site.serve()).url);
   await page.getByRole('button', { name: 'Unblock', exact: true }).first().dblclick({ delay: 100 });
-  await expect(panel(page, 'Unblocked in the last hour').getByRole('listitem')).toHaveCount(1);
+  await expect(page.getByRole('status', { name: 'Trial' }).first()).toContainText('Ready');
   expect(ids.map((id) => site.board.row(id).status)).toEqual(['ready', 'blocked']);
 });
 
@@ -157,8 +157,12 @@ test('a card shows its result, and every one of 230 comments can be reached', as
   for (let count = 1; count <= 230; count += 1) site.board.comment(id, unixNow(), 'lead', `Remark ${count}.`);
   await page.goto(`${(await site.serve()).url}/boards/default/cards/${id}`);
   await expect(panel(page, 'Result')).toContainText('Shipped in 4.2');
-  await page.getByRole('button', { name: 'Load older comments' }).click();
-  await page.getByRole('button', { name: 'Show 220 more' }).click();
+  const older = page.getByRole('button', { name: 'Load older comments' });
+  await expect(older, 'what it loads would be folded away').toBeHidden();
+  await panel(page, 'Comments')
+    .getByRole('button', { name: /^Show \d+ more/ })
+    .click();
+  await older.click();
   await expect(panel(page, 'Comments').getByRole('listitem').last()).toContainText('Remark 1.');
 });
 

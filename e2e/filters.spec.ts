@@ -19,6 +19,7 @@ test('search and filters live in the URL, and a count opens its cards', async ({
   await page.getByLabel('Profile').selectOption('coder');
   await expect(panel(page, 'Matching cards')).toContainText('No card matches');
 
+  await page.getByRole('button', { name: 'Clear' }).click();
   await page.getByRole('button', { name: '1 silent reclaim' }).click();
   await expect(panel(page, 'Silent reclaims').getByRole('link')).toHaveText(['Mow the lawn']);
   await page.keyboard.press('j');

@@ -49,6 +49,11 @@ test('the rest are offered once the trial card has completed a model call', asyn
   await page.getByRole('button', { name: 'Try one first' }).click();
   const trial = page.getByRole('status', { name: 'Trial' });
   await expect(trial).toContainText('Ready');
+  const links = page.locator(`a[href$="/cards/${id}"]`);
+  await expect(links, 'the card is on the page once').toHaveCount(1);
+  await page.reload();
+  await expect(trial).toContainText('Ready');
+  await expect(links).toHaveCount(1);
 
   site.board.claim(id, unixNow());
   const session = state.worker(id, unixNow());

@@ -6,6 +6,7 @@ import { Incidents } from '@/components/incidents/incidents';
 import { Away } from '@/components/report/away';
 import { LivePage } from '@/components/shell/live-page';
 import { Callout, Panel } from '@/components/ui/panel';
+import { SearchBox } from '@/components/ui/search-box';
 import { Ago } from '@/components/ui/time';
 import { useLastVisit } from '@/lib/client/last-visit';
 import { useLive, type Live } from '@/lib/client/live';
@@ -84,14 +85,12 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
 function Search(): ReactNode {
   const { cards, refine } = useFilters();
   return (
-    <input
-      type="search"
-      aria-label="Search cards"
+    <SearchBox
+      label="Search cards"
       placeholder="Search cards"
-      maxLength={200}
-      className="field w-44 max-sm:w-24 max-sm:flex-1"
+      className="w-44 max-sm:w-24 max-sm:flex-1"
       value={cards.q}
-      onChange={(event) => refine({ q: event.target.value })}
+      onChange={(q) => refine({ q })}
     />
   );
 }
@@ -114,6 +113,7 @@ export function Today({ live, board }: { live: Live; board: string | null }): Re
 
 export function BoardView({ live }: { live: Live }): ReactNode {
   const [snapshot] = live.snapshots;
+  const isSearching = useFilters().cards.q !== '';
   return (
     <LivePage
       live={live}
@@ -129,7 +129,7 @@ export function BoardView({ live }: { live: Live }): ReactNode {
       }
       aside={<Today live={live} board={snapshot?.slug ?? null} />}
     >
-      <Incidents live={live} />
+      <Incidents live={live} isBrief={isSearching} />
       {snapshot && <BackfillProgress backfill={snapshot.backfill} />}
       {snapshot?.dispatcher && (
         <BoardBody key={snapshot.slug} snapshot={snapshot} sight={sightOf(snapshot, live.isStale)} />

@@ -80,7 +80,7 @@ export function BoardCounts({
           />
         ))}
       </div>
-      {recent && <RunCounts counts={recent} onOpen={openRuns} />}
+      {recent && !cards.q && <RunCounts counts={recent} onOpen={openRuns} />}
     </div>
   );
 }

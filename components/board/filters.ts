@@ -24,6 +24,8 @@ interface Filtering {
   incident: Filters['incident'];
   isFiltered: boolean;
   refine: (change: Partial<CardFilters>) => void;
+  /** Lists the cards in one state, or in any, and keeps the search. */
+  chooseStatus: (status: string) => void;
   /** Starts afresh, as a step that Back undoes. */
   open: (filters: Partial<Filters>) => void;
 }
@@ -35,22 +37,21 @@ export function useFilters(): Filtering {
     profile: text,
     tenant: text,
     pages: text,
+    tab: text,
     incident: parseAsString,
     had: parseAsStringLiteral(Object.keys(RUN_LISTS) as (keyof typeof RUN_LISTS)[]),
   });
-  const cards = omit(given, 'pages');
+  const cards = omit(given, 'pages', 'tab');
   const isFiltered = had !== null || incident !== null || Object.values(cards).some(Boolean);
+  const closed = { had: null, incident: null, pages: null, tab: null };
   return {
     cards,
     had,
     incident,
     isFiltered,
-    refine: (change) =>
-      void set({ ...change, had: null, incident: null, pages: null }, { history: isFiltered ? 'replace' : 'push' }),
+    refine: (change) => void set({ ...change, ...closed }, { history: isFiltered ? 'replace' : 'push' }),
+    chooseStatus: (status) => void set({ status, ...closed }, { history: 'push' }),
     open: (filters) =>
-      void set(
-        { q: null, status: null, profile: null, tenant: null, had: null, incident: null, pages: null, ...filters },
-        { history: 'push' },
-      ),
+      void set({ q: null, status: null, profile: null, tenant: null, ...closed, ...filters }, { history: 'push' }),
   };
 }

@@ -1,6 +1,7 @@
+import EstimatesPanel from '@/components/spend/estimates-panel';
 import { Chart } from '@/components/ui/chart';
 import { Loaded } from '@/components/ui/loaded';
-import { Panel } from '@/components/ui/panel';
+import { Panel, Remark } from '@/components/ui/panel';
 import { ENDING_COLORS } from '@/components/ui/states';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { clockTime, dateAndTime, shortDate } from '@/lib/client/dates';
@@ -10,7 +11,6 @@ import type { BoardHistory, Snapshot } from '@/lib/contract/snapshot';
 import { ENDING_GROUP_NAMES, ENDING_GROUPS, endingText } from '@/lib/rules/runs/endings';
 import { duration, number, plural } from '@/lib/util/format';
 import type { ReactNode } from 'react';
-import { EstimatesPanel } from './estimates-panel';
 import { ReclaimFeed } from './reclaim-feed';
 
 const SERIES = ENDING_GROUPS.map((key) => ({ key, name: ENDING_GROUP_NAMES[key], color: ENDING_COLORS[key] }));
@@ -100,5 +100,14 @@ export function ReclaimsTab(props: WindowProps): ReactNode {
 }
 
 export function EstimatesTab(props: WindowProps): ReactNode {
-  return <Windowed {...props}>{(history) => <EstimatesPanel history={history} snapshot={props.snapshot} />}</Windowed>;
+  const { estimates: now, usageProblems } = props.snapshot;
+  return (
+    <Windowed {...props}>
+      {({ estimates, measured }) => (
+        <EstimatesPanel estimates={estimates} measured={measured} atRisk={now?.atRisk}>
+          {usageProblems.length > 0 && <Remark>{usageProblems.map(({ message }) => message).join(' ')}</Remark>}
+        </EstimatesPanel>
+      )}
+    </Windowed>
+  );
 }

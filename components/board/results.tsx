@@ -10,6 +10,7 @@ import { lookOf } from '@/components/ui/states';
 import { Ago, Reason } from '@/components/ui/time';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { usePaging } from '@/lib/client/paging';
+import { reveal } from '@/lib/client/place';
 import { useCards, useRuns } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
@@ -32,7 +33,11 @@ function Results({
   const { open, had, incident, cards } = useFilters();
   const anchor = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (!document.activeElement?.matches('input, select')) anchor.current?.scrollIntoView({ block: 'nearest' });
+    const active = document.activeElement;
+    if (!active?.matches('input, select')) reveal(anchor.current);
+    // A phone's keyboard takes the lower half of the screen.
+    else if (active.matches('[type=search]') && (anchor.current?.getBoundingClientRect().top ?? 0) > innerHeight / 2)
+      active.scrollIntoView();
   }, [had, incident, cards.status]);
   const controls = (
     <div className="flex flex-wrap items-center gap-2">
@@ -44,7 +49,7 @@ function Results({
   );
   return (
     <div className="relative min-h-80">
-      <div ref={anchor} className="pointer-events-none absolute h-80" />
+      <div ref={anchor} data-opened className="pointer-events-none absolute h-80" />
       <Panel title={title} count={count} aside={controls}>
         {children}
       </Panel>
@@ -82,7 +87,7 @@ export function IncidentResults({ snapshot, incident }: { snapshot: Snapshot; in
   return (
     <Results title={text ?? 'This is over'}>
       {total === 0 && <Remark>No card is affected any longer.</Remark>}
-      <Rows items={listed} limit={50}>
+      <Rows items={listed} limit={50} name="affected">
         {({ id, title }) => {
           const wait = waiting.get(id);
           return (
@@ -133,7 +138,7 @@ export function CardResults({ snapshot }: { snapshot: Snapshot }): ReactNode {
         {({ pages }) => (
           <>
             {known?.cards.length === 0 && <Remark>No card matches. Try fewer words, or clear the filters.</Remark>}
-            <ul className="rows">
+            <ul className="rows" data-results={query.isPlaceholderData ? undefined : filters.q}>
               {pages
                 .flatMap(({ cards }) => cards)
                 .map(({ id, title, status, profile, tenant, createdAt, why }) => {

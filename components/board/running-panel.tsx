@@ -1,8 +1,9 @@
+import { useUnfolded } from '@/lib/client/paging';
 import { Unfold } from '@/components/ui/rows';
 import { useHover, useKept } from '@/lib/client/kept';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import clsx from 'clsx';
-import { useId, useState, type ReactNode } from 'react';
+import { useId, type ReactNode } from 'react';
 import { RUNNING_COLUMNS, RunningRow, type Sight } from './running-row';
 
 const SHOWN = 12;
@@ -16,7 +17,7 @@ export function RunningPanel({
   cards: RunningCard[];
   sight: Sight;
 }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
+  const [isOpen, toggle] = useUnfolded('Running');
   const [isOver, hover] = useHover();
   const rows = useKept(isOpen ? cards : cards.slice(0, SHOWN), ({ id }) => id, isOver);
   const id = useId();
@@ -46,7 +47,7 @@ export function RunningPanel({
           ),
         )}
       </ul>
-      {cards.length > SHOWN && <Unfold isOpen={isOpen} more={cards.length - SHOWN} onClick={() => setOpen(!isOpen)} />}
+      {cards.length > SHOWN && <Unfold isOpen={isOpen} more={cards.length - SHOWN} onClick={toggle} />}
     </section>
   );
 }

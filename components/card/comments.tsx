@@ -1,3 +1,4 @@
+import { usePaging } from '@/lib/client/paging';
 import { More } from '@/components/ui/more';
 import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
@@ -8,10 +9,16 @@ import type { ReactNode } from 'react';
 
 export function Comments({ card: { board, id, comments, olderComments } }: { card: CardView }): ReactNode {
   const query = useComments(board, id);
+  const showMore = usePaging(query);
   const loaded = query.data?.pages.flatMap((page) => page.comments) ?? comments.toReversed();
+  const older = (
+    <More query={query} onClick={showMore}>
+      Load older comments
+    </More>
+  );
   return (
     <Panel title="Comments" count={comments.length + olderComments} aside="Newest first">
-      <Rows items={loaded} limit={10}>
+      <Rows items={loaded} limit={10} foot={older}>
         {({ id: key, author, body, at }) => (
           <li key={key}>
             <p className="note">
@@ -23,9 +30,6 @@ export function Comments({ card: { board, id, comments, olderComments } }: { car
           </li>
         )}
       </Rows>
-      <More query={query} onClick={() => query.fetchNextPage()}>
-        Load older comments
-      </More>
     </Panel>
   );
 }

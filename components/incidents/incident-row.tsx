@@ -12,6 +12,7 @@ import { Ago, Countdown, Elapsed } from '@/components/ui/time';
 import { WaveLink } from '@/components/waves/wave-link';
 import { useAcknowledge } from '@/lib/client/actions';
 import { dateAndTime } from '@/lib/client/dates';
+import { reveal } from '@/lib/client/place';
 import { recallName } from '@/lib/client/remembered';
 import { useSession } from '@/lib/client/session';
 import type { Snapshot } from '@/lib/contract/snapshot';
@@ -215,6 +216,11 @@ export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: 
             className={clsx('button', card && 'max-sm:hidden')}
             prefetch={false}
             href={place}
+            // What opens on a board's page brings itself into view, but cannot tell that it was asked for again.
+            scroll={!place.startsWith(`${boardPath(slug)}?`)}
+            onClick={() =>
+              place === location.pathname + location.search && reveal(document.querySelector('[data-opened]'))
+            }
             {...(!card && { 'data-row': true })}
           >
             {key === 'stopped:question' ? 'Answer' : 'Look'}

@@ -6,12 +6,13 @@ import { Unfold } from '@/components/ui/rows';
 import { TONE_BOX, TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
 import { useHover, useKept } from '@/lib/client/kept';
 import type { Live } from '@/lib/client/live';
+import { useUnfolded } from '@/lib/client/paging';
 import { useTriage } from '@/lib/client/queries';
 import { incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
 import { sumOf, unique } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Acknowledge, IncidentRow } from './incident-row';
 
 const HeldCards = lazily(async () => ({ default: (await import('@/components/triage/held-cards')).HeldCards }));
@@ -58,13 +59,13 @@ function Headline({ verdict, text }: { verdict: Live['verdict']; text: string | 
   );
 }
 
-/** The verdict and all its causes, each beside the thing to do. */
-export function Incidents({ live }: { live: Live }): ReactNode {
+/** The verdict and all its causes, each beside the thing to do. `isBrief` folds the causes, to make room for a search. */
+export function Incidents({ live, isBrief = false }: { live: Live; isBrief?: boolean }): ReactNode {
   const { snapshots, verdict } = live;
   const all = incidentsOf(snapshots);
   // Pauses have rows of their own, which are never folded away.
   const incidents = all.filter(({ pauseId }) => pauseId === undefined);
-  const [isOpen, setOpen] = useState(false);
+  const [isOpen, toggle] = useUnfolded(isBrief ? 'causes' : 'incidents');
   const [isOver, hover] = useHover();
   // A guardrail's hold is an incident already.
   const held = sumOf(snapshots, ({ waiting }) => waiting.filter(({ hold }) => hold && !hold.guardrail).length);
@@ -72,10 +73,9 @@ export function Incidents({ live }: { live: Live }): ReactNode {
     snapshots.length === 1 ? (snapshots[0]?.slug ?? null) : null,
     held > 0 || incidents.some(({ kind }) => kind === 'credentials'),
   );
-  const limit = Math.min(
-    SHOWN.most,
-    Math.max(SHOWN.least, incidents.filter(({ severity }) => severity !== 'watch').length),
-  );
+  const limit = isBrief
+    ? 0
+    : Math.min(SHOWN.most, Math.max(SHOWN.least, incidents.filter(({ severity }) => severity !== 'watch').length));
   const rows = useKept(isOpen ? incidents : incidents.slice(0, limit), ({ id }) => id, isOver);
   const unlisted = sumOf(snapshots, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
   const notices = unique(
@@ -114,23 +114,25 @@ export function Incidents({ live }: { live: Live }): ReactNode {
             />
           ))}
         </ul>
-        {incidents.length > limit && (
-          <Unfold isOpen={isOpen} more={incidents.length - limit} onClick={() => setOpen(!isOpen)} />
-        )}
+        {incidents.length > limit && <Unfold isOpen={isOpen} more={incidents.length - limit} onClick={toggle} />}
         {unlisted > 0 && (isOpen || incidents.length <= limit) && (
           <Remark>And {number(unlisted)} more, among the running cards.</Remark>
         )}
       </section>
-      <HeldCards
-        cards={(held > 0 && triage.data?.held.filter(({ hold }) => !hold.guardrail)) || []}
-        showsBoards={snapshots.length > 1}
-      />
-      <Tonight snapshots={snapshots} />
-      {notices.map((message) => (
-        <p key={message} className="text-muted text-[13px]">
-          {message}
-        </p>
-      ))}
+      {!isBrief && (
+        <>
+          <HeldCards
+            cards={(held > 0 && triage.data?.held.filter(({ hold }) => !hold.guardrail)) || []}
+            showsBoards={snapshots.length > 1}
+          />
+          <Tonight snapshots={snapshots} />
+          {notices.map((message) => (
+            <p key={message} className="text-muted text-[13px]">
+              {message}
+            </p>
+          ))}
+        </>
+      )}
     </>
   );
 }

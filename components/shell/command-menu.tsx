@@ -6,7 +6,7 @@ import { useActionBar } from '@/lib/client/session';
 import { boardPath, cardPath } from '@/lib/util/paths';
 import { Command } from 'cmdk';
 import { useRouter } from 'next/navigation';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { SECTIONS } from './sections';
 
 interface MenuProps extends Closable {
@@ -21,9 +21,14 @@ interface Entry {
   choose: () => void;
 }
 
+const PLACES = { ...SECTIONS, '/spend?show=estimates': 'Token estimates: 1×, 4×, 15×' };
+
 export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps): ReactNode {
   const router = useRouter();
   const [text, setText] = useState('');
+  const [pointedAt, pointAt] = useState('');
+  // Enter was pressed before there was anything to choose.
+  const [isAwaited, setAwaited] = useState(false);
   const wanted = text.trim().toLowerCase();
   const canAct = useActionBar() === null;
   // “pause” offers what can be paused, and the words after it narrow that.
@@ -38,7 +43,8 @@ export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps):
   const doubt =
     (error ?? boardList.error)?.message ??
     (wanted && unsearched.length > 0 && `Cards were not searched on ${unsearched.join(', ')}, which cannot be read.`);
-  const isSought = ({ name }: { name: string }): boolean => name.toLowerCase().includes(wanted);
+  const isSought = ({ name }: { name: string }): boolean =>
+    [name, name.replaceAll('×', 'x')].some((own) => own.toLowerCase().includes(wanted));
   const place = (href: string, name: string, note?: string): Entry => ({
     ...{ key: href, name, note },
     choose: () => {
@@ -63,7 +69,7 @@ export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps):
       ? [HOME]
       : [];
   const groups: Record<string, Entry[]> = {
-    Pages: Object.entries(SECTIONS)
+    Pages: Object.entries(PLACES)
       .map(([href, name]) => place(href, name))
       .filter(isSought),
     Boards: boards.map(({ slug, name }) => place(boardPath(slug), name)).filter(isSought),
@@ -77,17 +83,37 @@ export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps):
       place(cardPath(board, id), title, `${status} · ${boardName}`),
     ),
   };
+  const entries = Object.values(groups).flat();
+  const selected = entries.find(({ key }) => key === pointedAt) ?? entries[0];
+  const isSearching = isFetching || boardList.isFetching;
+  if (isAwaited && !isSearching && !selected) setAwaited(false);
+  useEffect(() => {
+    if (isAwaited && !isSearching) selected?.choose();
+  });
+  const type = (typed: string): void => {
+    const [line = '', afterEnter] = typed.split('\n');
+    setText(line);
+    pointAt('');
+    setAwaited(afterEnter !== undefined);
+  };
 
   return (
     <Dialog title="Go to" onClose={onClose}>
-      <Command label="Go to a board, card or page" shouldFilter={false} loop>
+      <Command
+        label="Go to a board, card or page"
+        shouldFilter={false}
+        loop
+        value={selected?.key ?? ''}
+        onValueChange={pointAt}
+      >
         <Command.Input
           className="field w-full"
           placeholder="A board, a card’s title or id, or a page"
           maxLength={200}
           value={text}
-          onValueChange={setText}
-          onFocus={() => setText(text + (takeTyped?.() ?? ''))}
+          onValueChange={type}
+          onKeyDown={({ key }) => key === 'Enter' && !selected && setAwaited(true)}
+          onFocus={() => type(text + (takeTyped?.() ?? ''))}
         />
         <Command.List className="mt-2 max-h-[55vh] overflow-y-auto">
           {Object.entries(groups).map(
@@ -114,9 +140,7 @@ export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps):
             {doubt}
           </p>
         ) : (
-          <Command.Empty className="text-muted p-2">
-            {isFetching || boardList.isFetching ? 'Searching.' : 'Nothing matches.'}
-          </Command.Empty>
+          <Command.Empty className="text-muted p-2">{isSearching ? 'Searching.' : 'Nothing matches.'}</Command.Empty>
         )}
       </Command>
     </Dialog>

@@ -1,5 +1,6 @@
 'use client';
 
+import { useKeptPlace } from '@/lib/client/place';
 import { useSession } from '@/lib/client/session';
 import { clsx } from 'clsx';
 import { Activity } from 'lucide-react';
@@ -24,6 +25,7 @@ function focusContent(event: MouseEvent): void {
 /** What surrounds every page but the wall. */
 export function Desk({ children }: { children: ReactNode }): ReactNode {
   const { info } = useSession();
+  useKeptPlace();
   const path = usePathname();
   const section = path.includes('/waves/') ? '/waves' : path.startsWith('/boards') ? '/' : path;
   return (

@@ -1,5 +1,5 @@
 import { lazily } from '@/components/ui/lazily';
-import { createContext, useContext, useState, type ReactNode } from 'react';
+import { createContext, useContext, useEffect, useState, type ReactNode } from 'react';
 import type { ToasterProps } from 'sonner';
 import type { Closable } from '@/components/ui/dialog';
 
@@ -33,6 +33,11 @@ export function Dialogs({ children }: { children: ReactNode }): ReactNode {
   const [show] = useState<Show>(
     () => (render: Parameters<Show>[0]) => setOpen(render({ onClose: () => setOpen(null) })),
   );
+  useEffect(() => {
+    const close = (): void => setOpen(null);
+    addEventListener('popstate', close);
+    return () => removeEventListener('popstate', close);
+  }, []);
   return (
     <ShowContext value={show}>
       {children}

@@ -4,6 +4,7 @@ import { Fragment, type ReactNode } from 'react';
 const KEYS = {
   'Ctrl K': 'Go to any board, card or page',
   '/': 'Search this page',
+  '↓': 'From the search to its results',
   j: 'Next row',
   k: 'Previous row',
   Enter: 'Open it',

@@ -2,11 +2,21 @@ import { Keyboard, Search } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { dialogs, useDialog } from './dialogs';
 
+const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+const searchBox = (): HTMLElement | null => document.querySelector('input[type=search]');
+
 function stepThroughRows(step: number): void {
   const links = [...document.querySelectorAll<HTMLElement>('[data-row]')].filter((link) => link.checkVisibility());
   const active = document.activeElement;
   const at = links.findIndex((link) => link === active || link.closest('li, tr') === active?.closest('li, tr'));
   links[Math.max(0, at + step)]?.focus();
+}
+
+function stepThroughResults(from: Element, step: number): void {
+  const links = [...document.querySelectorAll<HTMLElement>('[data-results] [data-row]')];
+  const to = links.findIndex((link) => link === from) + step;
+  (to < 0 ? searchBox() : links[to])?.focus();
 }
 
 function showMenu(show: ReturnType<typeof useDialog>, takeTyped?: () => string): void {
@@ -34,7 +44,7 @@ export function Shortcuts(): ReactNode {
       showMenu(show, takeTyped);
     };
     const actions: Record<string, () => void> = {
-      '/': () => document.querySelector<HTMLElement>('input[type=search]')?.focus(),
+      '/': () => searchBox()?.focus(),
       j: () => stepThroughRows(1),
       k: () => stepThroughRows(-1),
       '?': () => show((props) => <dialogs.Keys {...props} />),
@@ -45,8 +55,13 @@ export function Shortcuts(): ReactNode {
       const isInDialog = target.closest('[role=dialog]');
       const isChord = event.ctrlKey || event.metaKey || event.altKey;
       if (isInDialog || event.key === 'Escape') typedAhead = null;
-      if (typedAhead !== null && !isChord && event.key.length === 1) {
-        typedAhead += event.key;
+      if (typedAhead !== null && !isChord && (event.key.length === 1 || event.key === 'Enter')) {
+        typedAhead += event.key === 'Enter' ? '\n' : event.key;
+        return event.preventDefault();
+      }
+      const step = ARROWS[event.key];
+      if (step && !isChord && target.matches('[data-results] [data-row]')) {
+        stepThroughResults(target, step);
         return event.preventDefault();
       }
       const isTyping = target.closest('input, textarea, select') || isChord;

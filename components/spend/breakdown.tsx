@@ -1,3 +1,4 @@
+import { useUnfolded } from '@/lib/client/paging';
 import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { Panel, Remark } from '@/components/ui/panel';
 import type { RunFilter } from '@/lib/client/queries';
@@ -10,7 +11,7 @@ import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { duration, number, percent, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 
 const GROUPINGS = {
   profile: 'Profile',
@@ -127,7 +128,7 @@ export function Breakdown({
     'by',
     parseAsStringLiteral(Object.keys(GROUPINGS) as Grouping[]).withDefault('profile'),
   );
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, showAll] = useUnfolded('breakdown');
   const rows = rowsOf(report, by, nameOf);
   const columns = columnsOf(rows);
   const switcher = (
@@ -188,7 +189,7 @@ export function Breakdown({
       )}
       {!showsAll && rows.length > FIRST_ROWS && (
         <div className="border-t px-4 py-2">
-          <button className="button" onClick={() => setShowsAll(true)}>
+          <button className="button" onClick={showAll}>
             Show all {number(rows.length)}
           </button>
         </div>

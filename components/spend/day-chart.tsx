@@ -3,6 +3,7 @@ import { Panel, Remark } from '@/components/ui/panel';
 import { shortDate } from '@/lib/client/dates';
 import { unixOf } from '@/lib/client/windows';
 import type { SpendReport } from '@/lib/contract/spend';
+import { budgetAmount } from '@/lib/rules/spend/wording';
 import { dollars, tokens } from '@/lib/util/format';
 import { eachDayOfInterval, getDaysInMonth } from 'date-fns';
 import type { ReactNode } from 'react';
@@ -42,10 +43,7 @@ export function DayChart({
     return { at, lost, kept: all === null ? null : all - (lost ?? 0) };
   });
   const budget = budgets.find((own) => own.board === board && own.unit === unit && own.period === 'month');
-  const line = budget && {
-    value: budget.limit / getDaysInMonth(last.since * 1000),
-    label: 'A day’s share of the budget',
-  };
+  const line = budget && budget.limit / getDaysInMonth(last.since * 1000);
   return (
     <Panel title={unit === 'usd' ? 'By day' : 'Tokens by day'} aside={aside}>
       <Chart
@@ -57,6 +55,11 @@ export function DayChart({
         formatValue={unit === 'usd' ? dollars : tokens}
         allowsFractions={unit === 'usd'}
       />
+      {line !== undefined && (
+        <p className="note -mt-2 px-4 pb-3">
+          The dashed line is a day’s share of the budget, {budgetAmount(unit, line)}.
+        </p>
+      )}
     </Panel>
   );
 }

@@ -5,6 +5,7 @@ import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { useBoardScope } from '@/components/shell/board-scope';
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LivePage } from '@/components/shell/live-page';
+import { lazily } from '@/components/ui/lazily';
 import { Loaded } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { WindowPicker } from '@/components/ui/window-picker';
@@ -21,6 +22,8 @@ import { DayChart } from './day-chart';
 import { Headline, Provenance } from './headline';
 import { PlanPanel } from './plan-panel';
 import { WastePanel } from './waste-panel';
+
+const EstimatesPanel = lazily(() => import('./estimates-panel'));
 
 interface ReportProps {
   report: SpendReport;
@@ -70,6 +73,10 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
             />
             <Changes report={report} open={open} />
           </div>
+          <EstimatesPanel
+            estimates={{ ...report.baseline, ...report.estimates }}
+            measured={{ window: report.total, lost: report.waste.lost }}
+          />
           <Breakdown report={report} open={open} nameOf={nameOf} />
           <WastePanel report={report} open={open} />
           <Provenance report={report} />

@@ -5,6 +5,7 @@ import { LivePage } from '@/components/shell/live-page';
 import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import { Panel } from '@/components/ui/panel';
+import { SearchBox } from '@/components/ui/search-box';
 import { usePaging } from '@/lib/client/paging';
 import { useAudit } from '@/lib/client/queries';
 import { parseAsString, useQueryStates } from 'nuqs';
@@ -17,14 +18,12 @@ export function AuditPage(): ReactNode {
   const query = useAudit(board, q);
   const showMore = usePaging(query);
   const search = (
-    <input
-      type="search"
-      aria-label="Search the audit"
+    <SearchBox
+      label="Search the audit"
       placeholder="A card, person, action or note"
-      maxLength={200}
-      className="field w-64"
+      className="w-64"
       value={q}
-      onChange={({ target }) => set({ q: target.value, pages: null })}
+      onChange={(text) => set({ q: text, pages: null })}
     />
   );
   return (
@@ -44,7 +43,9 @@ export function AuditPage(): ReactNode {
             <p className="text-muted">{q ? 'No entry matches.' : 'Nobody has acted on a card yet.'}</p>
           ) : (
             <Panel title="Actions" aside="Newest first">
-              <AuditList entries={pages.flatMap(({ entries }) => entries)} boards={live.allBoards} />
+              <div data-results={query.isPlaceholderData ? undefined : q}>
+                <AuditList entries={pages.flatMap(({ entries }) => entries)} boards={live.allBoards} />
+              </div>
               <More query={query} onClick={showMore}>
                 Show older entries
               </More>

@@ -1,16 +1,16 @@
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { useUnblock } from '@/lib/client/actions';
 import { useActionBar } from '@/lib/client/session';
-import type { Recovery, TriageCard, TriageGroup } from '@/lib/contract/triage';
+import type { TriageCard, TriageGroup } from '@/lib/contract/triage';
 import { number } from '@/lib/util/format';
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { RecoveryLine } from './recoveries';
 
-export function Trial({ recovery }: { recovery: Recovery }): ReactNode {
+export function Trial(props: ComponentProps<typeof RecoveryLine>): ReactNode {
   return (
     <div role="status" aria-label="Trial" className="py-1">
-      <RecoveryLine recovery={recovery} />
+      <RecoveryLine {...props} />
     </div>
   );
 }

@@ -22,13 +22,16 @@ const LOOKS: Record<Stage, Look> = {
 
 export function RecoveryLine({
   recovery: { board, cardId, title, progress, sentence, until },
+  isNamed = true,
 }: {
   recovery: Recovery;
+  /** False in the card's own row. */
+  isNamed?: boolean;
 }): ReactNode {
   return (
     <div className="flex flex-wrap items-center gap-x-2">
       <Badge look={LOOKS[progress]} />
-      <CardLink board={board} id={cardId} title={title} />
+      {isNamed && <CardLink board={board} id={cardId} title={title} />}
       <span className="text-muted text-[13px]">
         <Reason text={sentence} until={until} />
       </span>

@@ -13,6 +13,8 @@ import { GroupActions, Trial } from './group-actions';
 import { LimitReset } from './limit-reset';
 import { StoppedRow } from './stopped-row';
 
+const SHOWN = 8;
+
 interface GroupProps {
   group: TriageGroup;
   /** Its last card has been freed. */
@@ -26,6 +28,10 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
   const Icon = cause === 'credentials' ? KeyRound : cause === 'question' ? MessageCircleQuestion : Ban;
   const resetsAt = lastReset(cards);
   const rows = useKept(isGone ? [] : cards, ({ board, id }) => `${board} ${id}`);
+  // The card under trial is shown once: in its own row if that is in sight, else above the rows.
+  const tried = isGone ? null : trial;
+  const triedKey = tried && `${tried.board} ${tried.cardId}`;
+  const isTriedInSight = rows.slice(0, SHOWN).some(({ key }) => key === triedKey);
   return (
     <div role="group" aria-label={sentence} className="border-t">
       <div className="bg-page grid gap-2 px-4 py-3">
@@ -53,13 +59,14 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
           <div className="flex min-h-8 flex-wrap gap-2">{!isGone && <GroupActions group={group} />}</div>
         </div>
         <Evidence lines={evidence} />
-        {trial && !isGone && <Trial recovery={trial} />}
+        {tried && !isTriedInSight && <Trial recovery={tried} />}
       </div>
-      <Rows items={rows} limit={8}>
+      <Rows items={rows} limit={SHOWN} name={group.key}>
         {({ key, item: card, isGone: isFreed }) => (
           <StoppedRow
             key={key}
             card={card}
+            trial={isTriedInSight && key === triedKey ? tried : null}
             showsBoard={showsBoards}
             freed={
               isFreed

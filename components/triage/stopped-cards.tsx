@@ -48,6 +48,9 @@ export function StoppedCards({ triage, snapshots }: { triage: Triage; snapshots:
   const { groups, held, recoveries, rateLimit, unreadableBoards } = triage;
   const bar = useActionBar();
   const kept = useKept(groups, ({ key }) => key);
+  const untried = recoveries.filter(
+    ({ board, cardId }) => !groups.some(({ trial }) => trial?.board === board && trial.cardId === cardId),
+  );
   return (
     <>
       {rateLimit && !rateLimit.isEmptyBalance && <RateLimit incident={rateLimit} snapshots={snapshots} />}
@@ -73,7 +76,7 @@ export function StoppedCards({ triage, snapshots }: { triage: Triage; snapshots:
           ))}
         </Panel>
       )}
-      {recoveries.length > 0 && <Recoveries recoveries={recoveries} />}
+      {untried.length > 0 && <Recoveries recoveries={untried} />}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { useSession } from '@/lib/client/session';
 import { LIMITS } from '@/lib/contract/limits';
 import * as Radix from '@radix-ui/react-dialog';
 import { X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useState, type MouseEvent, type ReactNode } from 'react';
 
 interface DialogProps {
   title: string;
@@ -20,12 +20,16 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
       preventScroll: true,
     });
   };
+  const closeOnLink = ({ target, ctrlKey, metaKey, shiftKey }: MouseEvent): void => {
+    if ((target as Element).closest('a[href^="/"]') && !(ctrlKey || metaKey || shiftKey)) onClose();
+  };
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-20 grid items-start justify-center overflow-y-auto bg-black/50 p-4 sm:pt-[12vh]">
           <Radix.Content
             aria-describedby={undefined}
+            onClick={closeOnLink}
             onCloseAutoFocus={giveFocusBack}
             onInteractOutside={(event) => event.preventDefault()}
             className="bg-surface w-[34rem] max-w-[calc(100vw-2rem)] rounded-xl border p-5 shadow-2xl outline-none relative"

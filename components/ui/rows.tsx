@@ -1,10 +1,15 @@
+import { useUnfolded } from '@/lib/client/paging';
 import { number } from '@/lib/util/format';
-import { useState, type ReactNode } from 'react';
+import { useCallback, useState, type ReactNode } from 'react';
 
 interface RowsProps<Item> {
   items: Item[];
   /** How many to show until the rest are asked for. */
   limit: number;
+  /** What the URL calls the list once it is unfolded; by default, its panel's heading. */
+  name?: string;
+  /** Follows the last item, and so is hidden while that is. */
+  foot?: ReactNode;
   children: (item: Item) => ReactNode;
 }
 
@@ -20,12 +25,19 @@ export function Unfold({ isOpen, more, onClick }: { isOpen: boolean; more: numbe
   );
 }
 
-export function Rows<Item>({ items, limit, children }: RowsProps<Item>): ReactNode {
-  const [isOpen, setOpen] = useState(false);
+export function Rows<Item>({ items, limit, name, foot, children }: RowsProps<Item>): ReactNode {
+  const [heading, setHeading] = useState('');
+  const findHeading = useCallback((list: Element | null): void => {
+    if (list) setHeading(list.closest('section')?.querySelector('h2')?.textContent ?? 'list');
+  }, []);
+  const [isOpen, toggle] = useUnfolded(name ?? heading);
   return (
     <>
-      <ul className="rows">{(isOpen ? items : items.slice(0, limit)).map(children)}</ul>
-      {items.length > limit && <Unfold isOpen={isOpen} more={items.length - limit} onClick={() => setOpen(!isOpen)} />}
+      <ul ref={findHeading} className="rows">
+        {(isOpen ? items : items.slice(0, limit)).map(children)}
+      </ul>
+      {(isOpen || items.length <= limit) && foot}
+      {items.length > limit && <Unfold isOpen={isOpen} more={items.length - limit} onClick={toggle} />}
     </>
   );
 }

@@ -6,7 +6,8 @@ export interface BarsProps {
   series: { key: string; name: string; color: string }[];
   formatTime: (at: number) => string;
   formatValue: (value: number) => string;
-  line?: { value: number; label: string };
+  /** The height of a dashed line. Words on it would print over the bars, so they go beneath the chart. */
+  line?: number;
   allowsFractions?: boolean;
 }
 
@@ -59,14 +60,8 @@ export default function StackedBars({
         {series.map(({ key, name, color }) => (
           <Bar key={key} dataKey={key} name={name} fill={color} stackId="all" isAnimationActive={false} />
         ))}
-        {line && (
-          <ReferenceLine
-            y={line.value}
-            stroke="var(--ink)"
-            strokeDasharray="4 4"
-            ifOverflow="extendDomain"
-            label={{ ...TICK, value: line.label, position: 'insideBottomLeft' }}
-          />
+        {line !== undefined && (
+          <ReferenceLine y={line} stroke="var(--ink)" strokeDasharray="4 4" ifOverflow="extendDomain" />
         )}
       </BarChart>
     </ResponsiveContainer>

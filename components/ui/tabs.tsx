@@ -1,6 +1,7 @@
+import { reveal } from '@/lib/client/place';
 import * as Radix from '@radix-ui/react-tabs';
 import { useQueryState } from 'nuqs';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 
 export interface Tab {
   name: string;
@@ -8,13 +9,17 @@ export interface Tab {
   content: ReactNode;
 }
 
-/** The open tab is kept in the URL. The usual one is fixed at first sight, so that no change on the board swaps it. */
+/** The open tab is kept in the URL, and comes into view. The usual one is fixed at first sight, so that no change on the board swaps it. */
 export function Tabs({ label, tabs, usual }: { label: string; tabs: Tab[]; usual: string }): ReactNode {
   const [named, choose] = useQueryState('tab');
   const [first] = useState(usual);
   const open = tabs.some(({ name }) => name === named) && named ? named : first;
+  const root = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (named) reveal(root.current);
+  }, [named]);
   return (
-    <Radix.Root value={open} onValueChange={choose} className="grid min-w-0 gap-3">
+    <Radix.Root ref={root} data-opened value={open} onValueChange={choose} className="grid min-w-0 gap-3">
       <Radix.List aria-label={label} className="flex flex-wrap border-b">
         {tabs.map(({ name, label: text }) => (
           <Radix.Trigger

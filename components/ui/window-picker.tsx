@@ -1,5 +1,5 @@
 import { addDays, lightFormat, startOfDay } from 'date-fns';
-import type { ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { serverNow } from '@/lib/client/clock';
 import { boundsOf, unixOf, WINDOW_NAMES, type WindowChoice, type WindowName } from '@/lib/client/windows';
 import { Select } from './select';
@@ -10,24 +10,60 @@ interface PickerProps {
   offersLastVisit?: boolean;
 }
 
-function DayField({ label, at, onChange }: { label: string; at: number; onChange: (day: Date) => void }): ReactNode {
+const DAY_FIELD = {
+  type: 'date',
+  className: 'field text-ink text-sm',
+  min: '1970-01-01',
+  max: '2199-12-31',
+  required: true,
+};
+
+const dayOf = (at: number): string => lightFormat(Math.max(0, at) * 1000, 'yyyy-MM-dd');
+const startOf = ({ value }: HTMLInputElement): Date => new Date(`${value}T00:00`);
+
+function fill(field: HTMLInputElement | null, day: string): void {
+  if (field && field !== document.activeElement) field.value = day;
+}
+
+/** A date passes through nonsense as it is typed. The window changes only when the two days make one. */
+function DayFields({ choice, onChange }: PickerProps): ReactNode {
+  const firstField = useRef<HTMLInputElement>(null);
+  const lastField = useRef<HTMLInputElement>(null);
+  const [isBackwards, setBackwards] = useState(false);
+  const [firstDay, lastDay] = [dayOf(boundsOf(choice).since), dayOf((choice.until ?? serverNow() + 1) - 1)];
+  useEffect(() => {
+    fill(firstField.current, firstDay);
+    fill(lastField.current, lastDay);
+  }, [firstDay, lastDay]);
+  const read = (): void => {
+    const [first, last] = [firstField.current, lastField.current];
+    if (!first?.validity.valid || !last?.validity.valid) return;
+    setBackwards(first.value > last.value);
+    if (first.value > last.value) return;
+    const until = last.value === lastDay ? choice.until : unixOf(addDays(startOf(last), 1));
+    onChange({ window: 'custom', since: Math.max(0, unixOf(startOf(first))), until });
+  };
   return (
-    <input
-      type="date"
-      aria-label={label}
-      className="field text-ink text-sm"
-      min="1970-01-02"
-      max="2999-12-31"
-      defaultValue={lightFormat(Math.min(Math.max(0, at), 3e10) * 1000, 'yyyy-MM-dd')}
-      onChange={({ target }) => target.value && target.validity.valid && onChange(new Date(`${target.value}T00:00`))}
-    />
+    <>
+      <input {...DAY_FIELD} ref={firstField} aria-label="First day" aria-invalid={isBackwards} onChange={read} />
+      <input {...DAY_FIELD} ref={lastField} aria-label="Last day" aria-invalid={isBackwards} onChange={read} />
+      {isBackwards && (
+        <span role="status" className="text-watch text-xs">
+          The first day is after the last.
+        </span>
+      )}
+    </>
   );
 }
 
 export function WindowPicker({ choice, onChange, offersLastVisit = false }: PickerProps): ReactNode {
   const choose = (window: WindowName): void => {
-    const since = window === 'custom' ? unixOf(startOfDay(boundsOf(choice).since * 1000)) : null;
-    onChange({ window, since, until: null });
+    const { since, until } = boundsOf(choice);
+    onChange(
+      window === 'custom'
+        ? { window, since: unixOf(startOfDay(since * 1000)), until }
+        : { window, since: null, until: null },
+    );
   };
   const options = Object.entries(WINDOW_NAMES).filter(([name]) => offersLastVisit || name !== 'visit');
   return (
@@ -38,20 +74,7 @@ export function WindowPicker({ choice, onChange, offersLastVisit = false }: Pick
         options={options}
         onChange={(name) => choose(name as WindowName)}
       />
-      {choice.window === 'custom' && (
-        <>
-          <DayField
-            label="First day"
-            at={boundsOf(choice).since}
-            onChange={(day) => onChange({ ...choice, since: unixOf(day) })}
-          />
-          <DayField
-            label="Last day"
-            at={(choice.until ?? serverNow()) - 1}
-            onChange={(day) => onChange({ ...choice, until: unixOf(addDays(day, 1)) })}
-          />
-        </>
-      )}
+      {choice.window === 'custom' && <DayFields choice={choice} onChange={onChange} />}
     </div>
   );
 }

@@ -18,6 +18,14 @@ const RECHECK_STREAMS_MS = 250;
 const PUBLIC_PATH = /^\/(?:api\/health|icons\/\w+\.svg|_next\/static\/[\w./~-]+)$/;
 const isPage = (path: string): boolean => !/^\/(?:api(?:\/|$)|metrics)/.test(path);
 
+function isDecodable(path: string): boolean {
+  try {
+    return !decodeURIComponent(path).includes('\0');
+  } catch {
+    return false;
+  }
+}
+
 function systemUser(): string {
   try {
     return userInfo().username;
@@ -124,6 +132,11 @@ export class AccessGuard {
         .writeHead(303, { Location: `${url.pathname.replace(/^\/+/, '/')}${url.search}`, 'Cache-Control': 'no-store' })
         .end();
       return false;
+    }
+    // Next answers such a path with a bare 500.
+    if (!isDecodable(url.pathname)) {
+      if (!wantsPage) throw new ApiError(400, 'invalid_request', 'The path has a malformed escape.');
+      request.url = '/not-found';
     }
     if (url.pathname.startsWith('/api/stream')) {
       this.streams.set(response, token);

@@ -114,7 +114,6 @@ export function useFoundCards(q: string): UseQueryResult<Answers['GET /api/cards
     queryKey: ['found', q],
     queryFn: () => call('GET /api/cards', { q }),
     enabled: q !== '',
-    placeholderData: keepPreviousData,
   });
 }
 

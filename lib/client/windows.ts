@@ -7,6 +7,7 @@ export const WINDOW_NAMES = {
   today: 'Today',
   '24h': 'Last 24 hours',
   '7d': 'Last 7 days',
+  'last-week': 'Last week',
   '30d': 'Last 30 days',
   '90d': 'Last 90 days',
   month: 'This month',
@@ -36,6 +37,14 @@ export function boundsOf({ window, since, until }: WindowChoice): { since: numbe
   const now = serverNow();
   const month = startOfMonth(now * 1000);
   if (window === 'today') return { since: unixOf(startOfDay(now * 1000)), until: null };
+  if (window === 'last-week') {
+    const today = new Date(now * 1000);
+    const monday = (weeksAgo: number): number =>
+      unixOf(
+        new Date(today.getFullYear(), today.getMonth(), today.getDate() - ((today.getDay() + 6) % 7) - 7 * weeksAgo),
+      );
+    return { since: monday(1), until: monday(0) };
+  }
   if (window === 'month') return { since: unixOf(month), until: null };
   if (window === 'last-month') return { since: unixOf(subMonths(month, 1)), until: unixOf(month) };
   return { since: since ?? now - (LENGTHS[window] ?? 86400), until };

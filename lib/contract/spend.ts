@@ -1,3 +1,4 @@
+import type { Estimate } from '@/lib/rules/runs/history';
 import type { HandoffRate, NamedSlice, RatedSlice, Waste } from '@/lib/rules/spend/breakdown';
 import type { BudgetStatus } from '@/lib/rules/spend/budget';
 import type { Burn } from '@/lib/rules/spend/burn-rate';
@@ -46,6 +47,8 @@ export interface SpendReport extends Window, Totals {
   coverage: { runs: number; measuredRuns: number; share: number | null };
   timeZone: string;
   baseline: Baseline;
+  /** Tokens at 1×, 4× and 15× a chat, for the window's runs and for those that bought nothing. In no other figure. */
+  estimates: { window: Estimate; lost: Estimate };
   waste: Waste;
   burn: Burn;
   runaways: RunAboveNorm[];

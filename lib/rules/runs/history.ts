@@ -2,7 +2,6 @@ import type { Ending } from '@/lib/hermes/facts';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { Group } from '@/lib/rules/spend/group';
 import {
-  madeNoCall,
   MULTIPLIERS,
   secondsRun,
   type Baseline,
@@ -13,7 +12,7 @@ import {
 } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
 import { sumOf } from '@/lib/util/collections';
-import { boughtNothing, ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
+import { ENDING_GROUPS, groupOf, isSilentReclaim, type EndingGroup } from './endings';
 
 const BUCKET_SIZES = [300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
 const MAX_BUCKETS = 48;
@@ -64,6 +63,14 @@ export function estimateFor(runs: number, { chatTokens }: Baseline): Estimate {
   return { runs, x1, x4: x1 * MULTIPLIERS.agent, x15: x1 * MULTIPLIERS.multiAgent };
 }
 
+/** A run that made no model call has nothing to estimate. */
+export function estimatesOf({ all, lost, counts }: Group, baseline: Baseline): { window: Estimate; lost: Estimate } {
+  return {
+    window: estimateFor(all.sums.runs - counts.noCallRuns, baseline),
+    lost: estimateFor(lost.sums.runs - counts.lostNoCallRuns, baseline),
+  };
+}
+
 export function toReclaim(run: LedgerRun, tariff: Tariff): Reclaim {
   const { cardId, title, runId, profile, exitCode } = run;
   const { tokens, usd, pricing } = spendOf(run, tariff);
@@ -101,7 +108,6 @@ export class HistorySum {
   private readonly endings = new Map<string, History['endings'][number]>();
   private readonly chart: Pick<History, 'buckets' | 'bucketSeconds'>;
   private reclaims: LedgerRun[] = [];
-  private readonly withNoCall = { window: 0, lost: 0 };
 
   constructor(
     private readonly window: Window,
@@ -116,10 +122,6 @@ export class HistorySum {
     for (const run of runs) {
       const { ending, exitCode, endedAt } = run;
       this.group.addRun(run);
-      if (run.hadWorker && madeNoCall(run)) {
-        this.withNoCall.window += 1;
-        this.withNoCall.lost += Number(boughtNothing(run));
-      }
       if (ending === null || ending === 'swarm_root') continue;
       const key = `${ending} ${exitCode}`;
       this.endings.set(key, { ending, exitCode, runs: (this.endings.get(key)?.runs ?? 0) + 1 });
@@ -149,11 +151,7 @@ export class HistorySum {
         lostSeconds: this.group.counts.lostSeconds,
       },
       reclaims: this.reclaims.map((run) => toReclaim(run, tariff)),
-      estimates: {
-        ...tariff.baseline,
-        window: estimateFor(measured.window.runs - this.withNoCall.window, tariff.baseline),
-        lost: estimateFor(measured.lost.runs - this.withNoCall.lost, tariff.baseline),
-      },
+      estimates: { ...tariff.baseline, ...estimatesOf(this.group, tariff.baseline) },
       measured,
       endings,
       ...this.chart,

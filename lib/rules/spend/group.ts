@@ -2,7 +2,7 @@ import type { UsagePart } from '@/lib/hermes/facts';
 import { boughtNothing } from '@/lib/rules/runs/endings';
 import { sumOf } from '@/lib/util/collections';
 import { measuredTokens } from './baseline';
-import { secondsRun, type LedgerRun, type Spend, type Tariff } from './run-cost';
+import { madeNoCall, secondsRun, type LedgerRun, type Spend, type Tariff } from './run-cost';
 import { Tally } from './tally';
 import { isCostKnown } from './work';
 
@@ -18,6 +18,8 @@ const NO_COUNTS = {
   unknownRuns: 0,
   /** Of those, the ones that have a price for some of their work. */
   partlyPricedRuns: 0,
+  noCallRuns: 0,
+  lostNoCallRuns: 0,
   cards: 0,
   finishedCards: 0,
   measuredCards: 0,
@@ -85,7 +87,9 @@ export class Group {
     counts.endedRuns += Number(run.ending !== null);
     counts.unknownRuns += Number(!isCostKnown(run, this.tariff));
     counts.partlyPricedRuns += Number(Tally.of([run], this.tariff).total.pricing === 'partial');
+    counts.noCallRuns += Number(madeNoCall(run));
     if (boughtNothing(run)) {
+      counts.lostNoCallRuns += Number(madeNoCall(run));
       this.lost.add(run, parts);
       counts.lostSeconds += secondsRun(run);
     }

@@ -7,7 +7,7 @@ import { Tally, tidy } from './tally';
 import { leadModelOf, Work, type Cell } from './work';
 
 /** Raise it when what is summed changes, so that stored sums are made again. */
-export const SUM_RULES = 3;
+export const SUM_RULES = 4;
 /** The longest list of cards, waves or runs in a report. */
 export const LISTED = 8;
 

@@ -3,6 +3,7 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import type { SpendReport, Totals } from '@/lib/contract/spend';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
+import { estimatesOf } from '@/lib/rules/runs/history';
 import { handoffRates, slicesOf, wasteIn } from '@/lib/rules/spend/breakdown';
 import { counterpartOf, dayNamer, type Period, type Window } from '@/lib/rules/spend/calendar';
 import { explainChange, obstacleTo } from '@/lib/rules/spend/change';
@@ -155,6 +156,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     ...window,
     timeZone,
     baseline: tariff.baseline,
+    estimates: estimatesOf(sums.total, tariff.baseline),
     total,
     byDay: byLocalDay(parts, scope, tariff),
     byBoard: slicesOf(byBoard),

@@ -3,7 +3,6 @@ import { PauseButton } from '@/components/pauses/pause-button';
 import { cardTarget } from '@/components/pauses/targets';
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/steer-button';
-import { GroupActions, Trial } from '@/components/triage/group-actions';
 import { LimitReset } from '@/components/triage/limit-reset';
 import { CardLink } from '@/components/ui/card-link';
 import { lazily } from '@/components/ui/lazily';
@@ -27,6 +26,10 @@ import { Bell, BellOff } from 'lucide-react';
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 
+const GroupActions = lazily(async () => ({
+  default: (await import('@/components/triage/group-actions')).GroupActions,
+}));
+const Trial = lazily(async () => ({ default: (await import('@/components/triage/group-actions')).Trial }));
 const LimitActions = lazily(async () => ({
   default: (await import('@/components/pauses/limit-actions')).LimitActions,
 }));

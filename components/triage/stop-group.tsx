@@ -66,7 +66,6 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
           <StoppedRow
             key={key}
             card={card}
-            trial={isTriedInSight && key === triedKey ? tried : null}
             showsBoard={showsBoards}
             freed={
               isFreed
@@ -75,7 +74,9 @@ export function StopGroup({ group, isGone, recoveries, showsBoards }: GroupProps
                   ) ?? 'elsewhere')
                 : null
             }
-          />
+          >
+            {tried && isTriedInSight && key === triedKey && <Trial recovery={tried} isNamed={false} />}
+          </StoppedRow>
         )}
       </Rows>
     </div>

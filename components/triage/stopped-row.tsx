@@ -14,15 +14,14 @@ import { plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { MessageSquarePlus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { Trial } from './group-actions';
 
 interface RowProps {
   card: TriageCard;
   showsBoard: boolean;
   /** Set once the card is no longer stopped. The row stays, so that no click lands on the next one and no draft is lost. */
   freed?: Pick<Recovery, 'by'> | 'elsewhere' | null;
-  /** How the card is faring, if it is the one that its group is trying. */
-  trial?: Recovery | null;
+  /** More to say under the reason. */
+  children?: ReactNode;
   /** Tells whether an answer is typed and not sent. */
   onDraft?: (hasDraft: boolean) => void;
 }
@@ -33,7 +32,7 @@ function freedText(freed: NonNullable<RowProps['freed']>): string {
     : `Unblocked ${freed.by === null ? 'outside Lapsewatch' : `by ${freed.by}`}.`;
 }
 
-export function StoppedRow({ card, showsBoard, freed = null, trial, onDraft }: RowProps): ReactNode {
+export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }: RowProps): ReactNode {
   const { board, id, title, cause, reason, inferred, since, behind, warnings, blockId, canUnblock } = card;
   const { mutate, isPending } = useUnblock();
   const show = useDialog();
@@ -71,7 +70,7 @@ export function StoppedRow({ card, showsBoard, freed = null, trial, onDraft }: R
         <p className={clsx('wrap-anywhere', cause === 'question' ? 'whitespace-pre-line' : 'text-muted text-[13px]')}>
           {reason} {inferred && '(inferred)'}
         </p>
-        {trial && <Trial recovery={trial} isNamed={false} />}
+        {children}
         {card.waitsFor && !freed && <CopyCommand command={untangleCommand(board, id, card.waitsFor, canUnblock)} />}
         {warnings.map((warning) => (
           <p key={warning.text} className="text-watch text-[13px]">

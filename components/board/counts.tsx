@@ -58,7 +58,7 @@ export function BoardCounts({
   snapshot: Snapshot;
   onWindow: (choice: WindowChoice) => void;
 }): ReactNode {
-  const { cards, open } = useFilters();
+  const { cards, open, chooseStatus } = useFilters();
   const stored = new Map(Object.entries(counts));
   const statuses = unique([...ALWAYS_COUNTED, ...STATUSES, ...stored.keys()]).filter(
     (status) => stored.has(status) || ALWAYS_COUNTED.includes(status),
@@ -76,7 +76,7 @@ export function BoardCounts({
             count={stored.get(status) ?? 0}
             label={status}
             isChosen={cards.status === status}
-            onClick={() => open(cards.status === status ? {} : { status })}
+            onClick={() => chooseStatus(cards.status === status ? '' : status)}
           />
         ))}
       </div>

@@ -1,19 +1,32 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { calling, paidRun, rejectedKey, running } from '@/test/support/stories';
+import { calling, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
 import { rmSync } from 'node:fs';
 import { expect, expectAccessible, test } from './fixtures';
 
 const SCREENS = { '720p': [1280, 720], '1080p': [1920, 1080], '4k': [3840, 2160], portrait: [1080, 1920] };
+const OTHER_SCREENS = ['1440x900', '1920x1200', '1024x768', '1200x1600', '2520x1080'];
+/** From 9:16 to 21:9, in steps of a sixteenth. */
+const SHAPES = Array.from({ length: 29 }, (_, step) => [540 + step * 60, 960]);
 
-/** Runs in the page. Names whatever scrolls, leaves the screen or its row, or is too small to read from 4 m. */
+/** Runs in the page. Names whatever scrolls, overlaps, leaves the screen or its row, or is too small to read from 4 m. */
 function faultsOnScreen() {
   const faults = [];
   const wall = document.querySelector('main');
-  const smallest = 0.04 * Math.min(innerWidth, innerHeight);
-  for (const element of [document.documentElement, wall, ...wall.querySelectorAll('li')]) {
+  const smallest = 0.04 * Math.min(innerWidth, innerHeight, (9 / 16) * Math.max(innerWidth, innerHeight));
+  for (const element of [document.documentElement, wall, ...wall.querySelectorAll('li, dl, .wall-calm')]) {
     if (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1)
       faults.push(`overflows: ${element.tagName}`);
+  }
+  const parts = [...wall.querySelectorAll('h1, dl > div, li, p, .timeline-lane, .timeline-axis > *, .wall-footer > *')]
+    .filter((element) => element.checkVisibility())
+    .map((element) => ({ text: element.textContent, box: element.getBoundingClientRect() }));
+  for (const [index, { text, box }] of parts.entries()) {
+    for (const other of parts.slice(index + 1)) {
+      const across = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
+      const down = Math.min(box.bottom, other.box.bottom) - Math.max(box.top, other.box.top);
+      if (across > 1 && down > 1) faults.push(`overlap: ${text} / ${other.text}`);
+    }
   }
   for (const element of wall.querySelectorAll('*')) {
     if (![...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE)) continue;
@@ -34,6 +47,17 @@ async function expectReadable(page, state) {
     expect(await page.evaluate(faultsOnScreen), screen).toEqual([]);
   }
   await expectAccessible(page);
+}
+
+async function expectEveryShape(page, state, more = async () => {}) {
+  for (const [width, height] of [...OTHER_SCREENS.map((size) => size.split('x').map(Number)), ...SHAPES]) {
+    const size = `${width}x${height}`;
+    await page.setViewportSize({ width, height });
+    if (OTHER_SCREENS.includes(size)) await page.screenshot({ path: test.info().outputPath(`${state}-${size}.png`) });
+    expect.soft(await page.evaluate(faultsOnScreen), size).toEqual([]);
+    await more(size);
+  }
+  await expectReadable(page, state);
 }
 
 function calm(site) {
@@ -87,6 +111,54 @@ test('crowded: the five worst, counted down by the server’s clock, with titles
   }
   await page.goto(`${url}/wall?board=default`);
   await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
+});
+
+test('every shape from 9:16 to 21:9 holds a calm wall of many profiles, and a full one with pauses', async ({
+  page,
+  site,
+}) => {
+  const now = unixNow();
+  const name = 'A board whose name goes on for a very long time indeed';
+  const second = site.home.board('second', { name });
+  for (let profile = 0; profile < 10; profile += 1)
+    for (let run = 0; run < 3; run += 1)
+      ended(site.board, now - 300 - run * 200, ending.completed(), { seconds: 900, assignee: `profile-${profile}` });
+  paidRun(site, now, ending.completed(), 22_000_000);
+  const server = await site.serve();
+  await page.goto(`${server.url}/wall`);
+  await expect(page.locator('.timeline-lane')).toHaveCount(8);
+  await expect(page.locator('.timeline-run')).toHaveCount(31);
+  await expect(page.getByText('now', { exact: true })).toBeInViewport();
+  await expectEveryShape(page, 'lanes');
+
+  for (const assignee of ['coder', 'writer']) rejectedKey(second, now - 600, { assignee });
+  running(second, now, { title: 'A long title '.repeat(12), age: 3000, silent: 2400 });
+  for (let card = 0; card < 120; card += 1) running(site.board, now, { age: 1500, silent: 1000 });
+  const by = 'The person who is on call for the platform';
+  await expect(page.getByRole('heading')).toHaveText('ACT: 3 problems need you');
+  for (const target of [
+    { scope: 'board', board: 'second' },
+    { scope: 'profile', profile: 'reviewer' },
+  ]) {
+    const body = { ...target, name: by, note: 'A long note '.repeat(12), until: now + 3 * 86400 };
+    expect((await server.post('/api/pauses', body)).ok).toBe(true);
+  }
+  const { key, text } = (await server.get('/api/boards/second')).conditions.find(({ kind }) => kind === 'credentials');
+  expect((await server.post('/api/boards/second/acknowledge', { key, seconds: 3600, name: by })).ok).toBe(true);
+  await expect(page.locator('.wall-pause')).toHaveCount(2);
+  await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
+  await expect(page.getByText(/more \(\d+ to watch\)/)).toBeVisible();
+  await expectEveryShape(page, 'full');
+
+  await page.goto(`${server.url}/wall?board=second`);
+  const cause = page.getByRole('listitem').filter({ hasText: 'Seen by' }).getByText(text, { exact: true });
+  await expect(cause).toBeVisible();
+  await expectEveryShape(page, 'seen', async (size) => {
+    const hiddenLines = await cause.evaluate((own) =>
+      Math.round((own.scrollHeight - own.clientHeight) / parseFloat(getComputedStyle(own).lineHeight)),
+    );
+    expect.soft(hiddenLines, size).toBe(0);
+  });
 });
 
 test('the demo, with the longest footer', async ({ page, crowded: { url } }) => {

@@ -27,7 +27,7 @@ test('a wave leads from the list to its blocker, and its graph follows the board
   await page.getByRole('link', { name: 'Answer' }).click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Ask about regions');
   await page.getByRole('link', { name: 'Swarm: compare' }).first().click();
-  site.board.set(workers[1], { status: 'ready' });
-  await expect(panel(page, 'Graph').locator('[data-status=ready]')).toContainText('Ask about regions');
+  site.board.claim(workers[1], unixNow());
+  await expect(panel(page, 'Graph').locator('[data-status=running]')).toContainText('Ask about regions');
   await expect(page.getByText('Held up by')).toBeHidden();
 });

@@ -1,10 +1,11 @@
 import { lazily } from '@/components/ui/lazily';
 import type { ReactNode } from 'react';
 import { Legend } from './legend';
+import { Skeleton } from './loaded';
 import type { BarsProps } from './stacked-bars';
 
 // recharts is as large as the rest of the page, so it comes after the page is up.
-const StackedBars = lazily(() => import('./stacked-bars'));
+const StackedBars = lazily(() => import('./stacked-bars'), Skeleton);
 
 export function Chart({ label, ...bars }: BarsProps & { label: string }): ReactNode {
   return (

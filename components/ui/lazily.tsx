@@ -11,7 +11,13 @@ function NotLoaded(): ReactNode {
   );
 }
 
-/** A component whose code comes when it is first shown. If the server is away just then, the rest of the page stays. */
-export function lazily<Props>(load: () => Promise<{ default: ComponentType<Props> }>): ComponentType<Props> {
-  return dynamic(() => load().catch(() => ({ default: NotLoaded as ComponentType<Props> })), { ssr: false });
+/**
+ * A component whose code comes when it is first shown, with `loading` in its place until then.
+ * If the server is away just then, the rest of the page stays.
+ */
+export function lazily<Props>(
+  load: () => Promise<{ default: ComponentType<Props> }>,
+  loading: () => ReactNode = () => null,
+): ComponentType<Props> {
+  return dynamic(() => load().catch(() => ({ default: NotLoaded as ComponentType<Props> })), { ssr: false, loading });
 }

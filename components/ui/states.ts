@@ -88,12 +88,13 @@ export function runLook(
   return { word: progress.state === 'unknown' ? 'Beating' : 'Healthy', icon: Activity, tone: 'ok' };
 }
 
+/** Red and amber are left to what is going wrong now. */
 export const ENDING_COLORS: Record<EndingGroup, string> = {
   finished: 'var(--bar-good)',
   handed_off: 'var(--bar-passed)',
   waiting: 'var(--bar-waiting)',
-  silent_reclaim: 'var(--act-fill)',
-  rate_limited: 'var(--watch-fill)',
+  silent_reclaim: 'var(--bar-reclaimed)',
+  rate_limited: 'var(--bar-limited)',
   failed: 'var(--bar-failed)',
   unknown: 'var(--unknown)',
 };

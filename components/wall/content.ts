@@ -72,7 +72,7 @@ function toRow(incident: Incident, hides: Hides): WallRow {
 
 function toPause(pause: ShownPause, hides: Hides): WallPause {
   const { id, isIncident, title, by, until, guardrail, reason, isUnseen, trouble, effect } = pause;
-  const subject = title && !hides.titles ? `“${cut(title, 28)}”` : scopeText(pause);
+  const subject = title && !hides.titles ? `“${cut(title, 28)}”` : cut(scopeText(pause), 38);
   const state = isUnseen ? 'Spending is not known' : trouble ? 'Not wholly paused' : spendingText(effect);
   // A note can hold anything, and a guardrail's sentence holds money.
   const isPrivate = hides.money || (hides.titles && !guardrail);

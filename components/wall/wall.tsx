@@ -9,12 +9,16 @@ import { clockTime } from '@/lib/client/dates';
 import { useLive, type Live } from '@/lib/client/live';
 import { useSession } from '@/lib/client/session';
 import { useWakeLock } from '@/lib/client/wake-lock';
+import { sumOf } from '@/lib/util/collections';
 import { countdown, duration, number } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 import { wallContent, type Hides, type WallPause, type WallRow } from './content';
 
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
+
+/** As many as can be named above the axis at 16:9. */
+const LANES = 8;
 
 function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; isWorst: boolean }): ReactNode {
   const { text, isTitle, seenBy, cost, board, since, deadline } = row;
@@ -28,11 +32,13 @@ function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; 
     <li data-edge={tone} data-tone={isWorst ? tone : undefined}>
       <Icon role="img" aria-label={word} />
       <span className="wall-text">
-        {seenBy && `Seen by ${seenBy}: `}
         {isTitle && `${word}: `}
         {text}
       </span>
-      <span className="wall-board">{showsBoard && board}</span>
+      <span className="wall-aside" data-roomy={isTitle || undefined}>
+        {seenBy && <span>Seen by {seenBy}</span>}
+        {showsBoard && <span>{board}</span>}
+      </span>
       <span className="wall-time">{cost ?? time}</span>
     </li>
   );
@@ -42,7 +48,7 @@ function PauseRow({ pause: { isIncident, text, detail, until } }: { pause: WallP
   return (
     <li className="wall-pause" data-edge={isIncident ? 'act' : 'paused'}>
       <PAUSED_LOOK.icon role="img" aria-label={PAUSED_LOOK.word} />
-      <span>
+      <span className="wall-lines">
         <span className="wall-text">{text}</span>
         <span className="wall-text font-medium">{detail}</span>
       </span>
@@ -62,7 +68,7 @@ function Footer({ live, more, lesser }: { live: Live; more: number; lesser: numb
     clock,
   ];
   return (
-    <div className="flex flex-wrap justify-between gap-x-[3vmin] px-[2.5vmin]">
+    <div className="wall-footer">
       <span className="font-bold text-white">
         {more > 0 && `+${number(more)} more`}
         {lesser > 0 && ` (${number(lesser)} to watch)`}
@@ -86,7 +92,10 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
         <Icon />
         {live.isStale ? 'STALE: server not answering' : live.isLoading ? 'Connecting' : verdict}
       </h1>
-      <dl className="wall-figures">
+      <dl
+        className="wall-figures"
+        style={{ '--characters': sumOf(figures, ({ value }) => value?.length ?? 1) } as CSSProperties}
+      >
         {figures.map(({ label, value, per }) => (
           <div key={label}>
             <dt>{label}</dt>
@@ -97,13 +106,17 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
           </div>
         ))}
       </dl>
-      <div className="grid min-h-0">
+      <div className="grid min-h-0 grid-cols-1 grid-rows-1">
         {rows.length + pauses.length === 0 && live.verdict === 'ok' ? (
           <div className="wall-calm">
-            {live.snapshots.every(({ running }) => running.length === 0) && (
-              <p className="text-center text-[5vmin]">Nothing is running.</p>
-            )}
-            <RecentTimeline snapshots={live.snapshots}>{(timeline) => <div inert>{timeline}</div>}</RecentTimeline>
+            {live.snapshots.every(({ running }) => running.length === 0) && <p>Nothing is running.</p>}
+            <RecentTimeline snapshots={live.snapshots} mostLanes={LANES}>
+              {(timeline) => (
+                <div inert className="flex min-h-0 flex-col">
+                  {timeline}
+                </div>
+              )}
+            </RecentTimeline>
           </div>
         ) : (
           <ul className="wall-rows">

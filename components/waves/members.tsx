@@ -5,11 +5,11 @@ import { runLook } from '@/components/ui/states';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveCard, WaveView } from '@/lib/contract/waves';
 import { usdText } from '@/lib/rules/spend/wording';
-import { standingOf } from '@/lib/rules/waves/standing';
+import { isTroubled, standingOf } from '@/lib/rules/waves/standing';
 import { groupBy } from '@/lib/util/collections';
 import { cut, number } from '@/lib/util/format';
 import { useState, type ReactNode } from 'react';
-import { statusColor } from './wave-parts';
+import { stateColor } from './wave-parts';
 
 const LISTED = 40;
 const NAMED_PARENTS = 3;
@@ -21,9 +21,11 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
   const titles = new Map(all.map(({ id, title }) => [id, title]));
   const parents = groupBy(wave.links, ({ child }) => child);
   const isOver = ({ status }: WaveCard): boolean => status === 'done' || status === 'archived';
-  const rank = (card: WaveCard): number => (card.id === wave.blockedBy ? 0 : isOver(card) ? 2 : 1);
+  const rank = (card: WaveCard): number =>
+    card.id === wave.blockedBy ? 0 : isTroubled(card.state) ? 1 : isOver(card) ? 3 : 2;
+  const listed = Math.max(LISTED, all.filter(({ state }) => isTroubled(state)).length);
   const shown =
-    all.length <= LISTED ? all : all.toSorted((a, b) => rank(a) - rank(b)).slice(0, showsAll ? undefined : LISTED);
+    all.length <= LISTED ? all : all.toSorted((a, b) => rank(a) - rank(b)).slice(0, showsAll ? undefined : listed);
   const row = (card: WaveCard): ReactNode => {
     const run = snapshot?.running.find(({ id }) => id === card.id);
     const after = (parents.get(card.id) ?? []).map(({ parent }) => cut(titles.get(parent) ?? parent, 40));
@@ -37,9 +39,10 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
     ];
     return (
       <li key={card.id} className="flex items-baseline gap-3">
-        <span className="size-2.5 shrink-0 rounded-full" style={{ background: statusColor(standingOf(card)) }} />
+        <span className="size-2.5 shrink-0 rounded-full" style={{ background: stateColor(card.state) }} />
         <div className="min-w-0 flex-1 wrap-anywhere">
-          <CardLink board={wave.board} id={card.id} title={card.title} /> <Tag>{standingOf(card)}</Tag>{' '}
+          <CardLink board={wave.board} id={card.id} title={card.title} />{' '}
+          <Tag>{card.state === 'paused' && !run ? card.state : standingOf(card)}</Tag>{' '}
           {run && runLook(run).tone !== 'ok' && <Badge look={runLook(run)} />}
           <p className="note">{facts.filter(Boolean).join(' · ')}</p>
           {card.status !== 'todo' && (

@@ -2,32 +2,41 @@ import { TONE_BOX } from '@/components/ui/states';
 import type { WaveCard, WaveView } from '@/lib/contract/waves';
 import type { Edge } from '@/lib/hermes/board/lineage';
 import { usdText } from '@/lib/rules/spend/wording';
-import { foldGraph } from '@/lib/rules/waves/folding';
-import { standingOf } from '@/lib/rules/waves/standing';
+import { foldGraph, MOST_ABREAST } from '@/lib/rules/waves/folding';
+import { isTroubled } from '@/lib/rules/waves/standing';
+import { groupBy } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import { cardPath } from '@/lib/util/paths';
 import { Graph, layout } from '@dagrejs/dagre';
 import clsx from 'clsx';
 import { useRouter } from 'next/navigation';
-import { memo, type ReactNode } from 'react';
-import { statusColor } from './wave-parts';
+import { memo, useEffect, useRef, type ReactNode } from 'react';
+import { stateColor } from './wave-parts';
 
 const NODE = { width: 216, height: 46 };
+const GAP = 10;
+const MARGIN = 4;
+const ROW = NODE.height + GAP;
 
 interface Point {
   x: number;
   y: number;
 }
 
+/** `ids` come most urgent first. A graph too tall to see at once hangs from the top in that order, and is not centred. */
 function layOut(ids: string[], edges: Edge[]): { width: number; height: number; at: (id: string) => Point } {
   const graph = new Graph()
-    .setGraph({ rankdir: 'LR', nodesep: 10, ranksep: 56, marginx: 4, marginy: 4 })
+    .setGraph({ rankdir: 'LR', nodesep: GAP, ranksep: 56, marginx: MARGIN, marginy: MARGIN })
     .setDefaultEdgeLabel(() => ({}));
   for (const id of ids) graph.setNode(id, { ...NODE });
   for (const [parent, child] of edges) graph.setEdge(parent, child);
   layout(graph);
   const { width, height } = graph.graph() as { width: number; height: number };
-  return { width, height, at: (id) => graph.node(id) as Point };
+  const at = (id: string): Point => graph.node(id) as Point;
+  if (height <= MOST_ABREAST * ROW) return { width, height, at };
+  const columns = [...groupBy(ids.map(at), ({ x }) => x).values()];
+  for (const column of columns) column.forEach((point, row) => (point.y = MARGIN + NODE.height / 2 + row * ROW));
+  return { width, height: Math.max(...columns.map(({ length }) => length)) * ROW, at };
 }
 
 function curve(from: Point, to: Point): string {
@@ -38,22 +47,30 @@ function curve(from: Point, to: Point): string {
 
 function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
   const router = useRouter();
-  const { blockedBy, longestPath, links } = wave;
+  const frame = useRef<HTMLDivElement>(null);
+  const { root, blockedBy, longestPath, links } = wave;
   const cards = new Map([...wave.outside, ...wave.cards].map((card) => [card.id, card]));
-  const kept = new Set([blockedBy ?? '', ...longestPath.slice(0, 10)]);
+  const kept = new Set([root, blockedBy ?? '', ...longestPath.slice(0, 10)]);
   const { nodes, edges } = foldGraph(
     [...cards.values()],
     links.map(({ parent, child }) => [parent, child]),
     kept,
   );
+  const rank = (id: string): number =>
+    id === blockedBy ? 0 : id === root ? 1 : isTroubled(cards.get(id)?.state ?? '') ? 2 : 3;
   const { width, height, at } = layOut(
-    nodes.map(({ id }) => id),
+    nodes.map(({ id }) => id).sort((a, b) => rank(a) - rank(b)),
     edges,
   );
+  const blockerEnd = blockedBy !== null && cards.has(blockedBy) ? at(blockedBy).x + NODE.width : 0;
+  useEffect(() => {
+    frame.current?.scrollTo({ left: blockerEnd - frame.current.clientWidth });
+  }, [blockerEnd]);
   const isLongest = ([parent, child]: Edge): boolean =>
     longestPath.includes(parent) && longestPath[longestPath.indexOf(parent) + 1] === child;
   return (
     <div
+      ref={frame}
       role="img"
       aria-label="The wave’s graph. The list of cards below says the same."
       tabIndex={0}
@@ -71,12 +88,10 @@ function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
           ))}
         </svg>
         {nodes.map(({ id, cardIds }) => {
-          const first = cards.get(id) as WaveCard;
-          const { title, spend, isOutside } = first;
-          const status = standingOf(first);
+          const { title, spend, isOutside, state } = cards.get(id) as WaveCard;
           const isOne = cardIds.length === 1;
           const facts = [
-            status,
+            state,
             id === blockedBy && 'holds it up',
             isOutside && 'outside',
             isOne && spend.runs > 0 && usdText(spend),
@@ -85,7 +100,7 @@ function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
             <div
               key={id}
               title={isOne ? title : undefined}
-              data-status={status}
+              data-status={state}
               onClick={() => isOne && router.push(cardPath(wave.board, id))}
               className={clsx(
                 'absolute flex flex-col justify-center rounded-md border border-l-4 px-2 text-[13px]',
@@ -97,7 +112,7 @@ function WaveGraph({ wave }: { wave: WaveView }): ReactNode {
                 ...NODE,
                 left: at(id).x - NODE.width / 2,
                 top: at(id).y - NODE.height / 2,
-                borderLeftColor: statusColor(status),
+                borderLeftColor: stateColor(state),
               }}
             >
               <span dir="auto" className="truncate font-medium">

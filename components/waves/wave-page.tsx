@@ -3,9 +3,8 @@
 import { PauseButton } from '@/components/pauses/pause-button';
 import { isPaused, waveTarget } from '@/components/pauses/targets';
 import { LivePage } from '@/components/shell/live-page';
-import { Loaded } from '@/components/ui/loaded';
+import { Loaded, Skeleton } from '@/components/ui/loaded';
 import { Figure, Panel } from '@/components/ui/panel';
-import { TONE_BOX } from '@/components/ui/states';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { useLive } from '@/lib/client/live';
 import { useWave } from '@/lib/client/queries';
@@ -17,15 +16,15 @@ import type { Span } from '@/lib/rules/waves/outlook';
 import { unique } from '@/lib/util/collections';
 import { dollars, duration, number, plural, tokens } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
-import clsx from 'clsx';
 import { lazily } from '@/components/ui/lazily';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { BlockerLine } from './blocker-line';
 import { Members } from './members';
-import { BlockerLine, KIND_NAMES, MemberBar, multipleText } from './wave-parts';
+import { KIND_NAMES, MemberBar, multipleText } from './wave-parts';
 
-const WaveGraph = lazily(() => import('./wave-graph'));
-const Timeline = lazily(() => import('@/components/runs/timeline'));
+const WaveGraph = lazily(() => import('./wave-graph'), Skeleton);
+const Timeline = lazily(() => import('@/components/runs/timeline'), Skeleton);
 
 const NO_OUTLOOK = {
   needs_person: 'A person must act first',
@@ -39,7 +38,7 @@ function Figures({ wave }: { wave: WaveView }): ReactNode {
     <section aria-label="Progress and cost" className="surface grid grid-cols-2 gap-4 p-4 lg:grid-cols-4">
       <Figure label={KIND_NAMES[wave.kind]} value={`${number(done)} of ${number(total)} done`}>
         <div className="mt-1 max-w-56">
-          <MemberBar counts={wave.standings} />
+          <MemberBar counts={wave.states} />
         </div>
       </Figure>
       <Figure label={wave.isFinished ? 'Cost' : 'Cost so far'} value={usdText(totalOf([spend]))}>
@@ -77,7 +76,7 @@ function Runs({ wave: { runs }, snapshot }: { wave: WaveView; snapshot: Snapshot
         <Timeline
           runs={runs}
           now={isGoing ? now : null}
-          window={{ since, until: isGoing ? last + (last - since) / 5 : last }}
+          window={{ since, until: isGoing ? last + Math.max(1, last - since) / 5 : last }}
           liveOf={(run) => snapshot?.running.find(({ runId }) => runId === run.runId)}
         />
       </div>
@@ -105,11 +104,7 @@ export function WavePage({ board, root }: { board: string; root: string }): Reac
       <Loaded query={query}>
         {(wave) => (
           <>
-            {wave.blocker && (
-              <div className={clsx('rounded-lg border px-4 py-2', TONE_BOX.act)}>
-                <BlockerLine board={board} blocker={wave.blocker} />
-              </div>
-            )}
+            {wave.blocker && <BlockerLine board={board} blocker={wave.blocker} snapshot={snapshot} isBoxed />}
             <Figures wave={wave} />
             {wave.links.length > 0 && (
               <div className="min-w-0 max-sm:hidden">

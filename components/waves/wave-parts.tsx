@@ -1,14 +1,9 @@
-import { ReleaseButton } from '@/components/steer/steer-button';
-import { CardLink } from '@/components/ui/card-link';
 import { ENDING_COLORS } from '@/components/ui/states';
+import { TONE_COLORS } from '@/components/ui/tone-colors';
 import type { WaveSummary } from '@/lib/contract/waves';
-import type { Blocker } from '@/lib/rules/waves/blockers';
 import type { WaveKind } from '@/lib/rules/waves/membership';
 import { unique } from '@/lib/util/collections';
-import { number, plural } from '@/lib/util/format';
-import { cardPath } from '@/lib/util/paths';
-import { OctagonAlert } from 'lucide-react';
-import Link from 'next/link';
+import { number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 
 export const KIND_NAMES: Record<WaveKind, string> = {
@@ -19,55 +14,29 @@ export const KIND_NAMES: Record<WaveKind, string> = {
 };
 
 const WAITING = 'var(--line)';
-const STATUS_COLORS = new Map([
+const STATE_COLORS = new Map([
   ['done', ENDING_COLORS.finished],
   ['dropped', ENDING_COLORS.handed_off],
-  ['running', 'var(--ok)'],
-  ['blocked', 'var(--act-fill)'],
-  ['triage', 'var(--watch-fill)'],
+  ['running', TONE_COLORS.ok],
+  ['paused', TONE_COLORS.paused],
+  ...['to watch', 'triage'].map((state) => [state, TONE_COLORS.watch] as const),
+  ...['in trouble', 'blocked', 'stuck', 'cannot start'].map((state) => [state, TONE_COLORS.act] as const),
 ]);
-export const statusColor = (status: string): string => STATUS_COLORS.get(status) ?? WAITING;
+export const stateColor = (state: string): string => STATE_COLORS.get(state) ?? WAITING;
 
 export const multipleText = ({ measuredMultiplier: times, spend }: WaveSummary): string =>
   times === null
     ? 'not measured'
     : `${spend.measuredRuns < spend.runs ? '≥ ' : ''}${times < 10 ? times.toFixed(1) : number(times)}×`;
 
-export function MemberBar({ counts }: { counts: WaveSummary['standings'] }): ReactNode {
-  const statuses = unique([...STATUS_COLORS.keys(), ...Object.keys(counts)]).filter((status) => counts[status]);
-  const label = statuses.map((status) => `${counts[status]} ${status}`).join(', ');
+export function MemberBar({ counts }: { counts: WaveSummary['states'] }): ReactNode {
+  const states = unique([...STATE_COLORS.keys(), ...Object.keys(counts)]).filter((state) => counts[state]);
+  const label = states.map((state) => `${counts[state]} ${state}`).join(', ');
   return (
     <div role="img" aria-label={label} title={label} className="flex h-2.5 w-full gap-px overflow-hidden rounded-full">
-      {statuses.map((status) => (
-        <div key={status} style={{ flex: counts[status], background: statusColor(status) }} />
+      {states.map((state) => (
+        <div key={state} className="min-w-1" style={{ flex: counts[state], background: stateColor(state) }} />
       ))}
-    </div>
-  );
-}
-
-const ACTIONS = { answer: 'Answer', unblock: 'Unblock…', look: 'Look' };
-
-export function BlockerLine({ board, blocker }: { board: string; blocker: Blocker }): ReactNode {
-  const { id, title, reason, action, isOutside, behind } = blocker;
-  const facts = [
-    isOutside && 'outside this wave',
-    reason,
-    behind > 0 && `${plural(behind, 'card waits', 'cards wait')} behind`,
-  ];
-  return (
-    <div className="flex items-center gap-2">
-      <OctagonAlert size={16} className="text-act shrink-0" />
-      <p className="min-w-0 flex-1 wrap-anywhere">
-        Held up by <CardLink board={board} id={id} title={title} />{' '}
-        <span className="text-muted">· {facts.filter(Boolean).join(' · ')}</span>
-      </p>
-      {action === 'release' ? (
-        <ReleaseButton board={board} card={blocker} />
-      ) : (
-        <Link className="button" prefetch={false} href={cardPath(board, id)}>
-          {ACTIONS[action]}
-        </Link>
-      )}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { Ago } from '@/components/ui/time';
 import { usePaging } from '@/lib/client/paging';
 import { useSpend, useWaves } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
+import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveSummary } from '@/lib/contract/waves';
 import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
 import { lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
@@ -17,13 +18,20 @@ import { number } from '@/lib/util/format';
 import { wavePath } from '@/lib/util/paths';
 
 import type { ReactNode } from 'react';
+import { BlockerLine } from './blocker-line';
 import { HandoffRates, OverlapsPanel } from './left-behind';
 import { SizingPanel } from './sizing-panel';
-import { BlockerLine, KIND_NAMES, MemberBar, multipleText } from './wave-parts';
+import { KIND_NAMES, MemberBar, multipleText } from './wave-parts';
 
 const HISTORY: WindowChoice = { window: '90d', since: null, until: null };
 
-function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | undefined }): ReactNode {
+interface RowProps {
+  wave: WaveSummary;
+  boardName: string | undefined;
+  snapshot: Snapshot | undefined;
+}
+
+function WaveRow({ wave, boardName, snapshot }: RowProps): ReactNode {
   const { board, root, title, kind, createdAt, done, total, spend, lost, blocker } = wave;
   return (
     <li className="grid grid-cols-3 items-center gap-x-4 gap-y-1.5 tabular-nums md:grid-cols-[minmax(0,1fr)_12rem_7rem_9rem]">
@@ -34,7 +42,7 @@ function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | u
         </p>
       </div>
       <div className="grid gap-1">
-        <MemberBar counts={wave.standings} />
+        <MemberBar counts={wave.states} />
         <p className="note">
           {number(done)} of {number(total)} done
         </p>
@@ -52,7 +60,7 @@ function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | u
       </div>
       {blocker && (
         <div className="col-span-full">
-          <BlockerLine board={board} blocker={blocker} />
+          <BlockerLine board={board} blocker={blocker} snapshot={snapshot} />
         </div>
       )}
     </li>
@@ -62,7 +70,9 @@ function WaveRow({ wave, boardName }: { wave: WaveSummary; boardName: string | u
 function WaveRows({
   board,
   nameOf,
+  snapshots,
 }: {
+  snapshots: Snapshot[];
   board: string | null;
   nameOf: (slug: string) => string | undefined;
 }): ReactNode {
@@ -85,7 +95,12 @@ function WaveRows({
             {pages
               .flatMap(({ waves }) => waves)
               .map((wave) => (
-                <WaveRow key={`${wave.board} ${wave.root}`} wave={wave} boardName={nameOf(wave.board)} />
+                <WaveRow
+                  key={`${wave.board} ${wave.root}`}
+                  wave={wave}
+                  boardName={nameOf(wave.board)}
+                  snapshot={snapshots.find(({ slug }) => slug === wave.board)}
+                />
               ))}
           </ul>
           <More query={query} onClick={showMore}>
@@ -104,7 +119,7 @@ export function WavesPage(): ReactNode {
     board || live.allBoards.length < 2 ? undefined : live.allBoards.find((own) => own.slug === slug)?.name;
   return (
     <LivePage live={live} title="Waves" controls={picker}>
-      <WaveRows board={board} nameOf={nameOf} />
+      <WaveRows board={board} nameOf={nameOf} snapshots={live.snapshots} />
       {report && (
         <>
           <OverlapsPanel overlaps={report.overlaps} />

@@ -19,12 +19,15 @@ export interface WaveSummary {
   counts: Record<string, number>;
   /** The same, with each archived member under `done` or `dropped`. */
   standings: Record<string, number>;
+  /** The same again, with `in trouble`, `to watch`, `stuck`, `paused` or `cannot start` where a status would hide it. */
+  states: Record<string, number>;
   usd: number | null;
   tokens: number | null;
   spend: Spend;
   lost: Spend;
   /** Measured tokens divided by one chat. */
   measuredMultiplier: number | null;
+  /** The blocker's card, unless a pause or the dispatcher is the cause. */
   blockedBy: string | null;
   blocker: Blocker | null;
 }
@@ -40,6 +43,8 @@ export interface WaveList {
 export interface WaveCard extends MemberCard {
   /** A member waits for it, but it is none. */
   isOutside: boolean;
+  /** What it is counted under in `states`. */
+  state: string;
   /** Why it is not moving. */
   why: string | null;
   /** What its worker handed on. Redacted. */

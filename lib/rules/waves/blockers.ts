@@ -1,6 +1,8 @@
+import type { Pause } from '@/lib/contract/pauses';
 import type { Assessment } from '@/lib/rules/assess';
 import { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import type { WaitReason } from '@/lib/rules/dispatch/waiting-cards';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
 
 export interface Blocker {
   id: string;
@@ -8,6 +10,8 @@ export interface Blocker {
   status: string;
   /** It is no member of the wave, which waits for it all the same. */
   isOutside: boolean;
+  /** Under a `pause` or the `dispatcher`, the card is only the first of those that wait. */
+  cause: 'card' | 'run' | 'pause' | 'dispatcher';
   reason: string;
   /** Where a person acts on it. */
   action: 'answer' | 'unblock' | 'release' | 'look';
@@ -19,13 +23,7 @@ export interface Blocker {
 /** Waits that end by themselves. */
 const PASSING: WaitReason[] = ['parents', 'next_tick', 'capacity', 'rate_limit_cooldown', 'infrastructure_cooldown'];
 /** Waits that need a person, but are no one card's fault. */
-export const DISPATCHER_WAITS: WaitReason[] = [
-  'paused',
-  'no_dispatcher',
-  'dispatch_off',
-  'memory_pressure',
-  'bad_config',
-];
+const DISPATCHER_WAITS: WaitReason[] = ['paused', 'no_dispatcher', 'dispatch_off', 'memory_pressure', 'bad_config'];
 
 /** The open cards that a wave needs: its own, and all that they wait for. */
 export function neededCards(openIds: string[], dependencies: Dependencies): Set<string> {
@@ -34,31 +32,46 @@ export function neededCards(openIds: string[], dependencies: Dependencies): Set<
   return needed;
 }
 
-/** Every card on the board that will not move by itself, worst first. */
+export type HoldUp = Omit<Blocker, 'isOutside' | 'behind'>;
+
+export const isCardsOwn = ({ cause }: HoldUp): boolean => cause === 'card' || cause === 'run';
+
+const isFailing = ({ concern, gate }: RunningCard): boolean =>
+  gate !== 'waiting' && (concern?.severity === 'act' || concern?.kind === 'looping');
+
+/** Every card on the board that will not finish by itself, worst first. A card may be listed for several causes. */
 export function holdUps(
-  { stopped, waiting }: Pick<Assessment, 'stopped' | 'waiting'>,
+  { running, stopped, waiting }: Pick<Assessment, 'running' | 'stopped' | 'waiting'>,
   dependencies: Dependencies,
-): Omit<Blocker, 'isOutside' | 'behind'>[] {
+  pauses: Pause[],
+): HoldUp[] {
   const stoppedIds = new Set(stopped.map(({ id }) => id));
   const stuck = waiting.filter(
     ({ id, reason }) => !stoppedIds.has(id) && !PASSING.includes(reason) && !DISPATCHER_WAITS.includes(reason),
   );
   const circling = waiting.filter(({ id, reason }) => reason === 'parents' && dependencies.deadlocked.has(id));
+  const unstarted = waiting.filter(({ reason, isParked }) => DISPATCHER_WAITS.includes(reason) && !isParked);
+  const toLookAt = (
+    { id, title, status = 'running' }: { id: string; title: string; status?: string },
+    cause: HoldUp['cause'],
+    reason: string,
+  ): HoldUp => ({ id, title, status, cause, reason, action: 'look' });
   return [
-    ...stopped.map(({ id, title, status, reason, cause, canUnblock }) => ({
-      id,
-      title,
-      status,
-      reason,
-      action: !canUnblock ? ('look' as const) : cause === 'question' ? ('answer' as const) : ('unblock' as const),
+    ...running.filter(isFailing).map((run) => toLookAt(run, 'run', run.concern?.predicate ?? '')),
+    ...stopped.map((card): HoldUp => ({
+      ...toLookAt(card, 'card', card.reason),
+      action: !card.canUnblock ? 'look' : card.cause === 'question' ? 'answer' : 'unblock',
     })),
-    ...[...stuck, ...circling].map(({ id, title, status, sentence, hold, holdId }) => ({
-      id,
-      holdId,
-      title,
-      status,
-      reason: sentence,
-      action: hold ? ('release' as const) : ('look' as const),
+    ...[...stuck, ...circling].map((card): HoldUp => ({
+      ...toLookAt(card, 'card', card.sentence),
+      holdId: card.holdId,
+      action: card.hold ? 'release' : 'look',
     })),
+    // A run with no gate goes on under a pause.
+    ...[...running.filter(({ gate }) => gate !== 'none'), ...waiting].flatMap((card) => {
+      const pause = pauses.find(({ id }) => card.pauseIds?.includes(id));
+      return pause ? [toLookAt(card, 'pause', `paused by ${pause.by}`)] : [];
+    }),
+    ...unstarted.map((card) => toLookAt(card, 'dispatcher', card.sentence)),
   ];
 }

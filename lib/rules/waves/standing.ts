@@ -5,3 +5,7 @@ export function standingOf({ status, completedAt }: Pick<MemberCard, 'status' | 
   if (status !== 'archived') return status;
   return completedAt === null ? 'dropped' : 'done';
 }
+
+/** Whether a card in this state has a trouble of its own, which a pause or a stalled dispatcher is not. */
+export const isTroubled = (state: string): boolean =>
+  ['in trouble', 'to watch', 'stuck', 'blocked', 'triage'].includes(state);

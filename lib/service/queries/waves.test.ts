@@ -216,15 +216,45 @@ it('still counts finished cards as done once they are archived, and dropped ones
   ]);
 });
 
-it('never folds dropped or outside cards in with finished ones', () => {
-  const some = (count, name, cells) => Array.from({ length: count }, (_, index) => ({ id: name + index, ...cells }));
-  const cards = [
-    ...some(40, 'done', { status: 'done', completedAt: AT }),
-    ...some(6, 'filed', { status: 'archived', completedAt: AT }),
-    ...some(9, 'dropped', { status: 'archived', completedAt: null }),
-    ...some(2, 'outside', { status: 'done', completedAt: AT, isOutside: true }),
-  ];
-  expect(foldGraph(cards, [], new Set()).nodes.map(({ cardIds }) => cardIds.length)).toEqual([46, 9, 2]);
+it.each([
+  ['a loop', 0, true, 'run', 'in trouble'],
+  ['a run at risk', 2900, false, 'run', 'in trouble'],
+  ['no quiet run', 1000, false, undefined, 'to watch'],
+  ['no healthy run', 0, false, undefined, 'running'],
+])('is held up by %s', async (_, silent, isLooping, cause, state) => {
+  const w = world();
+  const { root, workers } = swarm(w.board, 'a goal', NOW - 3000, ['One']);
+  const [id] = workers;
+  w.board.claim(id, NOW - 3000);
+  w.board.beat(id, NOW - silent);
+  w.board.renewLease(id, NOW);
+  if (!silent) calling(w, NOW, { id, isLooping, age: 3000 });
+  const { blocker, blockedBy, states, cards } = await view(w, root);
+  expect([blocker?.cause, blockedBy, states]).toEqual([cause, cause ? id : null, { done: 1, [state]: 1, todo: 2 }]);
+  expect(cards.find((card) => card.id === id).state).toBe(state);
+});
+
+it('is held up by a stalled dispatcher, which is no card’s fault', async () => {
+  const w = world();
+  swarm(w.board, 'a goal', NOW, ['One', 'Two']);
+  expect(await waves(w)).toMatchObject([{ blocker: null, states: { ready: 2 } }]);
+  w.pass(HOUR);
+  expect(await waves(w)).toMatchObject([
+    { blockedBy: null, blocker: { cause: 'dispatcher' }, states: { 'cannot start': 2 } },
+  ]);
+});
+
+it('is held up by a pause, until that is resumed', async () => {
+  const w = world();
+  const { root } = swarm(w.board, 'a goal', NOW, ['One']);
+  await waves(w);
+  const { id } = await w.service.pause({ scope: 'wave', board: 'default', cardId: root, name: 'on call' }, OPERATOR);
+  expect(await view(w, root)).toMatchObject({
+    blocker: { cause: 'pause', reason: 'paused by on call' },
+    noOutlook: 'needs_person',
+  });
+  await w.service.resume(id, {}, OPERATOR);
+  expect(await waves(w)).toMatchObject([{ blocker: null }]);
 });
 
 const [PRICED, UNPRICED, IN_PLAN] = [

@@ -7,10 +7,11 @@ import { soon } from '@/lib/monitor/patience';
 import { boughtNothing } from '@/lib/rules/runs/endings';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
 import { Tally } from '@/lib/rules/spend/tally';
-import { DISPATCHER_WAITS, holdUps, neededCards } from '@/lib/rules/waves/blockers';
+import { holdUps, isCardsOwn, neededCards, type HoldUp } from '@/lib/rules/waves/blockers';
 import { DELETED_ROOT, type Wave } from '@/lib/rules/waves/membership';
 import { longestPath, outlookFor, precedentsIn, type OpenCard } from '@/lib/rules/waves/outlook';
 import { standingOf } from '@/lib/rules/waves/standing';
+import { stateReader } from '@/lib/rules/waves/states';
 import { boardsFor, requireBoard } from '@/lib/service/lookup';
 import { groupBy, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
@@ -31,13 +32,21 @@ function openIdsOf({ state: { assessment } }: BoardHandle): string[] {
     : [];
 }
 
+function troublesOn({ state: { assessment, dependencies, snapshot } }: BoardHandle): {
+  stuck: HoldUp[];
+  stateOf: (card: MemberCard) => string;
+} {
+  const stuck = assessment ? holdUps(assessment, dependencies, snapshot.pauses) : [];
+  return { stuck, stateOf: stateReader(stuck, assessment?.running ?? []) };
+}
+
 /** Returns what sums up one wave of this board. */
 function summariser(
   board: BoardHandle,
   tariff: Tariff,
 ): (wave: Wave, cards: MemberCard[], runs: LedgerRun[]) => WaveSummary {
-  const { assessment, dependencies } = board.state;
-  const stuck = assessment ? holdUps(assessment, dependencies) : [];
+  const { dependencies } = board.state;
+  const { stuck, stateOf } = troublesOn(board);
   return ({ root, kind, createdAt }, cards, runs) => {
     const open = cards.filter(isOpen).map(({ id }) => id);
     const needed = neededCards(open, dependencies);
@@ -52,6 +61,7 @@ function summariser(
       createdAt,
       counts: countBy(({ status }) => status),
       standings: countBy(standingOf),
+      states: countBy(stateOf),
       spend,
       title: cards.find(({ id }) => id === root)?.title ?? DELETED_ROOT,
       done: cards.filter((card) => standingOf(card) === 'done').length,
@@ -61,7 +71,7 @@ function summariser(
       tokens: spend.tokens,
       lost: Tally.of(runs.filter(boughtNothing), tariff).total,
       measuredMultiplier: spend.tokens === null ? null : spend.tokens / tariff.baseline.chatTokens,
-      blockedBy: found?.id ?? null,
+      blockedBy: found && isCardsOwn(found) ? found.id : null,
       blocker: found ? { ...found, isOutside: !open.includes(found.id), behind: dependencies.behind(found.id) } : null,
     };
   };
@@ -125,15 +135,10 @@ function lookAhead(
   { isFinished, blocker }: WaveSummary,
 ): Pick<WaveView, 'longestPath' | 'outlook' | 'noOutlook'> {
   if (isFinished) return { longestPath: [], outlook: null, noOutlook: 'finished' };
-  const { context, assessment } = board.state;
+  const { context } = board.state;
   const open = openCards(board, members, monitor.now);
   const history = precedentsIn(board.ledger.runsOfLatestFinishedCards(), monitor.tariff());
-  const troubled = [
-    ...(assessment?.running.filter(({ concern }) => concern?.severity === 'act') ?? []),
-    ...(assessment?.waiting.filter(({ reason }) => DISPATCHER_WAITS.includes(reason)) ?? []),
-  ];
-  const openIds = new Set(open.map(({ id }) => id));
-  const needsPerson = blocker !== null || troubled.some(({ id }) => openIds.has(id));
+  const needsPerson = blocker !== null;
   const outlook =
     needsPerson || !context
       ? null
@@ -171,11 +176,13 @@ export async function viewWave(monitor: Boards, slug: string, cardId: string): P
   const runs = board.ledger.runsOfWave(wave.root);
   const runsByCard = groupBy(runs, (run) => run.cardId);
   const why = reasonsOn(board);
+  const { stateOf } = troublesOn(board);
   const describe =
     (isOutside: boolean) =>
     (card: MemberCard): WaveCard => ({
       ...card,
       isOutside,
+      state: stateOf(card),
       why: why.get(card.id) ?? null,
       summary: cut(redact(summaries.get(card.id) ?? ''), SUMMARY_CHARACTERS) || null,
       spend: Tally.of(runsByCard.get(card.id) ?? [], tariff).total,

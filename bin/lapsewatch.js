@@ -1,10 +1,9 @@
 #!/usr/bin/env node
 import { dirname } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { sqliteProblem } from '../lib/sqlite/install.js';
+import { keepHeapSmall } from './heap.js';
 
-// On a large machine V8 would let garbage grow to several times the live heap.
-setFlagsFromString('--heap-growing-percent=25');
+keepHeapSmall();
 
 process.env.NODE_ENV = 'production';
 process.env.NEXT_TELEMETRY_DISABLED = '1';

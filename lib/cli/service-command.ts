@@ -34,8 +34,6 @@ function launchOf(flags: Flags, options: Options, packageRoot: string): Launch {
   return {
     command: [
       process.execPath,
-      // As in `npm start`: it saves about 25 MB, and cannot be set once Node has started.
-      '--max-semi-space-size=8',
       join(packageRoot, 'bin/lapsewatch.js'),
       ...args,
       ...(flags.readOnly ? ['--read-only'] : []),

@@ -1,8 +1,8 @@
 import { real, text, type Row } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import type { LinkMethod } from '@/lib/hermes/facts';
+import { openingsIn } from './openings';
 
-const WORKER_PROMPT = 'work kanban task ';
 const MAX_DEPTH = 100;
 
 export interface RunClues {
@@ -20,27 +20,6 @@ export interface SessionLink {
   method: LinkMethod;
   /** Several sessions fitted. */
   isAmbiguous: boolean;
-}
-
-/** The character after `phrase` in a session's first message, or null without the phrase. No other text is read. */
-function characterAfter(state: Connection, sessionId: string, phrase: string): string | null {
-  const match = state.get(
-    // As a BLOB, because a message with images starts with a NUL, where substr() would stop.
-    `SELECT at, substr(content, at + length(@phrase), 1) AS character FROM (
-       SELECT CAST(content AS BLOB) AS content, instr(CAST(content AS BLOB), @phrase) AS at FROM {messages}
-       WHERE session_id = @id AND role = 'user' ORDER BY timestamp, id LIMIT 1)`,
-    { id: sessionId, phrase: Buffer.from(phrase) },
-  );
-  return match?.at ? (text(match.character) ?? '') : null;
-}
-
-export function isWorkerSession(state: Connection, sessionId: string): boolean {
-  return characterAfter(state, sessionId, WORKER_PROMPT) !== null;
-}
-
-function mentionsCard(state: Connection, sessionId: string, cardId: string): boolean {
-  const next = characterAfter(state, sessionId, `${WORKER_PROMPT}${cardId}`);
-  return next !== null && !/\w/.test(next);
 }
 
 /** The reported id may name a subagent or a late continuation. */
@@ -82,29 +61,17 @@ export function findSession(
     return { sessionId: String(root.id), method: 'metadata', isAmbiguous: false };
   }
 
-  const candidates = (test: string): Row[] =>
-    state.all(
-      // The plus signs keep SQLite on the time index.
-      `SELECT id, source, cwd, title FROM {sessions} s WHERE started_at >= @from AND started_at < @to
-       AND +parent_session_id IS NULL AND +source IN ('kanban', 'cli', 'oneshot', 'unknown') AND ${test} ORDER BY started_at`,
-      { from: run.from, to: run.to, cardId: Buffer.from(run.cardId) },
-    );
-  // Many workers can start together, so SQLite passes over the others' sessions.
-  const namesCard = `instr((SELECT CAST(content AS BLOB) FROM {messages} WHERE session_id = s.id AND role = 'user'
-    ORDER BY timestamp, id LIMIT 1), @cardId)`;
-  const [prompted, ...alsoPrompted] = candidates(namesCard).filter(
-    ({ id }) => mentionsCard(state, String(id), run.cardId) && !isTaken(String(id)),
-  );
+  const openings = openingsIn(state, run);
+  const [prompted, ...alsoPrompted] = openings.promptedWith(run.cardId, run).filter(({ id }) => !isTaken(String(id)));
   if (prompted) return { sessionId: String(prompted.id), method: 'prompt', isAmbiguous: alsoPrompted.length > 0 };
 
-  const [hinted, ...alsoHinted] = candidates('TRUE').filter(
+  const [hinted, ...alsoHinted] = openings.withNoPrompt(run).filter(
     (session) =>
       (text(session.cwd)
         ?.replace(/[/\\]$/, '')
         .endsWith(run.cardId) ||
         (session.source === 'kanban' && text(session.title)?.replace(/ #\d+$/, '') === run.title)) &&
-      !isTaken(String(session.id)) &&
-      !isWorkerSession(state, String(session.id)),
+      !isTaken(String(session.id)),
   );
   return hinted && alsoHinted.length === 0
     ? { sessionId: String(hinted.id), method: 'guess', isAmbiguous: false }

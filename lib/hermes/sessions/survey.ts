@@ -1,7 +1,7 @@
 import { real, text } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import type { Usage } from '@/lib/hermes/facts';
-import { isWorkerSession } from './link';
+import { isWorkerSession } from './openings';
 import { readUsage } from './usage';
 
 const PAGE_SIZE = 100;

@@ -18,3 +18,16 @@ it('takes progress and spend from the same session when an earlier worker has st
   const { runs } = await w.service.card('default', id, OPERATOR);
   expect(runs).toMatchObject([{ spend: { tokens: 250_000, isAmbiguous: true } }]);
 });
+
+it('gives each of many runs that start together its own session, though their ids begin alike', () => {
+  const w = world();
+  const state = w.home.state('coder');
+  const ids = ['t_1', 't_12', 't_123', 'job-1', 'job-12'];
+  ids.forEach((id, index) => {
+    w.board.insert('tasks', { id, title: id, assignee: 'coder', status: 'ready', created_at: NOW - 60 });
+    w.board.claim(id, NOW - 10 - index);
+    state.spend(state.worker(id, NOW - 9 - index), 1000 * (index + 1));
+  });
+  const { running: shown } = w.look();
+  expect(ids.map((id) => shown.find((card) => card.id === id).spend.tokens)).toEqual([1000, 2000, 3000, 4000, 5000]);
+});

@@ -5,6 +5,7 @@ import { logFailure } from '@/lib/log/log';
 import { pace } from '@/lib/monitor/clock';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { unlessStoreFails } from '@/lib/store/faults';
+import { ownTurn } from '@/lib/util/turns';
 import { raiseHolds, raiseKeeps } from './guardrails';
 import { freeCallsUnder, hasActingLimit } from './limits';
 import { raisePauses } from './pause-guardrails';
@@ -33,13 +34,15 @@ export class Control {
     this.isSweepDue = pace(monitor.clock, SWEEP_MS);
   }
 
-  async turn(): Promise<void> {
+  /** `onGuarded` is called once the gate is written. What follows can wait long for a `hermes`. */
+  async turn(onGuarded?: () => void): Promise<void> {
     const { monitor, reconciler } = this;
-    if (monitor.policy.isReadOnly) return;
+    if (monitor.policy.isReadOnly) return onGuarded?.();
     try {
-      if (!monitor.clock.isFrozen) unlessStoreFails(() => this.guard(), null);
+      if (!monitor.clock.isFrozen) await this.guard();
       reconciler.pauses.writeGate();
     } finally {
+      onGuarded?.();
       await reconciler.turn();
     }
     const isRunning = (name: string): boolean =>
@@ -52,10 +55,13 @@ export class Control {
   start(): void {
     let turnedMs = -Infinity;
     let restMs = 0;
-    const listen = (): void => {
-      const startedMs = performance.now();
-      if (startedMs - turnedMs >= (this.isAsked ? restMs : TURN_MS)) {
-        void this.turn().catch((error) => logFailure(error, { part: 'control' }));
+    const listen = async (): Promise<void> => {
+      if (performance.now() - turnedMs >= (this.isAsked ? restMs : TURN_MS)) {
+        await ownTurn();
+        const startedMs = performance.now();
+        await new Promise<void>(
+          (guarded) => void this.turn(guarded).catch((error) => logFailure(error, { part: 'control' })),
+        );
         turnedMs = performance.now();
         restMs = Math.min(TURN_MS, (turnedMs - startedMs) * REST_FACTOR);
       }
@@ -63,7 +69,7 @@ export class Control {
         this.reconciler.pauses.count && this.monitor.boards.some(({ state }) => state.assessment?.running.length);
       setTimeout(listen, isListening ? LISTEN_MS : TURN_MS).unref();
     };
-    listen();
+    void listen();
   }
 
   private get isAsked(): boolean {
@@ -73,16 +79,19 @@ export class Control {
   }
 
   /** The gate is told of a count only once every pause that it calls for has been recorded. */
-  private guard(): void {
+  private async guard(): Promise<void> {
     const { monitor } = this;
     const { pauses } = this.reconciler;
     const [countedAtMs, nowMs] = [Date.now(), monitor.clock.elapsedMs()];
     const isLimited = hasActingLimit(monitor);
-    const isCounted = isLimited && (this.isAsked || nowMs - this.countedMs >= RECOUNT_MS) && monitor.recount();
-    if (raisePauses(monitor)) monitor.refreshPauses();
-    raiseHolds(monitor);
-    raiseKeeps(monitor);
-    if (isCounted) this.countedMs = nowMs;
-    pauses.count = isCounted ? { countedAtMs, freeCalls: freeCallsUnder(monitor) } : isLimited ? pauses.count : null;
+    const isDue = isLimited && (this.isAsked || nowMs - this.countedMs >= RECOUNT_MS);
+    const isCounted = isDue && (await monitor.recount());
+    unlessStoreFails(() => {
+      if (raisePauses(monitor)) monitor.refreshPauses();
+      raiseHolds(monitor);
+      raiseKeeps(monitor);
+      if (isCounted) this.countedMs = nowMs;
+      pauses.count = isCounted ? { countedAtMs, freeCalls: freeCallsUnder(monitor) } : isLimited ? pauses.count : null;
+    }, undefined);
   }
 }

@@ -100,3 +100,14 @@ it.each([
     else expect(read()).toBe(freeCalls);
   },
 );
+
+it('acts on spend that the loop has measured and no snapshot shows yet, before it tells the gate of a count', async () => {
+  const { w, waits, worker, settle } = pausing({ runUsd: 5, pauses: ['run_usd'] });
+  const run = worker({ usd: 4 });
+  await settle();
+  w.pass(3).monitor.board('default').refresh();
+  run.state.spend(run.session, 2 * DOLLAR);
+  expect(w.pass(2).monitor.boards[0].state.snapshot.running).toMatchObject([{ spend: { usd: 4 } }]);
+  await w.control.turn();
+  expect(waits(run)).toBe(true);
+});

@@ -10,7 +10,7 @@ import { fateOfUngated } from '@/lib/rules/pauses/pause';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { addIntent } from '@/lib/store/intents';
 import { closeParked, saveFreeing, saveParked } from '@/lib/store/pauses';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ownTurn } from '@/lib/util/turns';
 import type { CardWish } from './card-pass';
 
 /** Few enough that the board's lock is brief, and the server does not stall. */
@@ -72,8 +72,6 @@ async function park(board: BoardControls): Promise<boolean> {
 /** Frees the cards that no pause covers any more, and forgets those that someone has moved. */
 async function free(board: BoardControls): Promise<boolean> {
   const parked = board.ledger.parkedCards();
-  if (parked.length === 0) return false;
-  board.refresh();
   // Until cards are grouped, a wave's pause would seem to cover none.
   const isUngrouped = board.freshness.isGrouping && board.state.snapshot.pauses.some(({ scope }) => scope === 'wave');
   if (!board.state.assessment || isUngrouped) return false;
@@ -152,6 +150,11 @@ function stopRuns(board: BoardControls): void {
 
 export async function settleBoard(board: BoardControls): Promise<void> {
   stopRuns(board);
-  while (await park(board)) await nextTurn();
-  while (await free(board)) await nextTurn();
+  do await ownTurn();
+  while (await park(board));
+  if (board.ledger.parkedCards().length === 0) return;
+  await ownTurn();
+  board.refresh();
+  do await ownTurn();
+  while (await free(board));
 }

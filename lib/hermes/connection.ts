@@ -66,7 +66,7 @@ export class Connection {
     this.db.close();
   }
 
-  private prepare(sql: string): Database.Statement<unknown[], Row> {
+  prepare(sql: string): Database.Statement<unknown[], Row> {
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.db.prepare<unknown[], Row>(sql.replace(/\{(\w+)\}/g, (_, table: string) => this.source(table)));

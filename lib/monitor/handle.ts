@@ -134,7 +134,7 @@ export interface ActionHost extends Boards<BoardControls> {
   /** Shows every viewer a pause that has begun or ended. */
   refreshPauses: () => void;
   /** Measures every running run now, and rebuilds what that changes. Returns false if some could not be measured. */
-  recount: () => boolean;
+  recount: () => Promise<boolean>;
 }
 
 /** Alerts keep their own state in the store. */

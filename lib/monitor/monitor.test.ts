@@ -1,5 +1,5 @@
 import { ending } from '@/lib/demo/sim-endings';
-import { ended, paidRun, running } from '@/test/support/stories';
+import { asking, ended, paidRun, running } from '@/test/support/stories';
 import { HOUR, NOW, world } from '@/test/support/world';
 import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
@@ -41,4 +41,27 @@ it('goes on checking one board’s pids when another’s prove to be foreign', (
   contained.beat(id, (w.now += 30));
   expect(w.look('contained').running[0].notes).toEqual(['pid_unchecked']);
   expect(w.look().running[0].notes).toEqual(['dead_pid']);
+});
+
+it.each([
+  [20, 3],
+  [21, 30],
+])('among %i boards, rebuilds one where nothing runs every %i s, and at once after a commit', (boards, seconds) => {
+  const w = world();
+  running(w.board, NOW);
+  const [resting] = Array.from({ length: boards - 1 }, (_, index) => w.home.board(`board-${index}`));
+  asking(resting, NOW - HOUR);
+  w.look();
+  const [busy, quiet] = ['default', 'board-0'].map((slug) => w.monitor.boards.find((board) => board.slug === slug));
+  const agesAfter = (passed) => {
+    w.pass(passed);
+    while (w.monitor.turn());
+    return [busy, quiet].map(({ state }) => w.now - state.snapshot.now);
+  };
+  expect(agesAfter(60)).toEqual([0, 0]);
+  expect(agesAfter(seconds - 1)).toEqual([seconds === 3 ? 2 : 0, seconds - 1]);
+  expect(agesAfter(1)[1]).toBe(0);
+  asking(resting, w.now);
+  agesAfter(0);
+  expect(quiet.state.snapshot.blockedTotal).toBe(2);
 });

@@ -23,10 +23,10 @@ import { unlessStoreFails } from '@/lib/store/faults';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { omit, sumOf } from '@/lib/util/collections';
+import { breather } from '@/lib/util/turns';
 import { OWN_FAILURE } from '@/lib/monitor/boards/board-problems';
 import type { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
-import { burnOn, judgeBudgets, strayBudgets } from '@/lib/monitor/home/budgets';
-import { CarryOver } from '@/lib/monitor/home/carry-over';
+import { budgetJudge, burnOn, strayBudgets } from '@/lib/monitor/home/budgets';
 import { readHomeFacts, type HomeFacts } from '@/lib/monitor/home/home-facts';
 import { cached, nowOf, pace, type Clock } from './clock';
 import type { ActionHost, AlertHost, BoardControls, Listener } from './handle';
@@ -78,10 +78,9 @@ export class Monitor implements World, AlertHost, ActionHost {
       this.policy,
       this.counted,
       dayNamer(this.policy.timeZone)(this.now).since,
-      this.policy.budgets.length > 0 && [this.isBackfilling, ...this.allowances().values()].join(),
+      this.policy.budgets.length > 0 && [this.backfilling, ...this.allowances().values()].join(),
     ];
-    const carryOver = new CarryOver(this);
-    this.budgets = cached(clock, 10_000, budgetInputs, () => judgeBudgets(this, carryOver));
+    this.budgets = cached(clock, 10_000, budgetInputs, budgetJudge(this));
     ({ plans: this.planWatcher, coverOn: this.coverOn } = homeLimits(this));
     const isDiscoveryDue = pace(clock, 2000);
     this.scheduler = new Scheduler(this.roster, clock, {
@@ -132,7 +131,11 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   get isBackfilling(): boolean {
-    return this.watchers.some((watcher) => watcher.isBackfilling && watcher.canSync);
+    return this.backfilling > 0;
+  }
+
+  private get backfilling(): number {
+    return this.watchers.filter((watcher) => watcher.isBackfilling && watcher.canSync).length;
   }
 
   get isTurning(): boolean {
@@ -203,15 +206,25 @@ export class Monitor implements World, AlertHost, ActionHost {
       if (!watcher.isDormant || this.watchers.length <= FIRST_WORK.boards) this.roster.publish(watcher);
   }
 
-  recount(): boolean {
+  async recount(): Promise<boolean> {
+    const breathe = breather();
     const busy = this.watchers.filter(({ source }) => source.live?.counts.running);
-    const before = busy.map(({ ledger }) => ledger.version);
-    const results = busy.map((watcher) => ({ hasChanged: watcher.poll(), isWhole: watcher.recount() }));
+    let isWhole = true;
+    for (const watcher of busy) {
+      watcher.pollBoard();
+      await breathe();
+      watcher.followSessions();
+      await breathe();
+      isWhole = watcher.recount() && isWhole;
+      await breathe();
+    }
     this.counted = this.watchers.map(({ ledger }) => ledger.version).join();
-    busy.forEach((watcher, index) => {
-      if (results[index]?.hasChanged || watcher.ledger.version !== before[index]) this.roster.publish(watcher);
-    });
-    return results.every(({ isWhole }) => isWhole);
+    unlessStoreFails(this.budgets, []);
+    for (const watcher of busy) {
+      await breathe();
+      if (watcher.hasUnshownFigures) this.roster.publish(watcher);
+    }
+    return isWhole;
   }
 
   burnOn(ledgers: LedgerView[]): Burn {

@@ -1,5 +1,6 @@
 import type { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
 import type { Roster } from '@/lib/monitor/boards/roster';
+import { SLICE_MS } from '@/lib/util/turns';
 import type { Clock } from './clock';
 import { Loop, type Urgency } from './loop';
 
@@ -7,7 +8,12 @@ const WORK_SLICE_MS = 8;
 export const LOOK_SLICE_MS = 30;
 const STAND_ASIDE_MS = 1500;
 /** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
-export const OLDEST_SNAPSHOT_MS = { dormant: 60_000, idle: 3000, askedFor: 1000 };
+export const OLDEST_SNAPSHOT_MS = { dormant: 60_000, resting: 30_000, idle: 3000, askedFor: 1000 };
+/** With more boards than this, those on which nothing runs are looked at less often. */
+const MANY_BOARDS = 20;
+
+/** It stops between steps, saying whether viewers have just been told something, and returns whether work is waiting. */
+type Turn = Generator<boolean, boolean>;
 
 /** The work that belongs to no one board. */
 interface Chores {
@@ -26,6 +32,8 @@ export class Scheduler {
   private round: BoardWatcher[] = [];
   /** The boards that are owed a look, longest first. */
   private readonly due = new Set<BoardWatcher>();
+  /** The turn that the loop broke off. */
+  private unfinished: Turn | null = null;
 
   constructor(
     private readonly roster: Roster,
@@ -41,22 +49,13 @@ export class Scheduler {
     if (nowMs >= this.standsAsideUntilMs + STAND_ASIDE_MS) this.standsAsideUntilMs = nowMs + STAND_ASIDE_MS;
   }
 
-  /** One turn of the loop. Returns whether background work is waiting. */
+  /** One whole turn. Returns whether background work is waiting. */
   turn(): boolean {
-    this.chores.eachTurn();
-    for (const watcher of this.roster.watchers)
-      if (watcher.attention.isDue && this.roster.isOpen(watcher)) this.due.add(watcher);
-    const deadline = performance.now() + LOOK_SLICE_MS;
-    for (const watcher of this.due) {
-      if (performance.now() >= deadline) break;
-      this.due.delete(watcher);
-      if (this.roster.get(watcher.location.slug) !== watcher) continue;
-      if (watcher.poll()) this.roster.publish(watcher);
-      watcher.maintain();
+    const turn = this.steps();
+    for (;;) {
+      const { done, value } = turn.next();
+      if (done) return value;
     }
-    const hasWork =
-      (this.roster.isOpening || this.clock.elapsedMs() >= this.standsAsideUntilMs) && this.work(WORK_SLICE_MS);
-    return this.publishOldSnapshots() || hasWork || this.due.size > 0;
   }
 
   /** Does background work for about this long, a step for each board in turn, and returns whether some is left. */
@@ -76,13 +75,60 @@ export class Scheduler {
     return false;
   }
 
+  private *steps(): Turn {
+    this.chores.eachTurn();
+    for (const watcher of this.roster.watchers)
+      if (watcher.attention.isDue && this.roster.isOpen(watcher)) this.due.add(watcher);
+    const deadline = performance.now() + LOOK_SLICE_MS;
+    for (const watcher of this.due) {
+      if (performance.now() >= deadline) break;
+      this.due.delete(watcher);
+      const look = this.lookAt(watcher);
+      while (this.isWatched(watcher)) {
+        const { done, value } = look.next();
+        if (done) break;
+        yield value;
+      }
+    }
+    const hasWork =
+      (this.roster.isOpening || this.clock.elapsedMs() >= this.standsAsideUntilMs) && this.work(WORK_SLICE_MS);
+    yield false;
+    const changedMs = this.chores.changedMs();
+    yield false;
+    return this.publishOldSnapshots(changedMs) || hasWork || this.due.size > 0;
+  }
+
+  private *lookAt(watcher: BoardWatcher): Generator<boolean, void> {
+    watcher.pollBoard();
+    yield false;
+    watcher.followSessions();
+    yield false;
+    if (watcher.isOutdated) {
+      this.roster.publish(watcher);
+      yield true;
+    }
+    watcher.maintain();
+    yield false;
+  }
+
+  private isWatched(watcher: BoardWatcher): boolean {
+    return this.roster.get(watcher.location.slug) === watcher;
+  }
+
+  private paceOf({ isDormant, isResting }: BoardWatcher): 'dormant' | 'resting' | 'idle' {
+    return isDormant ? 'dormant' : isResting && this.roster.watchers.length > MANY_BOARDS ? 'resting' : 'idle';
+  }
+
   /** Returns whether some are left for the next turn. */
-  private publishOldSnapshots(): boolean {
-    const dormantMs = Math.min(OLDEST_SNAPSHOT_MS.dormant, this.clock.elapsedMs() - this.chores.changedMs() + 1);
+  private publishOldSnapshots(changedMs: number): boolean {
+    const sinceChangeMs = this.clock.elapsedMs() - changedMs + 1;
+    const oldestMs = (watcher: BoardWatcher): number => {
+      const pace = this.paceOf(watcher);
+      return Math.min(OLDEST_SNAPSHOT_MS[pace], pace === 'idle' ? Infinity : sinceChangeMs);
+    };
     const deadline = performance.now() + LOOK_SLICE_MS;
     const old = this.roster.watchers.filter(
-      (watcher) =>
-        this.roster.isOpen(watcher) && watcher.isOlderThan(watcher.isDormant ? dormantMs : OLDEST_SNAPSHOT_MS.idle),
+      (watcher) => this.roster.isOpen(watcher) && watcher.isOlderThan(oldestMs(watcher)),
     );
     for (const watcher of old.sort((a, b) => a.builtAtMs - b.builtAtMs)) {
       if (performance.now() >= deadline) return true;
@@ -91,9 +137,26 @@ export class Scheduler {
     return false;
   }
 
+  /** Takes a turn, or goes on with one. It breaks off when it has taken long, and so that a new snapshot is sent at once. */
+  private advance(): boolean | 'unfinished' {
+    if (!this.unfinished)
+      for (const watcher of this.roster.watchers)
+        watcher.attention.check(this.loop.wake, this.paceOf(watcher) !== 'idle');
+    const turn = this.unfinished ?? this.steps();
+    this.unfinished = null;
+    const deadline = performance.now() + SLICE_MS;
+    for (;;) {
+      const { done, value } = turn.next();
+      if (done) return value;
+      if (value || performance.now() >= deadline) break;
+    }
+    this.unfinished = turn;
+    return 'unfinished';
+  }
+
   private attendAndTurn(): Urgency {
-    for (const { attention, isDormant } of this.roster.watchers) attention.check(this.loop.wake, isDormant);
-    if (this.turn()) return 'working';
+    const hasWork = this.advance();
+    if (hasWork) return hasWork === true ? 'working' : hasWork;
     const lullInMs = Math.min(...this.roster.watchers.map(({ attention }) => attention.lullInMs));
     if (lullInMs < Infinity) return lullInMs;
     return this.roster.watchers.some(({ attention }) => attention.isAlert) ? 'alert' : 'idle';

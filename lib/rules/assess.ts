@@ -61,28 +61,30 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const dispatcher = judgeDispatcher(evidence, context);
   return {
     running: running
-      .map(({ card, seen }) =>
-        describeRunning(
+      .map(({ card, seen }) => {
+        const { record, isInstalled } = around.gateOf(card);
+        return describeRunning(
           card,
           seen,
           around.costOf(card),
           around.sessionOf(card),
-          { ...around.gateOf(card), pauseIds: around.pausesOver(card).map(({ id }) => id) },
+          { record, isInstalled, pauseIds: around.pausesOver(card).map(({ id }) => id) },
           context,
-        ),
-      )
+        );
+      })
       .sort(byDanger),
     stopped: others
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),
     waiting: describeWaiting(
-      waiting.map((own) => {
-        const isParked = around.isParked(own.card);
+      waiting.map(({ card, obstacle }) => {
+        const isParked = around.isParked(card);
         return {
-          ...own,
+          card,
+          obstacle,
           isParked,
-          pauses: around.pausesOver(own.card),
-          hold: isParked ? undefined : around.holdOf(own.card),
+          pauses: around.pausesOver(card),
+          hold: isParked ? undefined : around.holdOf(card),
         };
       }),
       dispatcher,

@@ -27,7 +27,9 @@ export function saveBoard(store: Store, board: BoardRef): number {
      ON CONFLICT (file) DO UPDATE SET home = @home, slug = @slug WHERE home <> @home OR slug <> @slug`,
     board,
   );
-  return boardId(store, board);
+  const id = boardId(store, board);
+  store.noteWriteTo(id);
+  return id;
 }
 
 /** Archived and deleted boards too: what they spent was still spent. */

@@ -60,13 +60,18 @@ export class DaySums {
   }
 
   sumsIn(window: Window, depth: Depth): Sums {
+    return this.store.read(() => this.addRuns(this.endedIn(window, depth), this.goingIn(window), depth));
+  }
+
+  /** The same, without the runs that are going. */
+  endedIn(window: Window, depth: Depth): Sums {
     const sums = new Sums(this.tariff);
     return this.store.read(() => {
       for (const block of this.blocksIn(window)) {
         if (this.isSummed(block)) sums.merge(this.stored('block_sums', block.span, depth));
         else this.addDays(sums, block.days, depth);
       }
-      return this.addRuns(sums, this.goingIn(window), depth);
+      return sums;
     });
   }
 

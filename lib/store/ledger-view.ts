@@ -13,6 +13,7 @@ import { openIntents } from './intents';
 import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
 import { runCostPages, type RunCost } from './run-costs';
 import { withNotes } from './run-notes';
+import { runsEndedAcross } from './run-totals';
 import { Store } from './store';
 
 const PAGE = 200;
@@ -23,9 +24,12 @@ export class LedgerView {
   constructor(
     private readonly store: Store,
     readonly board: StoredBoard,
-    /** Moves whenever an answer may have changed. */
-    readonly version: string = '',
   ) {}
+
+  /** Moves whenever an answer may have changed. */
+  get version(): string {
+    return this.store.versionOf(this.board.id);
+  }
 
   /** A run counts once: at its end, or at `now` while it is going. So adjacent windows add up. */
   runsIn(window: Window, now: number): LedgerRun[] {
@@ -95,6 +99,18 @@ export class LedgerView {
     const sql =
       'SELECT started_at AS at FROM runs WHERE board_id = ? AND ended_at IS NOT NULL ORDER BY ended_at LIMIT 1';
     return this.store.get<{ at: number }>(sql, this.board.id)?.at;
+  }
+
+  /** The first ending from the window's start on, the last before its end, and the first from its end on. */
+  endsAround(window: Window): Record<'first' | 'last' | 'next', number | null> {
+    const end = (pick: string, test: string): string =>
+      `(SELECT ${pick}(ended_at) FROM runs WHERE board_id = @board AND ended_at ${test})`;
+    const sql = `SELECT ${end('min', '>= @since')} AS first, ${end('max', '< @until')} AS last, ${end('min', '>= @until')} AS next`;
+    return this.store.get(sql, { board: this.board.id, ...window }) ?? { first: null, last: null, next: null };
+  }
+
+  runsEndedAcross(at: number): LedgerRun[] {
+    return runsEndedAcross(this.store, this.board, at);
   }
 
   days(tariff: Tariff, now: number): DaySums {

@@ -73,7 +73,7 @@ export class Ledger {
   }
 
   get view(): LedgerView {
-    return new LedgerView(this.store, this.board, `${this.store.generation} ${this.version}`);
+    return new LedgerView(this.store, this.board);
   }
 
   write<Result>(change: (boardId: number) => Result): Result {

@@ -26,6 +26,7 @@ export class Store {
   private lockWaitMs = LOCK_WAIT_MS;
   /** The file as we last left it. */
   private seen = { inode: 0, stamp: '', dataVersion: 0 };
+  private readonly writes = new Map<number | 'any', number>();
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(
@@ -83,6 +84,16 @@ export class Store {
     const result = this.guarded(() => this.db.transaction(change).immediate());
     if (isUntouched) this.seen.stamp = this.look().stamp;
     return result;
+  }
+
+  /** Moves whenever an answer about this board may have changed. */
+  versionOf(board: number): string {
+    return [this.generation, board, this.writes.get(board), this.writes.get('any')].join(' ');
+  }
+
+  /** Only inside a write. */
+  noteWriteTo(board: number | 'any'): void {
+    this.writes.set(board, (this.writes.get(board) ?? 0) + 1);
   }
 
   /** Notices a file that has failed, changed or gone, and one that is mended. */

@@ -107,6 +107,7 @@ export function saveMeasurement(
   const owner = sessionOwner(store, home, stateFile, link.sessionId);
   if (owner && owner.key !== key) {
     if (isExact(owner.method) || !isExact(link.method)) return;
+    store.noteWriteTo('any');
     store.run(
       `UPDATE runs SET session_id = NULL, link_method = NULL, parts = NULL, tokens = NULL, subagents = 0, main_calls = 0, late_tokens = 0,
          is_settled = 0 WHERE id = ?`,

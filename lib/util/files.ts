@@ -3,7 +3,9 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 
 /** Reads a text file the way a browser would: UTF-8, unless a byte order mark says otherwise. */
 export function readTextFile(path: string): string {
-  return legacyHookDecode(readFileSync(path), 'utf-8');
+  // Node reads UTF-8 several times faster than bytes. A mark for UTF-16 is no UTF-8, and comes out as U+FFFD.
+  const content = readFileSync(path, 'utf8');
+  return /^[\uFEFF\uFFFD]/.test(content) ? legacyHookDecode(readFileSync(path), 'utf-8') : content;
 }
 
 /** For optional files whose absence or damage means "use the defaults". */

@@ -19,9 +19,11 @@ export function statOf(pid: number): string[] | null {
 
 export const startTicksOf = (pid: number): string | null => statOf(pid)?.[19] ?? null;
 
+let pidSpace: string | undefined;
+
 /** The part of a fingerprint that names this boot and this pid namespace. */
 export function ownPidSpace(): string {
-  return `${readOptionalTextFile('/proc/sys/kernel/random/boot_id')?.trim() ?? ''}:${startTicksOf(1) ?? ''}`;
+  return (pidSpace ??= `${readOptionalTextFile('/proc/sys/kernel/random/boot_id')?.trim() ?? ''}:${startTicksOf(1) ?? ''}`);
 }
 
 /** A host name proves nothing: a container can share it and have pids of its own. Null if the fingerprint does not say. */

@@ -66,7 +66,7 @@ export class CardWriter {
   }
 
   private run(sql: string, values: Payload = {}): number {
-    return Number(this.board.db.prepare(sql).run({ id: this.cardId, now: this.now, ...values }).lastInsertRowid);
+    return Number(this.board.prepare(sql).run({ id: this.cardId, now: this.now, ...values }).lastInsertRowid);
   }
 }
 

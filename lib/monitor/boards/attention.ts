@@ -3,7 +3,7 @@ import type { Clock } from '@/lib/monitor/clock';
 import { Lull } from './lull';
 
 /** With no sign of a write, a board is still looked at this often, since some file systems report none. */
-const IDLE_POLL_MS = { active: 500, dormant: 3000 };
+const IDLE_POLL_MS = { active: 500, resting: 3000 };
 /** After a sign of a write, it is looked at on every turn for this long. */
 const ALERT_MS = 2000;
 
@@ -39,13 +39,13 @@ export class Attention {
     this.stirredMs = this.clock.elapsedMs();
   }
 
-  check(wake: () => void, isDormant: boolean): void {
+  check(wake: () => void, isResting: boolean): void {
     this.stopListening ??= onWrite(this.file, () => {
       this.stir();
       wake();
     });
     this.isDue =
-      this.isAlert || this.clock.elapsedMs() - this.polledMs >= IDLE_POLL_MS[isDormant ? 'dormant' : 'active'];
+      this.isAlert || this.clock.elapsedMs() - this.polledMs >= IDLE_POLL_MS[isResting ? 'resting' : 'active'];
     if (!this.isDue) return;
     this.polledMs = this.clock.elapsedMs();
     this.lull.check(this.clock.elapsedMs());

@@ -4,10 +4,10 @@ import { OddCellSurvey, type OddCells } from '@/lib/hermes/board/odd-cells';
 import { schemaGaps, type SchemaGap } from '@/lib/hermes/board/schema';
 import { ChangeDetector } from '@/lib/hermes/change';
 import { Connection } from '@/lib/hermes/connection';
-import type { LiveBoard } from '@/lib/hermes/facts';
+import type { LiveBoard, LiveCard } from '@/lib/hermes/facts';
 import { profileFolder, type BoardLocation, type Home } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
-import { nowOf, pace, type Clock } from '@/lib/monitor/clock';
+import { cached, nowOf, pace, type Clock } from '@/lib/monitor/clock';
 
 const RETRY_MS = 1000;
 /** A lock writes nothing, and outside WAL mode it keeps Hermes out too, so such a board is opened now and then. */
@@ -30,6 +30,7 @@ export class BoardSource {
   private readonly reader: LiveBoardReader;
   private readonly mayRetry: () => boolean;
   private readonly isTouchDue: () => boolean;
+  private readonly cardsById: () => Map<string, LiveCard>;
   private isDirty = true;
   private goodReadMs: number | null = null;
   private replacedMs: number | null = null;
@@ -43,6 +44,12 @@ export class BoardSource {
     this.file = location.file;
     this.detector = new ChangeDetector(location.file);
     this.reader = new LiveBoardReader({ cards: location.logFolder, ofProfile: (name) => profileFolder(home, name) });
+    this.cardsById = cached(
+      clock,
+      Infinity,
+      () => this.live,
+      () => new Map(this.live?.cards.map((card) => [card.id, card])),
+    );
     this.mayRetry = pace(clock, RETRY_MS);
     this.isTouchDue = pace(clock, TOUCH_MS);
   }
@@ -76,6 +83,10 @@ export class BoardSource {
       this.forget();
       return this.failure.code !== before?.code;
     }
+  }
+
+  cardWithId(id: string): LiveCard | undefined {
+    return this.cardsById().get(id);
   }
 
   /** The next poll reads the board, whether or not it looks changed. */

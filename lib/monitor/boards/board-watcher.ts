@@ -43,18 +43,20 @@ export class BoardWatcher {
   readonly counters: Counters;
   /** Damage met outside the live cards, where a refresh never goes. It stands until the job that met it succeeds. */
   damage: { error: ReadError; job: Job } | null = null;
+  /** A poll has found a change that no snapshot shows yet. */
+  isOutdated = false;
 
   private readonly copier: HistoryCopier;
   private readonly assessor: BoardAssessor;
   private readonly days: DayKeeper;
   private readonly isUpkeepDue: () => boolean;
-  private readonly isMeasureDue: () => boolean;
   private readonly areSessionsDue: () => boolean;
   private readonly areLeftoversDue: () => boolean;
   private needsMeasuring = true;
+  private measuredMs = -Infinity;
   private failedMs = -Infinity;
   private current: BoardState | null = null;
-  private built = { atMs: -Infinity, isUnsettled: true };
+  private built = { atMs: -Infinity, isUnsettled: true, ledgerVersion: -1 };
 
   constructor(
     public location: BoardLocation,
@@ -82,7 +84,6 @@ export class BoardWatcher {
     this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
     this.assessor = new BoardAssessor(this, world);
     this.isUpkeepDue = pace(clock, 1000);
-    this.isMeasureDue = pace(clock, MEASURE_LIVE_MS);
   }
 
   get state(): BoardState {
@@ -119,6 +120,15 @@ export class BoardWatcher {
     );
   }
 
+  /** Nothing on it is running, so none of its deadlines is a matter of seconds. */
+  get isResting(): boolean {
+    return this.source.live !== null && !this.source.live.counts.running && this.leftovers.found.length === 0;
+  }
+
+  get hasUnshownFigures(): boolean {
+    return this.isOutdated || this.built.ledgerVersion !== this.ledger.version;
+  }
+
   get hasFailed(): boolean {
     return this.world.clock.elapsedMs() - this.failedMs < OWN_FAILURE_MS.shown;
   }
@@ -126,12 +136,19 @@ export class BoardWatcher {
   /** A board that is failing or catching up changes with no commit, and is never left for more than a moment. */
   isOlderThan(ms: number): boolean {
     const isUnsettled = this.built.isUnsettled || !this.canSync || this.hasFailed;
-    return this.world.clock.elapsedMs() - this.built.atMs >= (isUnsettled ? UNSETTLED_MS : ms);
+    return this.isOutdated || this.world.clock.elapsedMs() - this.built.atMs >= (isUnsettled ? UNSETTLED_MS : ms);
   }
 
   /** Returns whether the board has changed. */
   poll(): boolean {
-    return this.supervised(() => {
+    const hasNews = this.pollBoard();
+    this.followSessions();
+    return hasNews;
+  }
+
+  /** The first half of a poll. */
+  pollBoard(): boolean {
+    const hasNews = this.supervised(() => {
       const { source } = this;
       const { replacements } = source;
       const hasChanged = source.poll();
@@ -142,7 +159,6 @@ export class BoardWatcher {
         this.attention.release();
         this.followMoves();
       }
-      if (this.areSessionsDue()) this.sessions.refresh();
       if (hasChanged && this.damage) this.attempt(this.damage.job);
       this.copier.hasWork ||= hasChanged;
       // A run that has just ended belongs in the same snapshot as the card it left.
@@ -150,6 +166,17 @@ export class BoardWatcher {
       if (this.copier.hasWork && !this.isCopying && this.canSync) this.attempt(this.copy);
       return hasChanged || version !== this.ledger.version;
     }, true);
+    this.isOutdated ||= hasNews;
+    return hasNews;
+  }
+
+  /** The second half. A failure of our own is news. */
+  followSessions(): void {
+    const hasFailed = this.supervised(() => {
+      if (!this.source.failure && this.areSessionsDue()) this.sessions.refresh();
+      return false;
+    }, true);
+    this.isOutdated ||= hasFailed;
   }
 
   /** Does one small piece of the work that can wait, and returns whether there was any. */
@@ -176,7 +203,7 @@ export class BoardWatcher {
       if (!this.isUpkeepDue() || !this.canSync) return false;
       this.copier.hasWork ||= this.copier.isForAnotherStore;
       this.counters.save();
-      if (!this.isCopying && this.isMeasureDue()) this.measure();
+      if (!this.isCopying && this.world.clock.elapsedMs() - this.measuredMs >= MEASURE_LIVE_MS) this.measure();
       if (!this.isBackfilling && this.areLeftoversDue()) this.lookForLeftovers();
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
     }, false);
@@ -186,7 +213,7 @@ export class BoardWatcher {
   recount(): boolean {
     return this.supervised(() => {
       if (!this.canSync || this.isCopying) return false;
-      return this.meter.measureLive();
+      return this.measureLive();
     }, false);
   }
 
@@ -207,7 +234,9 @@ export class BoardWatcher {
       this.noteOwnFailure(error);
       this.current = this.assessor.failed(this.current);
     }
+    this.isOutdated = false;
     this.built = {
+      ledgerVersion: this.ledger.version,
       atMs: this.world.clock.elapsedMs(),
       isUnsettled: this.isReadingHistory || this.isBackfilling || this.hasFailed,
     };
@@ -224,8 +253,13 @@ export class BoardWatcher {
 
   private readonly survey: Job = (board) => this.source.surveyCells(board, SURVEY_SLICE_MS);
 
+  private measureLive(): boolean {
+    this.measuredMs = this.world.clock.elapsedMs();
+    return this.meter.measureLive();
+  }
+
   private measure(): void {
-    this.meter.measureLive();
+    this.measureLive();
     if (!this.needsMeasuring) return;
     this.needsMeasuring = false;
     this.waves.distrust();

@@ -12,6 +12,7 @@ import { StoreError } from '@/lib/store/faults';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { Store } from '@/lib/store/store';
 import { lastSessionLink } from '@/lib/store/usage-records';
+import { breather } from '@/lib/util/turns';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from '@/lib/monitor/clock';
 import type { BoardControls, BoardState, Counter, Freshness } from '@/lib/monitor/handle';
@@ -101,7 +102,7 @@ export class WatcherHandle implements BoardControls {
 
   sessionOf(cardId: string): ReturnType<BoardControls['sessionOf']> {
     const { source, sessions } = this.watcher;
-    const card = source.live?.cards.find(({ id }) => id === cardId);
+    const card = source.cardWithId(cardId);
     const [found, tail] = [card && sessions.sourceOf(card), card && sessions.viewOf(card)];
     return found && typeof tail === 'object' ? { ...found, tail } : null;
   }
@@ -119,6 +120,7 @@ export class WatcherHandle implements BoardControls {
 
   async write<Result>(step: (file: string, context: RuleContext) => Result): Promise<Result> {
     const { source } = this.watcher;
+    const breathe = breather();
     const result = await despiteLocks(() => {
       this.requireStore();
       if (source.failure) this.refresh();
@@ -130,6 +132,9 @@ export class WatcherHandle implements BoardControls {
         throw new ApiError(503, 'board_read_only', 'The board’s file or folder is read-only.');
       return step(source.file, { ...context, now: nowOf(this.world.clock) });
     });
+    await breathe();
+    this.watcher.poll();
+    await breathe();
     this.refresh();
     return result;
   }

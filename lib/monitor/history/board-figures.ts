@@ -98,9 +98,10 @@ export class BoardFigures {
 
   /** What a guardrail has already held the card for does not count against it again. */
   private cardUsdOf(run: LedgerRun, tariff: Tariff): number | null {
+    if (!run.isRetry) return Tally.of([run], tariff).total.usd;
     const { view } = this.ledger;
-    const heldAt = run.isRetry ? (view.holdsOf(run.cardId).find(({ guardrail }) => guardrail)?.at ?? -1) : -1;
-    const runs = run.isRetry ? view.runsOfCard(run.cardId).filter(({ startedAt }) => startedAt >= heldAt) : [run];
+    const heldAt = view.holdsOf(run.cardId).find(({ guardrail }) => guardrail)?.at ?? -1;
+    const runs = view.runsOfCard(run.cardId).filter(({ startedAt }) => startedAt >= heldAt);
     return Tally.of(runs, tariff).total.usd;
   }
 

@@ -1,7 +1,9 @@
 import { ending } from '@/lib/demo/sim-endings';
+import { DaySums } from '@/lib/store/day-sums';
 import { calling, paidRun, running } from '@/test/support/stories';
 import { DAY, HOUR, NOW, world } from '@/test/support/world';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { budgetJudge } from './budgets';
 
 describe('a monthly budget', () => {
   const spent = (tokens) => {
@@ -99,4 +101,25 @@ describe('a monthly budget', () => {
     });
     expect(snapshot.verdict).toBe(verdict);
   });
+});
+
+it('reads a quiet board again only when a run leaves or enters a window, and then agrees with a fresh start', () => {
+  const w = world({ policy: { budgets: [{ board: null, unit: 'tokens', limit: 1_000_000 }] } });
+  for (const at of [NOW - 10 * DAY, NOW - 7 * DAY + 100, NOW + 200]) paidRun(w, at, ending.completed(), 100_000);
+  w.look();
+  const summed = vi.spyOn(DaySums.prototype, 'endedIn');
+  const after = (seconds) => {
+    summed.mockClear();
+    const [budget] = w.pass(seconds).monitor.budgets();
+    const reads = summed.mock.calls.length;
+    expect([budget]).toEqual(budgetJudge(w.monitor)());
+    return [reads > 0, budget.spent, budget.projected > budget.spent];
+  };
+  expect([100, 11, 78, 11].map(after)).toEqual([
+    [false, 200_000, true],
+    [true, 200_000, false],
+    [false, 200_000, false],
+    [true, 300_000, true],
+  ]);
+  summed.mockRestore();
 });

@@ -9,11 +9,13 @@ import {
 import { BURN_WINDOW_SECONDS, burnRate, usdPerHour, type Burn, type Sample } from '@/lib/rules/spend/burn-rate';
 import { dayAround, monthAround } from '@/lib/rules/spend/calendar';
 import type { LedgerRun, Spend } from '@/lib/rules/spend/run-cost';
-import { Sums } from '@/lib/rules/spend/sums';
+import { Tally } from '@/lib/rules/spend/tally';
 import { LedgerView } from '@/lib/store/ledger-view';
 import { memoised, sumOf } from '@/lib/util/collections';
-import type { BoardHandle, Boards } from '@/lib/monitor/handle';
-import { lastSignOf, type CarryOver } from './carry-over';
+import type { AlertHost, BoardHandle, Boards } from '@/lib/monitor/handle';
+import { CarryOver, lastSignOf } from './carry-over';
+import { LedgerSpend } from './ledger-spend';
+import { perLedger } from './per-ledger';
 
 export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
   const { now } = monitor;
@@ -34,30 +36,34 @@ function paceOf(monitor: Boards, going: LedgerRun[], now: number): Spending['hou
   return { tokens, usd: usd === null ? null : sumOf(paces, Number) };
 }
 
-/** The spending of a period, given its start. */
+/** The spending of a period, given its name and its start. */
 function spendingOn(
   monitor: Boards,
   carryOver: CarryOver,
-  ledgers: LedgerView[],
+  boards: LedgerSpend[],
   now: number,
-): (at: number) => Spending {
+): (period: string, at: number) => Spending {
   const tariff = monitor.tariff();
-  const since = (at: number): Spend =>
-    ledgers.reduce(
-      (sums, ledger) => sums.include(ledger.days(tariff, now).sumsIn({ since: at, until: now + 1 }, 'totals')),
-      new Sums(tariff),
-    ).total.all.total;
-  const going = ledgers.flatMap((ledger) => ledger.goingRuns());
-  const ends = ledgers.flatMap((ledger) => ledger.newestRunsIn({ since: 0, until: now + 1 }, 1));
+  const going = boards.flatMap((board) => board.going);
+  const ofGoing = Tally.of(going, tariff);
+  const ended = (name: string, at: number): ReturnType<LedgerSpend['endedSince']>[] =>
+    boards.map((board) => board.endedSince(name, at, now, tariff));
+  const totalOf = (parts: { tally: Tally }[]): Spend =>
+    parts.reduce((sum, { tally }) => sum.include(tally), new Tally(tariff).include(ofGoing)).total;
   carryOver.note(going);
+  const lastDay = ended('last day', now - PACE_SECONDS.day);
   const recent = {
-    week: since(now - PACE_SECONDS.week),
-    day: since(now - PACE_SECONDS.day),
+    week: totalOf(ended('last week', now - PACE_SECONDS.week)),
+    day: totalOf(lastDay),
     hour: paceOf(monitor, going, now),
-    firstAt: Math.min(...ledgers.map((ledger) => ledger.firstRunAt() ?? now)),
-    lastAt: going.length > 0 ? now : Math.max(0, ...ends.map(({ endedAt }) => endedAt ?? 0)),
+    firstAt: Math.min(...boards.map(({ firstAt }) => firstAt ?? now)),
+    lastAt: going.length > 0 ? now : Math.max(0, ...lastDay.map(({ lastAt }) => lastAt ?? 0)),
   };
-  return memoised((at: number) => ({ ...recent, period: since(at), carriedOver: carryOver.into(at, ledgers, going) }));
+  return (period, at) => ({
+    ...recent,
+    period: totalOf(ended(period, at)),
+    carriedOver: carryOver.into(at, [...going, ...boards.flatMap((board) => board.endedAcross(at))]),
+  });
 }
 
 /** Boards whose history has once been read whole. Catching up with a new run later is no reason to withdraw a figure. */
@@ -70,30 +76,43 @@ function isBeingCounted(board: BoardHandle): boolean {
 }
 
 /** A budget for a board that is not here, or not yet read, has no figure, which is not the same as nothing spent. */
-export function judgeBudgets(monitor: Boards, carryOver: CarryOver): BudgetStatus[] {
+function judgeBudgets(
+  monitor: Boards,
+  carryOver: CarryOver,
+  spendOf: (ledger: LedgerView) => LedgerSpend,
+): BudgetStatus[] {
   const { now, policy } = monitor;
   const periods = { month: monthAround(now, policy.timeZone), day: dayAround(now, policy.timeZone) };
   const strays = strayBudgets(monitor);
   const allowances = monitor.allowances();
-  const uncounted = monitor.boards.filter(isBeingCounted);
+  const uncountedSlugs = new Set(monitor.boards.filter(isBeingCounted).map(({ slug }) => slug));
   const spendingOf = memoised((slug: string | null) =>
     spendingOn(
       monitor,
       carryOver,
-      monitor.ledgers.filter(({ board }) => slug === null || board.slug === slug),
+      monitor.ledgers
+        .filter(({ board }) => (slug ?? board.slug) === board.slug && !uncountedSlugs.has(board.slug))
+        .map(spendOf),
       now,
     ),
   );
   return policy.budgets.map((budget) => {
     const period = periods[budget.period ?? 'month'];
-    const spending = spendingOf(budget.board)(period.since);
+    const spending = spendingOf(budget.board)(budget.period ?? 'month', period.since);
     const isUnknown =
-      strays.includes(budget.board ?? '') || uncounted.some(({ slug }) => (budget.board ?? slug) === slug);
+      strays.includes(budget.board ?? '') ||
+      (budget.board === null ? uncountedSlugs.size > 0 : uncountedSlugs.has(budget.board));
     const unknown = isUnknown && { period: { ...spending.period, tokens: null, usd: null } };
     // A person who resumes past a budget names its new limit, for this period.
     const limit = Math.max(budget.limit, allowances.get(budgetKey({ ...budget, ...labelsOf(budget, period) })) ?? 0);
     return judgeBudget({ ...budget, limit }, { ...spending, ...unknown }, period, now);
   });
+}
+
+export function budgetJudge(monitor: AlertHost): () => BudgetStatus[] {
+  const carryOver = new CarryOver(monitor);
+  const spendOf = perLedger(monitor, (ledger) => new LedgerSpend(ledger));
+  return () => judgeBudgets(monitor, carryOver, spendOf);
 }
 
 /** The slugs that budgets name and the home does not have. */

@@ -5,8 +5,7 @@ import { spentBefore, totalBetween, type RunTotal } from '@/lib/rules/spend/carr
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
 import { unlessStoreFails } from '@/lib/store/faults';
-import type { LedgerView } from '@/lib/store/ledger-view';
-import { runsEndedAcross, saveTotals, totalsOf } from '@/lib/store/run-totals';
+import { saveTotals, totalsOf } from '@/lib/store/run-totals';
 import { sumOf } from '@/lib/util/collections';
 
 const newestIn = ({ newestAt, children }: SessionTail): number => Math.max(newestAt ?? 0, ...children.map(newestIn));
@@ -30,7 +29,7 @@ export class CarryOver {
     this.watchingSince = Math.min(this.watchingSince, now);
     const dayOf = dayNamer(policy.timeZone);
     const { since } = dayOf(now);
-    const changed = going.flatMap((run) => {
+    const changesOf = (run: LedgerRun): Parameters<typeof saveTotals>[1] => {
       const whole = this.wholeOf(run);
       const last = totalsOf(store, run).at(-1) ?? { at: run.startedAt, tokens: 0, usd: 0 };
       if (whole.tokens === last.tokens) return [];
@@ -38,16 +37,17 @@ export class CarryOver {
       const wasMissed = last.at < since && this.watchingSince >= since;
       const totals = [...(wasMissed ? [totalBetween(last, whole, since - 1)] : []), { ...whole, at: now }];
       return totals.map((total) => ({ ...total, run: run.key, daySince: dayOf(total.at).since }));
-    });
+    };
+    const changed = going.length > 0 ? store.read(() => going.flatMap(changesOf)) : [];
     if (changed.length > 0) unlessStoreFails(() => saveTotals(store, changed, now), undefined);
   }
 
-  into(since: number, ledgers: LedgerView[], going: LedgerRun[]): Pick<RunTotal, 'tokens' | 'usd'> {
+  /** What these runs had spent before `since`. */
+  into(since: number, runs: LedgerRun[]): Pick<RunTotal, 'tokens' | 'usd'> {
     const { store } = this.monitor;
-    const totals = [
-      ...going.filter(({ startedAt }) => startedAt < since),
-      ...ledgers.flatMap(({ board }) => runsEndedAcross(store, board, since)),
-    ].map((run) => spentBefore(since, run.startedAt, totalsOf(store, run), this.wholeOf(run)));
+    const totals = runs
+      .filter(({ startedAt }) => startedAt < since)
+      .map((run) => spentBefore(since, run.startedAt, totalsOf(store, run), this.wholeOf(run)));
     return { tokens: sumOf(totals, ({ tokens }) => tokens), usd: sumOf(totals, ({ usd }) => usd) };
   }
 

@@ -17,12 +17,7 @@ export function homeLimits(monitor: Boards & { isBackfilling: boolean }): {
   coverOn: (slug: string) => Cover;
 } {
   const { clock } = monitor;
-  const read = cached(
-    clock,
-    USE_MS,
-    () => [monitor.policy, monitor.isBackfilling],
-    () => recentUse(monitor),
-  );
+  const read = cached(clock, USE_MS, () => [monitor.policy, monitor.isBackfilling], recentUse(monitor));
   let last: ReturnType<typeof read> = [];
   const uses = (): typeof last => (last = unlessStoreFails(read, last));
   const ungated = cached(

@@ -1,6 +1,7 @@
 import type { Boards } from '@/lib/monitor/handle';
 import { Tally } from '@/lib/rules/spend/tally';
 import { groupBy } from '@/lib/util/collections';
+import { perLedger } from './per-ledger';
 
 const RECENT = { seconds: 7 * 86400, runsPerBoard: 50 };
 
@@ -11,20 +12,31 @@ export interface ModelUse {
   isInPlan: boolean;
 }
 
-/** The models of each profile's going and latest runs. */
-export function recentUse(monitor: Boards): ModelUse[] {
-  const { now, boards } = monitor;
-  const tariff = monitor.tariff();
-  const window = { since: now - RECENT.seconds, until: now + 1 };
-  const uses = boards
-    .flatMap(({ ledger }) => [...ledger.goingRuns(), ...ledger.newestRunsIn(window, RECENT.runsPerBoard)])
-    .flatMap((run) =>
-      (run.parts ?? []).map((part) => ({
-        profile: run.profile,
-        model: part.model,
-        isUnpriced: new Tally(tariff).add(run, [part]).sums.unpricedTokens > 0,
-        isInPlan: part.pricing === 'included',
-      })),
+const distinct = <Item extends { use: ModelUse }>(items: Item[]): Item[] =>
+  [...groupBy(items, ({ use }) => Object.values(use).join('\n')).values()].map(([first]) => first);
+
+/** Returns a function that lists the models of each profile's going and latest runs. */
+export function recentUse(monitor: Boards): () => ModelUse[] {
+  const latestOn = perLedger(monitor, (ledger) => {
+    const tariff = monitor.tariff();
+    const latest = ledger.newestRunsIn({ since: 0, until: Number.MAX_SAFE_INTEGER }, RECENT.runsPerBoard);
+    return distinct(
+      [...ledger.goingRuns(), ...latest].flatMap((run) =>
+        (run.parts ?? []).map((part) => ({
+          at: run.endedAt ?? Infinity,
+          use: {
+            profile: run.profile,
+            model: part.model,
+            isUnpriced: new Tally(tariff).add(run, [part]).sums.unpricedTokens > 0,
+            isInPlan: part.pricing === 'included',
+          },
+        })),
+      ),
     );
-  return [...groupBy(uses, (use) => JSON.stringify(use)).values()].map(([first]) => first);
+  });
+  return () => {
+    const since = monitor.now - RECENT.seconds;
+    const recent = monitor.boards.flatMap(({ ledger }) => latestOn(ledger)).filter(({ at }) => at >= since);
+    return distinct(recent).map(({ use }) => use);
+  };
 }

@@ -73,7 +73,7 @@ export class UsageMeter {
   }
 
   get progress(): { runsLeft: number; runs: number } {
-    const runsLeft = sumOf([...this.runsLeftBy.values()], (count) => count);
+    const runsLeft = this.runsLeftBy.size && sumOf([...this.runsLeftBy.values()], (count) => count);
     return { runsLeft, runs: runsLeft && runsLeft + this.runsMeasured };
   }
 

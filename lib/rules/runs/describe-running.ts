@@ -98,7 +98,11 @@ export function describeRunning(
     turns,
     notes: notes.filter(([, holds]) => holds).map(([note]) => note),
     beats: beatStrip(card, lastHeartbeatAt),
-    ...cost,
+    spend: cost.spend,
+    timesNorm: cost.timesNorm,
+    usdPerHour: cost.usdPerHour,
+    cardUsd: cost.cardUsd,
+    wave: cost.wave,
     ...(gate === 'waiting' && { usdPerHour: 0 }),
     gate,
     pauseIds: paused.pauseIds,
@@ -107,8 +111,12 @@ export function describeRunning(
         ? { ...progress, state: 'paused' as const, since: paused.record?.waitingSince ?? null }
         : progress,
   };
-  const judged = { ...described, keepBar: keepBarOf(described, context.now), breaches: breachesOf(described, context) };
-  return { ...judged, concern: concernOf(judged, context) };
+  // Added in place, since copying so wide an object takes longer than judging it.
+  const judged = Object.assign(described, {
+    keepBar: keepBarOf(described, context.now),
+    breaches: breachesOf(described, context),
+  });
+  return Object.assign(judged, { concern: concernOf(judged, context) });
 }
 
 /** A run that is late with its first beat raises no alarm yet, but stands among those that do, by its deadline. */

@@ -57,6 +57,11 @@ export class Tally {
     return this;
   }
 
+  include({ sums }: Tally): this {
+    for (const name of Object.keys(sums) as (keyof typeof sums)[]) this.sums[name] += sums[name];
+    return this;
+  }
+
   get total(): Spend {
     const { runs, measuredRuns, unmeasuredChats, billed, hermesEstimate, yourPrices } = this.sums;
     const pricing = this.pricing();

@@ -22,10 +22,11 @@ import {
   stallDuring,
   writerP99,
 } from './server';
-import { medianGet, timedGet } from './timing';
+import { medianGet, timedGet, timeUntil } from './timing';
+import { work } from './workers';
 
 const SIZES = { usual: { cards: 2000, events: 100_000 }, large: { cards: 20_000, events: 1_000_000 } };
-const BUSY_SECONDS = 30;
+const BUSY_SECONDS = 20;
 const LOOP_REPLIES = DEFAULT_THRESHOLDS.loopReplies;
 
 /** Every worker makes a call a second, and halfway through the first begins to repeat itself. */
@@ -39,29 +40,16 @@ async function busyWorkers(server: Launched, { home, running }: BenchHome, recor
       )[0]?.session_id,
     );
   const sessions = running.map(sessionOf);
-  let calls = 0;
-  const work = async (seconds: number, loops: boolean = false): Promise<void> => {
-    const startedMs = performance.now();
-    for (let turn = 0; turn < seconds * sessions.length; turn += 1) {
-      const session = sessions[turn % sessions.length] ?? '';
-      state.db.transaction(() => {
-        state.call(session, unixNow(), 'terminal', {
-          command: loops && session === sessions[0] ? 'make' : `make ${(calls += 1)}`,
-        });
-        state.spend(session, 900);
-      })();
-      await sleep(startedMs + ((turn + 1) * 1000) / sessions.length - performance.now());
-    }
-  };
-  await work(10);
-  record('50 busy workers: CPU, of one core', await cpuPercentDuring(server, () => work(BUSY_SECONDS)), '%');
-  record('50 busy workers: longest stall', await stallDuring(server, () => work(LOOP_REPLIES - 1, true)));
-  const loopedMs = performance.now();
-  const going = work(10, true);
+  const looping = sessions[0];
+  await work(state, sessions, 5);
+  const cpu = await cpuPercentDuring(server, () => work(state, sessions, BUSY_SECONDS));
+  record('50 busy workers: CPU, of one core', cpu, '%');
+  const stall = await stallDuring(server, () => work(state, sessions, LOOP_REPLIES - 1, { looping }));
+  record('50 busy workers: longest stall', stall);
+  const going = work(state, sessions, 5, { looping });
   const isShown = async (): Promise<boolean> =>
     (await snapshotOf(server)).running.some(({ progress }) => progress.state === 'looping');
-  while (!(await isShown()) && performance.now() - loopedMs < 20_000) await sleep(100);
-  record('50 busy workers: until a loop is shown', performance.now() - loopedMs);
+  record('50 busy workers: until a loop is shown', await timeUntil(isShown, 100));
   await going;
 }
 
@@ -103,8 +91,8 @@ async function measureServer(bench: BenchHome, record: Recorder, isLarge: boolea
       }),
     );
     record('Commit to the last of 200 streams, p95', await commitToStreams(server, bench, 200));
-    await sleep(90_000);
-    record('Idle CPU, of one core', await cpuPercentDuring(server, () => sleep(60_000)), '%');
+    await sleep(60_000);
+    record('Idle CPU, of one core', await cpuPercentDuring(server, () => sleep(30_000)), '%');
     await busyWorkers(server, bench, record);
     record('Memory after all of the above', memoryMb(server, 'VmRSS'), ' MB');
     record('Memory at its peak', memoryMb(server, 'VmHWM'), ' MB');

@@ -1,5 +1,6 @@
 import type { SimBoard } from '@/lib/demo/sim-board';
 import { ending, type SimEnding } from '@/lib/demo/sim-endings';
+import { comeToGate } from '@/lib/demo/sim-gate';
 import { SimHome } from '@/lib/demo/sim-home';
 import { unixNow } from '@/lib/monitor/clock';
 import { randomLcg } from 'd3-random';
@@ -76,6 +77,7 @@ export function generateHome(folder: string, size: Size): BenchHome {
     });
     times(BLOCKED, (index) => work(card(index, now - 3600), now - 3600, 5, ending.question('Which region?')));
     made.running = times(RUNNING, (index) => work(card(index, now - 2400), now - 2400, 40));
+    for (const id of made.running) comeToGate(home.root, board.slug, board, id, now);
     times(WAITING, (index) => card(index, now - 600, made.running.slice(index, index + (index % 2))));
   });
   for (const { db } of [board, state]) db.pragma('wal_checkpoint(TRUNCATE)');

@@ -14,7 +14,7 @@ import type { BenchHome } from './boards';
 import { launchToPage, openBrowser } from './browser';
 import { limitPreview } from './limit-preview';
 import type { Recorder } from './record';
-import { backfillOf, cpuPercentDuring, memoryMb, refresh, serve, stallDuring } from './server';
+import { backfillOf, cpuPercentDuring, memoryMb, refresh, serve, served, stallDuring } from './server';
 import { percentile, sample, timedGet } from './timing';
 
 const DAY = 86400;
@@ -27,14 +27,6 @@ export function smallHome(folder: string): Omit<BenchHome, 'longCard'> {
   const id = board.card('A running card', unixNow() - 60);
   board.claim(id, unixNow() - 60);
   return { folder, home, board, running: [id] };
-}
-
-export async function served(
-  bench: Pick<BenchHome, 'folder' | 'home'>,
-  measure: (server: Launched) => Promise<void>,
-): Promise<void> {
-  const server = await serve(bench);
-  await measure(server).finally(() => server.stop('SIGTERM'));
 }
 
 export async function hub(folder: string, record: Recorder): Promise<void> {
@@ -60,8 +52,8 @@ export async function hub(folder: string, record: Recorder): Promise<void> {
   }
 }
 
-/** Each board has fifty finished cards, with their sessions. */
-function manyBoards(folder: string, count: number): Omit<BenchHome, 'longCard'> {
+/** Each board has fifty finished cards, with their sessions. Open ones wait for a person, or for those that do. */
+function manyBoards(folder: string, count: number, hasOpenCards: boolean = false): Omit<BenchHome, 'longCard'> {
   const bench = smallHome(folder);
   const state = bench.home.state('coder');
   const boards = Array.from({ length: count - 1 }, (_, index) => bench.home.board(`board-${index}`));
@@ -74,6 +66,14 @@ function manyBoards(folder: string, count: number): Omit<BenchHome, 'longCard'> 
         state.spend(state.worker(id, at + 5), 80_000);
         board.end(id, at + 600, ending.completed());
       }
+      for (let pair = 0; hasOpenCards && pair < 5; pair += 1) {
+        const at = unixNow() - 3600;
+        const id = board.card(`Open card ${pair}`, at);
+        board.claim(id, at);
+        state.spend(state.worker(id, at + 5), 80_000);
+        board.end(id, at + 600, ending.question('Which region?'));
+        board.card(`After open card ${pair}`, at, { parents: [id] });
+      }
     }),
   );
   bench.home.close();
@@ -83,18 +83,36 @@ function manyBoards(folder: string, count: number): Omit<BenchHome, 'longCard'> 
 async function backfillOfAll(server: Launched): Promise<void> {
   const isGoing = async (): Promise<boolean> => {
     const { snapshots } = JSON.parse((await timedGet(`${server.url}/api/live`)).body) as Answers['GET /api/live'];
-    return snapshots.some(({ verdict, backfill }) => verdict !== 'ok' || backfill.runsLeft > 0);
+    return snapshots.some(
+      ({ verdict, backfill }) => verdict === 'unknown' || backfill.isCopying || backfill.runsLeft > 0,
+    );
   };
   while (await isGoing()) await sleep(1000);
 }
 
+/** The three servers idle side by side, so that whatever else the machine does falls on all alike. */
 export async function idleBoards(folder: string, record: Recorder): Promise<void> {
-  await served(manyBoards(folder, 100), async (server) => {
-    await backfillOfAll(server);
+  const homes = [
+    manyBoards(join(folder, 'one'), 1),
+    manyBoards(join(folder, 'finished'), 100),
+    manyBoards(join(folder, 'open'), 100, true),
+  ];
+  const servers = await Promise.all(homes.map(serve));
+  try {
+    await Promise.all(servers.map(backfillOfAll));
     await sleep(20_000);
-    record('CPU, of one core', await cpuPercentDuring(server, () => sleep(30_000)), '%');
-    record('Longest stall', await stallDuring(server, () => sleep(5000)));
-  });
+    const [one = NaN, finished = NaN, open = NaN] = await Promise.all(
+      servers.map((server) => cpuPercentDuring(server, () => sleep(30_000))),
+    );
+    record('One board: CPU, of one core', one, '%');
+    record('With no open card: CPU, of one core', finished, '%');
+    record('With ten open cards each: CPU, of one core', open, '%');
+    record('With ten open cards each: more than one board', open - one, '%');
+    const stalls = await Promise.all(servers.map((server) => stallDuring(server, () => sleep(5000))));
+    record('Longest stall', Math.max(...stalls));
+  } finally {
+    await Promise.all(servers.map((server) => server.stop('SIGTERM')));
+  }
 }
 
 export async function firstStart(folder: string, record: Recorder): Promise<void> {

@@ -3,9 +3,9 @@ import type { Report } from '@/lib/contract/report';
 import { unixNow } from '@/lib/monitor/clock';
 import { Store } from '@/lib/store/store';
 import { join } from 'node:path';
-import { fillLedger, served, smallHome } from './other-shapes';
+import { fillLedger, smallHome } from './other-shapes';
 import type { Recorder } from './record';
-import { backfillOf, stallDuring } from './server';
+import { backfillOf, served, stallDuring } from './server';
 import { medianGet, timedGet } from './timing';
 
 const DAY = 86400;

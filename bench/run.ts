@@ -4,7 +4,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { backtest } from './backtest';
 import { oneBoard } from './board-shapes';
-import { crowd } from './crowd';
+import { crowd, pauseHome, startTogether } from './crowd';
 import { loops } from './loops';
 import { gateCall } from './gate';
 import { firstStart, hub, idleBoards, yearOfRuns } from './other-shapes';
@@ -21,6 +21,8 @@ const SHAPES: Record<string, (folder: string, record: Recorder) => Promise<void>
   '100-boards': idleBoards,
   '200-boards': firstStart,
   '200-workers': crowd,
+  '500-starts': startTogether,
+  pause: pauseHome,
   outlook(_, record) {
     for (const [precedents, likeness] of [
       [10, 0],
@@ -40,8 +42,10 @@ for (const name of named.length > 0 ? named : Object.keys(SHAPES)) {
   const measure = name === 'loops' ? loops(file) : SHAPES[name];
   if (!measure) throw new Error(`The shapes are: ${Object.keys(SHAPES).join(', ')}, and loops FILE.`);
   const folder = mkdtempSync(join(tmpdir(), 'lapsewatch-bench-'));
+  const startedMs = performance.now();
   try {
     await measure(folder, recorderFor(name));
+    console.error(`${name} took ${Math.round((performance.now() - startedMs) / 1000)} s`);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,18 +1,19 @@
 // What can be measured from outside a running server, with no browser.
 import type { Snapshot } from '@/lib/contract/snapshot';
+import { resolveHome } from '@/lib/hermes/host/home';
+import { installGate } from '@/lib/hermes/write/gate-install';
 import { unixNow } from '@/lib/monitor/clock';
 import { launch, type Launched } from '@/test/support/launch';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import type { BenchHome } from './boards';
 import { percentile, sample, timedGet } from './timing';
 
 const NODE_FLAGS = [
-  // As in `npm start` and the service.
-  '--max-semi-space-size=8',
   '--import',
   join(import.meta.dirname, 'stall-probe.js'),
   ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []),
@@ -20,8 +21,32 @@ const NODE_FLAGS = [
 const CLOCK_TICKS_PER_SECOND = 100;
 let changes = 0;
 
+/** Every guardrail is on, with limits that the simulated work stays under. */
+const SETTINGS = {
+  guardrails: {
+    ...{ run_usd: 50, card_usd: 200, wave_usd: 5000, keep: true },
+    pause: ['loop', 'run_usd', 'wave_usd', 'budget'],
+    hold: ['card_usd'],
+  },
+  budget: { usd: 100_000, day_usd: 20_000 },
+};
+
+/** Launches the command as a user would, on a home that has the gate. */
 export function serve({ folder, home }: Pick<BenchHome, 'folder' | 'home'>): Promise<Launched> {
-  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data')], NODE_FLAGS);
+  const settings = join(folder, 'settings.yaml');
+  if (!existsSync(settings)) {
+    writeFileSync(settings, stringify(SETTINGS));
+    installGate(resolveHome({ home: home.root }, {}));
+  }
+  return launch(folder, ['--home', home.root, '--data-dir', join(folder, 'data'), '--config', settings], NODE_FLAGS);
+}
+
+export async function served<Result>(
+  bench: Pick<BenchHome, 'folder' | 'home'>,
+  measure: (server: Launched) => Promise<Result>,
+): Promise<Result> {
+  const server = await serve(bench);
+  return measure(server).finally(() => server.stop('SIGTERM'));
 }
 
 /** The longest that the server's event loop stood still during the step, in milliseconds. */

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+const PATIENCE_MS = 60_000;
+
 /** Comparable between this process and a browser. */
 export const wallMs = (): number => performance.timeOrigin + performance.now();
 
@@ -21,13 +23,28 @@ export async function sample<Value>(
   return values;
 }
 
-export async function timedGet(url: string): Promise<{ ms: number; body: string }> {
+/** How long it takes until the check passes. */
+export async function timeUntil(holds: () => boolean | Promise<boolean>, restMs: number): Promise<number> {
   const start = performance.now();
-  const response = await fetch(url);
+  while (!(await holds())) {
+    if (performance.now() - start > PATIENCE_MS) throw new Error(`This never held: ${String(holds)}`);
+    await sleep(restMs);
+  }
+  return performance.now() - start;
+}
+
+async function timed(url: string, request?: RequestInit): Promise<{ ms: number; body: string }> {
+  const start = performance.now();
+  const response = await fetch(url, request);
   const body = await response.text();
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${body}`);
   return { ms: performance.now() - start, body };
 }
+
+export const timedGet = (url: string): ReturnType<typeof timed> => timed(url);
+
+export const timedPost = (url: string, body: object): ReturnType<typeof timed> =>
+  timed(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
 
 export async function medianGet(url: string, count: number): Promise<number> {
   return percentile(await sample(count, 20, async () => (await timedGet(url)).ms), 0.5);

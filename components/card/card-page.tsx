@@ -5,12 +5,11 @@ import { isPaused, profileTarget } from '@/components/pauses/targets';
 import { sightOf, type Sight } from '@/components/board/running-row';
 import { LivePage } from '@/components/shell/live-page';
 import { LeftoverButton } from '@/components/steer/steer-button';
-import { AuditList } from '@/components/triage/audit-list';
 import { Tag } from '@/components/ui/badge';
+import { lazily } from '@/components/ui/lazily';
 import { Loaded } from '@/components/ui/loaded';
 import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
-import { OverlapsPanel } from '@/components/waves/left-behind';
 import { WaveLink } from '@/components/waves/wave-link';
 import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
@@ -23,9 +22,12 @@ import type { ReactNode } from 'react';
 import { ActivityPanel } from './activity';
 import { Attempts } from './attempts';
 import { Events, Relatives } from './card-record';
-import { Comments } from './comments';
-import { HandoffPanel } from './handoff-panel';
 import { PresentState } from './present-state';
+
+const AuditList = lazily(async () => ({ default: (await import('@/components/triage/audit-list')).AuditList }));
+const Comments = lazily(async () => ({ default: (await import('./comments')).Comments }));
+const HandoffPanel = lazily(async () => ({ default: (await import('./handoff-panel')).HandoffPanel }));
+const OverlapsPanel = lazily(async () => ({ default: (await import('@/components/waves/left-behind')).OverlapsPanel }));
 
 function Prose({ title, text }: { title: string; text: string | null }): ReactNode {
   return (
@@ -62,7 +64,7 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
           {card.runs.length > 0 && <Attempts card={card} />}
           <Prose title="Result" text={card.result} />
           {card.handoff && <HandoffPanel handoff={card.handoff} />}
-          <OverlapsPanel overlaps={card.overlaps} />
+          {card.overlaps.length > 0 && <OverlapsPanel overlaps={card.overlaps} />}
           {card.audit.length > 0 && (
             <Panel title="Actions" count={card.hasOlderAudit ? undefined : card.audit.length}>
               <AuditList entries={card.audit} />

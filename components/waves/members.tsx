@@ -8,7 +8,8 @@ import { usdText } from '@/lib/rules/spend/wording';
 import { isTroubled, standingOf } from '@/lib/rules/waves/standing';
 import { groupBy } from '@/lib/util/collections';
 import { cut, number } from '@/lib/util/format';
-import { useState, type ReactNode } from 'react';
+import { useUnfolded } from '@/lib/client/paging';
+import type { ReactNode } from 'react';
 import { stateColor } from './wave-parts';
 
 const LISTED = 40;
@@ -16,7 +17,7 @@ const NAMED_PARENTS = 3;
 
 /** Says all that the graph does, for phones, keyboards and screen readers. */
 export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot | undefined }): ReactNode {
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, showAll] = useUnfolded('members');
   const all = [...wave.cards, ...wave.outside];
   const titles = new Map(all.map(({ id, title }) => [id, title]));
   const parents = groupBy(wave.links, ({ child }) => child);
@@ -60,7 +61,7 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
       <ul className="rows">{shown.map(row)}</ul>
       {shown.length < all.length && (
         <div className="border-t px-4 py-2">
-          <button className="button" onClick={() => setShowsAll(true)}>
+          <button className="button" onClick={showAll}>
             Show all {number(all.length)}
           </button>
         </div>

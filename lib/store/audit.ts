@@ -107,7 +107,7 @@ export function listInterventions(
   const from = `FROM audit WHERE board_id = @board AND at >= @since AND at < @until AND result <> 'refused'
     AND (actor = @actor OR action IN ('pause', 'resume'))
     AND (@own IS NULL OR (card_id = '' AND instr(iif(action = 'pause', detail, prior_reason), @own) <> 1))`;
-  const own = onlyShared ? scopeText({ scope: 'board', board: '', profile: null }) : null;
+  const own = onlyShared ? scopeText({ scope: 'board', boardName: '', profile: null }) : null;
   const values = { board: board.id, since, until, actor: GUARDRAIL_ACTOR, own };
   const newest = `SELECT ${COLUMNS} ${from} ORDER BY at DESC, id DESC LIMIT @limit`;
   return {

@@ -4,7 +4,9 @@ import { Loaded } from '@/components/ui/loaded';
 import { Panel, Remark } from '@/components/ui/panel';
 import { ENDING_COLORS } from '@/components/ui/states';
 import { WindowPicker } from '@/components/ui/window-picker';
-import { clockTime, dateAndTime, shortDate } from '@/lib/client/dates';
+import { axisFormat } from '@/lib/client/axis';
+import { serverNow } from '@/lib/client/clock';
+import { dateAndTime, shortDate } from '@/lib/client/dates';
 import { useHistory } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
 import type { BoardHistory, Snapshot } from '@/lib/contract/snapshot';
@@ -26,7 +28,7 @@ function Endings({
 }: {
   history: BoardHistory;
 }): ReactNode {
-  const formatTime = bucketSeconds >= 86400 ? shortDate : until - since > 90_000 ? dateAndTime : clockTime;
+  const formatTime = bucketSeconds >= 86400 ? shortDate : axisFormat({ since, until }, serverNow());
   return (
     <Panel
       title="How runs ended"

@@ -8,7 +8,7 @@ import { useHover, useKept } from '@/lib/client/kept';
 import type { Live } from '@/lib/client/live';
 import { useUnfolded } from '@/lib/client/paging';
 import { useTriage } from '@/lib/client/queries';
-import { incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
+import { incidentsOf, unlistedOf, type Incident } from '@/lib/rules/verdict/incidents';
 import { sumOf, unique } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
@@ -22,21 +22,19 @@ const Tonight = lazily(() => import('./tonight'));
 const SHOWN = { least: 5, most: 8 };
 
 /** The rows say what is wrong, so above them goes only how much. */
-function countOf(incidents: Incident[], unlisted: number): string {
+function countOf(incidents: Incident[], unlisted: { all: number; toWatch: number }): string {
   const urgent = incidents.filter(({ severity }) => severity === 'act').length;
-  const others = incidents.length - urgent;
-  // A snapshot lists only its worst conditions, so the unlisted ones may be as bad.
-  const over = unlisted > 0 ? 'Over ' : '';
-  if (urgent === 0) return `${over}${plural(others, 'thing is', 'things are')} worth watching.`;
-  const needing = `${plural(urgent, 'problem needs', 'problems need')} you`;
-  if (others === 0) return `${over}${needing}.`;
-  return `${needing}, and ${over.toLowerCase()}${plural(others, 'more is', 'more are')} worth watching.`;
+  const others = incidents.length - urgent + unlisted.toWatch;
+  if (urgent === 0) return `${plural(others, 'thing is', 'things are')} worth watching.`;
+  const atLeast = unlisted.all > unlisted.toWatch ? 'At least ' : '';
+  const more = others > 0 ? `, and ${plural(others, 'more is', 'more are')} worth watching` : '';
+  return `${atLeast}${plural(urgent, 'problem needs', 'problems need')} you${more}.`;
 }
 
 /** The worst board's headline when all is calm or unknown, unless that would speak for one board of several. */
-function headlineOf({ snapshots }: Live, incidents: Incident[], unlisted: number, held: number): string | undefined {
+function headlineOf({ snapshots }: Live, incidents: Incident[], held: number): string | undefined {
   if (incidents.some(({ severity }) => severity === 'unknown')) return snapshots[0]?.headline;
-  if (incidents.length > 0) return countOf(incidents, unlisted);
+  if (incidents.length > 0) return countOf(incidents, unlistedOf(snapshots));
   if (snapshots.length === 1 && shownPauses(snapshots).length === 0 && held === 0) return snapshots[0]?.headline;
   const isHalted = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
   const calm = snapshots.length > 1 ? `Nothing needs you on ${plural(snapshots.length, 'board')}` : 'Nothing needs you';
@@ -77,7 +75,7 @@ export function Incidents({ live, isBrief = false }: { live: Live; isBrief?: boo
     ? 0
     : Math.min(SHOWN.most, Math.max(SHOWN.least, incidents.filter(({ severity }) => severity !== 'watch').length));
   const rows = useKept(isOpen ? incidents : incidents.slice(0, limit), ({ id }) => id, isOver);
-  const unlisted = sumOf(snapshots, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
+  const unlisted = unlistedOf(snapshots).all;
   const notices = unique(
     snapshots.flatMap(({ problems, conditions }) =>
       problems
@@ -90,7 +88,7 @@ export function Incidents({ live, isBrief = false }: { live: Live; isBrief?: boo
   return (
     <>
       <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
-        <Headline verdict={verdict} text={headlineOf(live, all, unlisted, held)} />
+        <Headline verdict={verdict} text={headlineOf(live, all, held)} />
         <PauseRows
           live={live}
           beside={({ id }) => {

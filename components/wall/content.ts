@@ -2,7 +2,7 @@ import { shownPauses, type ShownPause } from '@/components/pauses/shown';
 import { scopeText, spendingText } from '@/lib/rules/pauses/wording';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { totalOf } from '@/lib/rules/spend/wording';
-import { boardsText, incidentsOf, type Incident } from '@/lib/rules/verdict/incidents';
+import { boardsText, incidentsOf, unlistedOf, type Incident } from '@/lib/rules/verdict/incidents';
 import type { Condition } from '@/lib/rules/verdict/verdict';
 import { sumOf, unique } from '@/lib/util/collections';
 import { cut, dollars, plural, tokens } from '@/lib/util/format';
@@ -137,7 +137,7 @@ function sentenceOf(problems: Incident[], unlisted: number, snapshots: Snapshot[
 export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hides): WallContent {
   const gone: Condition = { key: 'missing', kind: 'unreadable', severity: 'unknown', text: 'There is no such board' };
   const problems = incidentsOf([...missing.map((slug) => ({ slug, name: slug, conditions: [gone] })), ...snapshots]);
-  const unlisted = sumOf(snapshots, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
+  const unlisted = unlistedOf(snapshots);
   const isWhole =
     snapshots.length > 0 &&
     missing.length === 0 &&
@@ -148,11 +148,13 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
   const room = WALL_ROWS - pauseRows;
   return {
     pauses: pauses.slice(0, pauseRows).map((pause) => toPause(pause, hides)),
-    sentence: sentenceOf(problems, unlisted, snapshots),
+    sentence: sentenceOf(problems, unlisted.all, snapshots),
     figures: figuresOf(snapshots, isWhole, hides),
     rows: others.slice(0, room).map((problem) => toRow(problem, hides)),
-    more: Math.max(0, others.length + pauses.length + unlisted - WALL_ROWS),
-    lesser: others.slice(room).filter(({ severity }) => severity === 'watch' && problems[0]?.severity !== severity)
-      .length,
+    more: Math.max(0, others.length + pauses.length + unlisted.all - WALL_ROWS),
+    lesser:
+      problems[0]?.severity === 'watch'
+        ? 0
+        : others.slice(room).filter(({ severity }) => severity === 'watch').length + unlisted.toWatch,
   };
 }

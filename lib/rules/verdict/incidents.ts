@@ -66,3 +66,16 @@ export const incidentsOn = (boards: (BoardName & { state: { conditions: Conditio
 
 export const boardsText = ({ boards }: Incident): string =>
   boards.length > 1 ? plural(boards.length, 'board') : boards[0].name;
+
+/** A snapshot lists only its worst conditions. The rest are known to be mild only if its last listed one is. */
+export function unlistedOf(snapshots: Pick<Snapshot, 'conditions' | 'conditionsTotal'>[]): {
+  all: number;
+  toWatch: number;
+} {
+  const count = (some: typeof snapshots): number =>
+    sumOf(some, ({ conditions, conditionsTotal }) => conditionsTotal - conditions.length);
+  return {
+    all: count(snapshots),
+    toWatch: count(snapshots.filter(({ conditions }) => conditions.at(-1)?.severity === 'watch')),
+  };
+}

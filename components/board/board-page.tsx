@@ -103,7 +103,7 @@ export function Today({ live, board }: { live: Live; board: string | null }): Re
     <Link
       className="target flex items-center whitespace-pre tabular-nums hover:underline"
       prefetch={false}
-      title="Hermes’s estimate, from list prices"
+      title="An estimate, from Hermes’s prices or your own"
       href={withQuery('/spend', { board, window: 'today' })}
     >
       <b className="font-semibold">{usdText(totalOf(days))}</b> today{burn ? ` · ${dollars(burn)}/h` : ''}

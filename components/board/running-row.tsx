@@ -17,7 +17,7 @@ import { memo, type ReactNode } from 'react';
 import { HeartbeatStrip } from './heartbeat-strip';
 
 export const RUNNING_COLUMNS =
-  'md:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_5rem_6.5rem_7rem_9rem] xl:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_12rem_6.5rem_7rem_9rem]';
+  'md:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_5rem_6.5rem_7rem_9.5rem] xl:grid-cols-[7.5rem_minmax(0,3fr)_minmax(0,2fr)_12rem_6.5rem_7rem_9.5rem]';
 
 /** `blind`: the board cannot be read, so what is shown may be long past. */
 export type Sight = 'live' | 'paused' | 'blind';
@@ -142,7 +142,7 @@ export const RunningRow = memo(function RunningRow({
           {isAtRisk(card) ? (
             <KeepButton board={board} run={card} />
           ) : (
-            card.pauseIds.length === 0 && <PauseButton target={cardTarget(board, card)} label={null} />
+            card.pauseIds.length === 0 && <PauseButton target={cardTarget(board, card)} />
           )}
           <SteerButton board={board} card={card} run={card} />
         </div>

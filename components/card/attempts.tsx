@@ -8,7 +8,15 @@ import type { Attempt, CardView } from '@/lib/contract/cards';
 import type { LinkMethod } from '@/lib/hermes/facts';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { stretchesOf } from '@/lib/rules/runs/stretches';
-import { baselineText, costText, coverageText, stakeText, totalOf, usdText } from '@/lib/rules/spend/wording';
+import {
+  baselineText,
+  costText,
+  coverageText,
+  sourcesText,
+  stakeText,
+  totalOf,
+  usdText,
+} from '@/lib/rules/spend/wording';
 import { duration, number, plural, tokens } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
@@ -174,7 +182,7 @@ export function Attempts({ card }: { card: CardView }): ReactNode {
             <AllRuns title="Attempts that had a worker" filter={{ board: card.board, card: card.id }} since={0} />.{' '}
           </>
         )}
-        Solid is steady heartbeats; hatched is silence. Dollars are Hermes’s estimate. {baselineText(card.baseline)}{' '}
+        Solid is steady heartbeats; hatched is silence. {sourcesText(spend.usdBySource)} {baselineText(card.baseline)}{' '}
         {card.usageProblems.join(' ')}
       </Remark>
     </Panel>

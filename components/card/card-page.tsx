@@ -15,6 +15,7 @@ import { useLive } from '@/lib/client/live';
 import { useCard } from '@/lib/client/queries';
 import { useSession } from '@/lib/client/session';
 import type { CardView } from '@/lib/contract/cards';
+import { covers } from '@/lib/rules/pauses/pause';
 import { costText } from '@/lib/rules/spend/wording';
 import { boardPath } from '@/lib/util/paths';
 import Link from 'next/link';
@@ -97,6 +98,12 @@ export function CardPage({ board, id }: { board: string; id: string }): ReactNod
   const query = useCard(board, id);
   const [snapshot] = live.snapshots;
   const profile = query.data?.profile ? profileTarget(query.data.profile) : null;
+  const place = {
+    board,
+    cardId: id,
+    profile: query.data?.running?.profile ?? query.data?.profile ?? null,
+    wave: query.data?.wave?.root ?? null,
+  };
   const back = (
     <Link href={boardPath(board)} prefetch={false} className="link">
       {snapshot?.name ?? board}
@@ -107,6 +114,7 @@ export function CardPage({ board, id }: { board: string; id: string }): ReactNod
       live={live}
       title={query.data?.title ?? id}
       above={back}
+      showsPause={(pause) => covers(pause, place)}
       controls={
         profile &&
         !isPaused(profile, snapshot?.pauses ?? []) && <PauseButton target={profile} label="Pause its profile…" />

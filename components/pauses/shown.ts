@@ -1,6 +1,6 @@
 import type { Pause } from '@/lib/contract/pauses';
 import type { Snapshot } from '@/lib/contract/snapshot';
-import { pausesOf } from '@/lib/rules/pauses/pause';
+import { byWidth, pausesOf } from '@/lib/rules/pauses/pause';
 
 export interface ShownPause extends Pause {
   /** A board that it reaches cannot be read, so its effect is not known. */
@@ -9,7 +9,7 @@ export interface ShownPause extends Pause {
   isIncident: boolean;
 }
 
-/** Each pause on these boards once, those that are incidents first. */
+/** Each pause on these boards once: the widest first, and then those that are incidents. */
 export function shownPauses(snapshots: Snapshot[]): ShownPause[] {
   return pausesOf(snapshots)
     .map((pause) => ({
@@ -17,5 +17,5 @@ export function shownPauses(snapshots: Snapshot[]): ShownPause[] {
       isUnseen: snapshots.some(({ slug, verdict }) => verdict === 'unknown' && (pause.board ?? slug) === slug),
       isIncident: pause.needsPerson || pause.trouble !== null,
     }))
-    .sort((a, b) => Number(b.isIncident) - Number(a.isIncident));
+    .sort((a, b) => byWidth(a, b) || Number(b.isIncident) - Number(a.isIncident));
 }

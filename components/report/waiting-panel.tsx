@@ -1,3 +1,4 @@
+import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
 import { ResumeButton, Subject } from '@/components/pauses/pause-rows';
 import { shownPauses } from '@/components/pauses/shown';
 import { ReleaseButton } from '@/components/steer/steer-button';
@@ -55,7 +56,7 @@ function WaiterRow({ row, live, scope }: { row: Kept<Waiter>; live: Live; scope:
       <CardLink board={board} id={id} title={title} />
       {tag && <Tag>{tag}</Tag>}
     </>,
-    `held by ${hold.guardrail ? 'a guardrail' : hold.by}`,
+    `held by ${hold.guardrail ? GUARDRAIL_NAMES[hold.guardrail] : hold.by}`,
     <ReleaseButton board={board} card={item.card} isGone={isGone} />,
   );
 }

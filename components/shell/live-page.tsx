@@ -3,6 +3,7 @@ import { Skeleton } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { useTimed } from '@/lib/client/clock';
 import type { Live } from '@/lib/client/live';
+import type { Pause } from '@/lib/contract/pauses';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import { duration } from '@/lib/util/format';
 import { clsx } from 'clsx';
@@ -47,11 +48,22 @@ interface LivePageProps {
   aside?: ReactNode;
   /** The page's verdict lists the pauses itself. */
   hasVerdict?: boolean;
+  /** Which pauses belong on a page that is about less than a board. */
+  showsPause?: (pause: Pause) => boolean;
   children: ReactNode;
 }
 
 /** A page's heading, with the age of its data and what to show when there is none. */
-export function LivePage({ live, title, above, controls, aside, hasVerdict, children }: LivePageProps): ReactNode {
+export function LivePage({
+  live,
+  title,
+  above,
+  controls,
+  aside,
+  hasVerdict,
+  showsPause,
+  children,
+}: LivePageProps): ReactNode {
   return (
     <>
       <VerdictTab live={live} name={title} />
@@ -84,7 +96,7 @@ export function LivePage({ live, title, above, controls, aside, hasVerdict, chil
           <div className={clsx('flex flex-col gap-4', live.isStale && 'grayscale')}>
             {(!hasVerdict || live.isStale) && (
               <div className="surface *:-mt-px empty:hidden">
-                <PauseRows live={live} />
+                <PauseRows live={live} only={showsPause} />
               </div>
             )}
             {children}

@@ -16,13 +16,15 @@ function outlookOf({
   unit,
   limit,
   projectedRange,
+  pauses,
 }: BudgetStatus): string {
-  if (share >= 1) return 'The budget is already spent.';
+  if (share >= 1) return pauses ? 'The budget is spent, so work is paused.' : 'The budget is already spent.';
+  const fate = pauses ? 'pause work' : 'be crossed';
   if (burnCrossesAt)
-    return `At ${budgetAmount(unit, burnPerHour ?? 0)} an hour, it will be crossed by ${dateAndTime(burnCrossesAt)}.`;
-  if (crossesAt) return `At the last week’s pace, it will be crossed on ${shortDate(crossesAt)}.`;
-  return (projectedRange?.[1] ?? 0) > limit
-    ? 'At the last day’s pace, it would be crossed.'
+    return `At ${budgetAmount(unit, burnPerHour ?? 0)} an hour, it will ${fate} by ${dateAndTime(burnCrossesAt)}.`;
+  if (crossesAt) return `At the last week’s pace, it will ${fate} on ${shortDate(crossesAt)}.`;
+  return (projectedRange?.[1] ?? 0) >= limit
+    ? `At the last day’s pace, it would ${fate}.`
     : 'That is within the budget.';
 }
 
@@ -53,7 +55,7 @@ export function BudgetFigure({ budget, boardName }: { budget: BudgetStatus; boar
               style={{ width: `${Math.min(100, 100 * share)}%` }}
             />
           </div>
-          Heading for {unique(projectedRange.map(amount)).join(' to ')}.{' '}
+          {!(budget.pauses && share >= 1) && `Heading for ${unique(projectedRange.map(amount)).join(' to ')}. `}
           <b className="text-ink font-semibold">{outlookOf(budget)}</b>
           {carriedOver > 0 && ` It leaves out ${amount(carriedOver)} that runs had spent before the ${period} began.`}
         </>

@@ -2,7 +2,7 @@ import { Figure } from '@/components/ui/panel';
 import { SettingLink } from '@/components/ui/setting-link';
 import type { SpendReport } from '@/lib/contract/spend';
 import type { Trends } from '@/lib/rules/spend/trend';
-import { costText, coverageText, lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
+import { costText, coverageText, lostText, totalOf, usdText, sourcesText } from '@/lib/rules/spend/wording';
 import { dollars, plural, tokens } from '@/lib/util/format';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
@@ -68,13 +68,10 @@ export function Headline({ report, nameOf }: { report: SpendReport; nameOf: (slu
 }
 
 export function Provenance({ report: { total, unattributed, timeZone, byModel } }: { report: SpendReport }): ReactNode {
-  const { billed, yourPrices } = total.usdBySource;
   const sentences = [
     total.measuredRuns < total.runs &&
       `${coverageText(total)}; the rest are estimated at ${tokens(total.unmeasuredEstimate)} tokens, kept apart.`,
-    total.usd !== null && 'Dollars are Hermes’s estimate from list prices, and can be well below the invoice.',
-    billed > 0 && `${dollars(billed)} of them were billed.`,
-    yourPrices > 0 && `${dollars(yourPrices)} come from your own prices.`,
+    sourcesText(total.usdBySource),
     total.includedTokens > 0 && `${tokens(total.includedTokens)} tokens are included in a plan.`,
     total.unpricedTokens > 0 && `${tokens(total.unpricedTokens)} tokens are unpriced, so “≥” marks a lower bound.`,
     unattributed.runs > 0 &&

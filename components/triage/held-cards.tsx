@@ -1,3 +1,4 @@
+import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
 import { ReleaseButton } from '@/components/steer/steer-button';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
@@ -28,7 +29,7 @@ export function HeldCards({ cards, showsBoards }: { cards: HeldCard[]; showsBoar
                       'This hold has ended.'
                     ) : (
                       <>
-                        held by {card.hold.guardrail ? `the ${card.hold.guardrail} guardrail` : card.hold.by}{' '}
+                        held by {card.hold.guardrail ? GUARDRAIL_NAMES[card.hold.guardrail] : card.hold.by}{' '}
                         <Ago at={card.hold.at} />
                       </>
                     )}

@@ -2,7 +2,7 @@
 import { GUARDRAIL_ACTOR, type AuditEntry } from '@/lib/contract/audit';
 import type { Pause } from '@/lib/contract/pauses';
 import type { BoardHandle } from '@/lib/monitor/handle';
-import { effectText, limitAmount, scopeText } from '@/lib/rules/pauses/wording';
+import { effectText, hadBeenPaused, scopeText, usedText } from '@/lib/rules/pauses/wording';
 import { cut } from '@/lib/util/format';
 import { boardPath, cardPath } from '@/lib/util/paths';
 import { named, utcTime, type Wording } from './wording';
@@ -17,7 +17,7 @@ const sentences = (...parts: (string | null | false)[]): string => parts.filter(
 
 export const markOfPause = (pause: Pause): PauseMark => ({
   ...{ id: pause.id, cardId: pause.cardId, since: pause.since },
-  lead: `${scopeText(pause)} had been paused by ${pause.by}.`,
+  lead: hadBeenPaused(pause),
 });
 
 export const ends = ({ action, result, cardId, at, priorReason }: AuditEntry, pause: PauseMark): boolean =>
@@ -31,8 +31,7 @@ export function pauseWording(pause: Pause): Pick<Wording, 'text' | 'facts' | 'is
   const { cardId, title, reason, limit, until, trouble, guardrail, effect } = pause;
   const card = cardId === null ? null : named({ id: cardId, title: title ?? cardId });
   const state = sentences(
-    limit &&
-      `It has used ${limitAmount(limit.unit, limit.spent)}, and its limit is ${limitAmount(limit.unit, limit.limit)}.`,
+    limit && usedText(limit),
     `It waits until ${until === null ? '' : `${utcTime(until)}, or until `}someone resumes it.`,
     trouble === null ? effectText(pause) : 'Spending may not have stopped.',
   );

@@ -36,7 +36,7 @@ it.each([
   await go(30, atGate);
   expect(hook.alerts()).toMatchObject([
     {
-      title: 'All work is paused by the budget guardrail',
+      title: 'All work is paused by the budget',
       text: 'The daily budget is spent. It has used $12.00, and its limit is $10.00. It waits until 2027-01-16 00:00 UTC, or until someone resumes it. Spending has stopped: 1 run waits with nothing lost, 1 card is parked.',
     },
   ]);

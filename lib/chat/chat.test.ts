@@ -56,7 +56,7 @@ it('resumes past a limit by the alert’s code, after a restart, and names the n
   for (const amount of ['1,200', '1.200', '0', '-3', 'lots'])
     expect(await say(`${commandIn(alert)} ${amount}`)).toContain('Nothing was done');
   expect(pauses()).toHaveLength(1);
-  expect(await say(`${commandIn(alert).toUpperCase()} $10`)).toMatch(/resumed.*pauses again at \$16/);
+  expect(await say(`${commandIn(alert).toUpperCase()} $10`)).toMatch(/resumed.*new limit is \$16/);
   expect(pauses()).toEqual([]);
   expect(audit()[0]).toMatchObject({ action: 'resume', name: 'The lead', actor: 'irc chat', result: 'done' });
   expect(await say(commandIn(alert))).toContain('already ended');

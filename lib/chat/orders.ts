@@ -8,7 +8,7 @@ import type { Viewer } from '@/lib/contract/session';
 import { seenOf, whoDidWhat } from '@/lib/control/card-orders';
 import type { Reconciler } from '@/lib/control/reconciler';
 import type { ActionHost, AlertHost, BoardControls } from '@/lib/monitor/handle';
-import { limitAmount, scopeText } from '@/lib/rules/pauses/wording';
+import { scopeText } from '@/lib/rules/pauses/wording';
 import { incidentsOn } from '@/lib/rules/verdict/incidents';
 import { act } from '@/lib/service/commands/act';
 import { pause, resume } from '@/lib/service/commands/pause';
@@ -67,9 +67,7 @@ export class Orders {
     const { result, detail } = await resume(this.monitor, this.reconciler, pauseId, body, this.viewer);
     const what = paused ? `${scopeText(paused)}${paused.cardId ? ` (${paused.cardId})` : ''}` : 'It';
     if (result === 'done') return [plain(`${what} is resumed. ${detail ?? ''}`)];
-    const limit = paused?.limit;
-    const raised = limit && this.monitor.allowances().get(limit.key);
-    return [UNDER_WAY, ...(raised ? [`Its new limit is ${limitAmount(limit.unit, raised)}.`] : [])];
+    return detail ? [UNDER_WAY, plain(detail)] : [UNDER_WAY];
   }
 
   async keep(subject: Subject): Promise<string[]> {

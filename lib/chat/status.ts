@@ -3,6 +3,7 @@ import { repliesTo, replyFor } from '@/lib/alerts/replies';
 import type { ChatReply } from '@/lib/alerts/alert';
 import type { Pause } from '@/lib/contract/pauses';
 import type { AlertHost } from '@/lib/monitor/handle';
+import { byWidth } from '@/lib/rules/pauses/pause';
 import { scopeText } from '@/lib/rules/pauses/wording';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { conditionSentence } from '@/lib/rules/verdict/headline';
@@ -41,6 +42,7 @@ function incidentLines(monitor: AlertHost, incident: Incident, hasTitles: boolea
 
 export function pauseLines(monitor: AlertHost, pauses: Pause[]): string[] {
   const lines = pauses
+    .toSorted(byWidth)
     .slice(0, SHOWN)
     .flatMap((pause) => [
       plain(`${scopeText(pause)}${pause.cardId ? ` (${pause.cardId})` : ''} is paused by ${pause.by}.`),

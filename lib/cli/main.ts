@@ -150,9 +150,14 @@ function buildProgram(packageRoot: string): Command {
     .option('--note <text>', 'why')
     .option('--stop', 'stop the runs that have no gate, instead of letting them finish')
     .action(async (flags: PauseFlags) => void (process.exitCode = await pauseCommand(options(), flags)));
-  scoped('resume', 'end a pause')
-    .option('--more <amount>', 'how much more a limit’s pause may spend', positiveAmount)
-    .option('--all', 'end every pause of this home')
+  scoped('resume', 'end the pauses that people made, or a guardrail’s that you name')
+    .option(
+      '--id <number>',
+      'only this pause, whoever made it',
+      wholeNumber(Number.MAX_SAFE_INTEGER, 'Give a pause’s number.'),
+    )
+    .option('--more <amount>', 'end the limit’s pause too, and allow this much more', positiveAmount)
+    .option('--all', 'end every pause that people made in this home')
     .action(async (flags: PauseFlags) => void (process.exitCode = await resumeCommand(options(), flags)));
   // Set last, since subcommands would inherit it.
   return program.allowExcessArguments();

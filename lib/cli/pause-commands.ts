@@ -9,10 +9,12 @@ import { ledgerHome } from '@/lib/hermes/host/home';
 import { startLog } from '@/lib/log/log';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
-import { effectText, scopeText } from '@/lib/rules/pauses/wording';
+import { byWidth } from '@/lib/rules/pauses/pause';
+import { effectText, scopeText, usedText } from '@/lib/rules/pauses/wording';
 import { listPauses, pause, resume } from '@/lib/service/commands/pause';
 import type { Options } from '@/lib/settings/options';
 import { ServerLock } from '@/lib/store/server-lock';
+import { cut, duration } from '@/lib/util/format';
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printLine } from './commands';
@@ -21,6 +23,7 @@ import { UsageError } from '@/lib/util/usage-error';
 
 /** A running server looks for new intents once a second. */
 const SERVER_TURN_MS = 1500;
+const TITLE_LENGTH = 80;
 
 export interface PauseFlags {
   board?: string;
@@ -32,6 +35,7 @@ export interface PauseFlags {
   stop?: boolean;
   more?: number;
   all?: boolean;
+  id?: number;
 }
 
 function scopeOf({ board, profile, card, wave }: PauseFlags): Scope {
@@ -40,8 +44,23 @@ function scopeOf({ board, profile, card, wave }: PauseFlags): Scope {
   return card ? 'card' : wave ? 'wave' : profile ? 'profile' : board ? 'board' : 'home';
 }
 
-const describe = (own: Pause): string =>
-  `${scopeText(own)}${own.cardId ? ` (${own.cardId})` : ''} is paused by ${own.by}. ${own.trouble ?? effectText(own)}`;
+const nameOf = (own: Pause): string =>
+  own.cardId === null
+    ? scopeText(own)
+    : `The ${own.scope} “${cut(own.title ?? own.cardId, TITLE_LENGTH)}” (${own.cardId})`;
+
+function describe(own: Pause, now: number): string {
+  const { id, by, until, reason, limit, guardrail, trouble } = own;
+  return [
+    `${nameOf(own)} is paused by ${by}, ${until === null ? 'until it is resumed' : `and goes on by itself in ${duration(until - now)}`}.`,
+    reason?.replace(/[^.!?…]$/u, '$&.'),
+    limit && usedText(limit),
+    trouble ?? effectText(own),
+    guardrail && `To end it: lapsewatch resume --id ${id}${limit ? ' --more AMOUNT' : ''}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
 
 /** Prints the pauses that are in force afterwards. Returns the exit code: 1 if something could not be carried out yet. */
 async function withHome(
@@ -65,7 +84,7 @@ async function withHome(
   }
   await soon(() => monitor.pauseIntents().every(({ action }) => action !== 'resume'));
   monitor.boards.forEach((board) => board.refresh());
-  listPauses(monitor).forEach((own) => printLine(describe(own)));
+  for (const own of listPauses(monitor).sort(byWidth)) printLine(describe(own, monitor.now));
   const unfinished = monitor.pauseIntents().filter(({ action, trouble }) => action === 'resume' || trouble !== null);
   for (const { action, trouble } of unfinished)
     if (action === 'resume') printLine(trouble ?? 'Some cards have not been released yet.');
@@ -86,21 +105,37 @@ export function pauseCommand(options: Options, flags: PauseFlags): Promise<numbe
   });
 }
 
-export function resumeCommand(options: Options, flags: PauseFlags): Promise<number> {
+/** A guardrail's pause ends only when it is named: by its number, or by an amount where just one limit has paused. */
+function pausesToEnd(monitor: ActionHost, flags: PauseFlags): Pause[] {
+  if (flags.id !== undefined) return monitor.pauses().filter(({ id }) => id === flags.id);
   const scope = scopeOf(flags);
-  return withHome(options, async (monitor, reconciler, viewer) => {
-    const rootOf = ({ board }: Pause): string | undefined =>
-      monitor.boards.find(({ slug }) => slug === board)?.waves.of(flags.wave ?? '')?.root;
-    const isNamed = (own: Pause): boolean =>
-      own.scope === scope &&
-      (flags.board === undefined || flags.board.toLowerCase() === own.board) &&
-      (own.cardId ?? own.profile ?? undefined) === (flags.card ?? rootOf(own) ?? flags.profile?.toLowerCase());
-    const named = monitor.pauses().filter((own) => flags.all || isNamed(own));
-    if (named.length === 0) printLine(flags.all ? 'Nothing was paused.' : 'No such pause is in force.');
+  const rootOf = ({ board }: Pause): string | undefined =>
+    monitor.boards.find(({ slug }) => slug === board)?.waves.of(flags.wave ?? '')?.root;
+  const isInScope = (own: Pause): boolean =>
+    own.scope === scope &&
+    (flags.board === undefined || flags.board.toLowerCase() === own.board) &&
+    (own.cardId ?? own.profile ?? undefined) === (flags.card ?? rootOf(own) ?? flags.profile?.toLowerCase());
+  const found = monitor.pauses().filter((own) => flags.all || isInScope(own));
+  const limits = found.filter(({ limit }) => limit && flags.more !== undefined);
+  if (limits.length > 1) {
+    const choices = limits.map((own) => describe(own, monitor.now));
+    throw new UsageError(['Several limits have paused it, so nothing was resumed. Name one.', ...choices].join('\n'));
+  }
+  return [...found.filter(({ guardrail }) => !guardrail), ...limits];
+}
+
+/** The exit code is also 1 if no pause ended. */
+export async function resumeCommand(options: Options, flags: PauseFlags): Promise<number> {
+  let named: Pause[] = [];
+  const code = await withHome(options, async (monitor, reconciler, viewer) => {
+    named = pausesToEnd(monitor, flags);
+    if (named.length === 0)
+      printLine(monitor.pauses().length === 0 ? 'Nothing is paused.' : 'Nothing was resumed. These are in force:');
     for (const own of named) {
       const { detail } = await resume(monitor, reconciler, own.id, { more: flags.more }, viewer);
-      printLine(`${scopeText(own)} is resumed. ${detail ?? ''}`.trim());
+      printLine(`${nameOf(own)} is no longer paused by ${own.by}. ${detail ?? ''}`.trim());
     }
     if (flags.all && !options.policy.isReadOnly) new PauseReconciler(monitor).writeGate(true);
   });
+  return named.length === 0 ? 1 : code;
 }

@@ -1,3 +1,4 @@
+import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
 import { GUARDRAIL_ACTOR, WITHDRAWN, type AuditAction, type AuditEntry } from './audit';
 
 export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
@@ -18,8 +19,14 @@ export const VERBS: Record<AuditAction, [asked: string, did: string]> = {
   end_worker: ['end its stray worker', 'ended its stray worker'],
 };
 
-export const whoIs = ({ actor, name }: Pick<AuditEntry, 'actor' | 'name'>): string =>
-  actor === GUARDRAIL_ACTOR ? 'A guardrail' : name ? `${name} (${actor})` : (actor ?? 'Someone in Hermes');
+export function whoIs({
+  actor,
+  name,
+  guardrail,
+}: Pick<AuditEntry, 'actor' | 'name'> & Partial<Pick<AuditEntry, 'guardrail'>>): string {
+  if (actor === GUARDRAIL_ACTOR) return guardrail ? GUARDRAIL_NAMES[guardrail].replace('the', 'The') : 'A guardrail';
+  return name ? `${name} (${actor})` : (actor ?? 'Someone in Hermes');
+}
 
 /** As the audit shows it, and as its search reads it. */
 export function whatHappened(entry: AuditEntry): string {

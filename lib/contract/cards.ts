@@ -4,7 +4,7 @@ import type { HandoffQuestion } from '@/lib/hermes/board/handoff';
 import type { Run } from '@/lib/hermes/facts';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import type { Baseline, LedgerRun, LinkDetails, RunSpend, Spend } from '@/lib/rules/spend/run-cost';
+import type { Baseline, LedgerRun, LinkDetails, RunSpend, SpendDetail } from '@/lib/rules/spend/run-cost';
 import type { StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { WaveName } from '@/lib/rules/waves/membership';
 import type { Overlap } from '@/lib/rules/waves/overlaps';
@@ -44,7 +44,7 @@ export interface CardView extends Omit<CardRecord, 'runs'> {
   board: string;
   /** Oldest first. */
   runs: Attempt[];
-  spend: Spend;
+  spend: SpendDetail;
   baseline: Baseline;
   wave: WaveName | null;
   running: RunningCard | null;

@@ -38,7 +38,7 @@ it('holds one profile’s sure loop, says why on the card, in the audit and in a
   );
   expect(await statusesAfterEnforcing(...cards)).toEqual(['scheduled', 'running', 'running', 'running']);
   expect(w.board.all('SELECT body FROM task_comments')).toEqual([
-    { body: expect.stringMatching(/loop guardrail.*50 times.*\$1\.00/) },
+    { body: expect.stringMatching(/loop rule.*50 times.*\$1\.00/) },
   ]);
   expect(w.service.audit('default', OPERATOR).entries).toMatchObject([
     { action: 'hold', actor: '(guardrail)', result: 'done' },

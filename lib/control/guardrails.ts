@@ -10,7 +10,7 @@ import { usdText } from '@/lib/rules/spend/wording';
 import { addIntent } from '@/lib/store/intents';
 import { sumOf } from '@/lib/util/collections';
 import type { CardWish } from './card-pass';
-import type { Breach } from '@/lib/rules/runs/limits';
+import { GUARDRAIL_NAMES, type Breach } from '@/lib/rules/runs/limits';
 
 /** A hold for a loop rests on our judgement and destroys work, so many at once are spread out. Measured spend never waits. */
 const LOOP_HOLDS_A_MINUTE = 3;
@@ -64,7 +64,7 @@ function raise(
 
 function raiseHold({ board, card, breach: { guardrail, predicate } }: Due, at: number): void {
   const cost = card.spend?.usd ? ` This run had cost ${usdText(card.spend)}.` : '';
-  const note = `Held by the ${guardrail} guardrail, because the card ${predicate}.${cost}`;
+  const note = `Held by ${GUARDRAIL_NAMES[guardrail]}, because the card ${predicate}.${cost}`;
   raise(board, card, { action: 'hold', at, note, guardrail }, { author: 'guardrail via Lapsewatch', body: note });
 }
 

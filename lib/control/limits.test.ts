@@ -20,7 +20,7 @@ it.each([
 
   const [run] = over;
   const { detail } = await resume(pauses().find(({ cardId }) => cardId === run.id).id, { more: 2 });
-  expect(detail).toMatch('pauses again at $8.00');
+  expect(detail).toMatch('new limit is $8.00');
   run.state.spend(run.session, 2 * DOLLAR);
   await settle();
   expect([waits(run), w.look().running.find(({ id }) => id === run.id).concern]).toEqual([false, null]);

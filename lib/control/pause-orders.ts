@@ -3,11 +3,12 @@ import type { Intent } from '@/lib/contract/intents';
 import type { Pause, PauseWish } from '@/lib/contract/pauses';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { ApiError } from '@/lib/contract/errors';
-import { limitAmount, scopeText } from '@/lib/rules/pauses/wording';
+import { entrySubject, hadBeenPaused, newLimitText } from '@/lib/rules/pauses/wording';
 import { loopKey } from '@/lib/rules/runs/guardrails';
 import type { NewAuditRecord } from '@/lib/store/audit';
 import { addIntent, saveIntent } from '@/lib/store/intents';
 import { saveAllowance } from '@/lib/store/pauses';
+import { duration } from '@/lib/util/format';
 
 export type Asker = Pick<NewAuditRecord, 'actor' | 'name' | 'note' | 'guardrail'>;
 
@@ -29,12 +30,10 @@ const cardIdOf = ({ scope, target }: Pick<Intent, 'scope' | 'target'>): string =
 export function recordPause(monitor: ActionHost, order: PauseOrder, by: Asker): number {
   const { scope, target, title, wish } = order;
   const boardName = monitor.boards.find(({ slug }) => slug === wish.board)?.name ?? wish.board;
-  const what = scopeText({ scope, boardName, profile: target });
-  const until =
-    wish.until === null
-      ? 'it is resumed'
-      : `${new Date(wish.until * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-  const entry = { ...by, title, at: monitor.now, cardId: cardIdOf(order), detail: `${what} waits until ${until}.` };
+  const what = entrySubject({ scope, boardName, profile: target });
+  // A span, since the entry's own time is shown in its reader's zone.
+  const span = wish.until === null ? 'until it is resumed' : `for ${duration(wish.until - monitor.now)}`;
+  const entry = { ...by, title, at: monitor.now, cardId: cardIdOf(order), detail: `${what} waits ${span}.` };
   return filingBoard(monitor, wish.board).record((store, boardId) =>
     addIntent(store, boardId, { ...entry, action: 'pause', result: 'done' }, order),
   );
@@ -46,16 +45,13 @@ export function recordResume(monitor: ActionHost, pause: Pause, by: Asker, more:
   const { id, scope, title, limit, board, runId, guardrail } = pause;
   const target = pause.cardId ?? pause.profile ?? '';
   const raised = limit && more !== null ? { ...limit, limit: Math.max(limit.limit, limit.spent) + more } : null;
-  const before = [
-    `${scopeText(pause)} had been paused by ${pause.by}.`,
-    raised && `Its new limit is ${limitAmount(raised.unit, raised.limit)}.`,
-  ];
   const entry = {
     ...by,
     title,
     at: now,
     cardId: cardIdOf({ scope, target }),
-    priorReason: before.filter(Boolean).join(' '),
+    priorReason: hadBeenPaused(pause),
+    detail: raised && newLimitText(raised),
   };
   const wish: PauseWish = { board, runId, limit: raised, until: null, reason: null, stopsUngated: false };
   return filingBoard(monitor, board).record((store, boardId) => {

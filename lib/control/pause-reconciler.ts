@@ -5,7 +5,7 @@ import { writeGate } from '@/lib/hermes/write/gate';
 import { log, logFailure } from '@/lib/log/log';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { covers } from '@/lib/rules/pauses/pause';
-import { limitAmount } from '@/lib/rules/pauses/wording';
+import { newLimitText } from '@/lib/rules/pauses/wording';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { saveIntent } from '@/lib/store/intents';
 import { plural } from '@/lib/util/format';
@@ -78,7 +78,9 @@ export class PauseReconciler {
         );
       const isDone = action === 'resume' && trouble === null && !unlessStoreFails(hasCardsLeft, true);
       if (!isDone && trouble === intent.trouble) continue;
-      const change = isDone ? { result: 'done' as const, detail: this.readBack(intent) } : { detail: trouble };
+      const raised = action === 'resume' && wish.limit && newLimitText(wish.limit);
+      const detail = [isDone ? this.readBack(intent) : trouble, raised].filter(Boolean).join(' ') || null;
+      const change = isDone ? { result: 'done' as const, detail } : { detail };
       unlessStoreFails(
         () => filingBoard(monitor, wish.board).record((store) => saveIntent(store, { ...intent, trouble }, change)),
         null,
@@ -104,13 +106,8 @@ export class PauseReconciler {
           pauseIds?.length && covers(resumed, { board: slug, cardId: id, profile, wave: waves.of(id)?.root ?? null }),
       ),
     ).length;
-    return [
-      stillPaused > 0
-        ? `${plural(stillPaused, 'card is', 'cards are')} still under another pause.`
-        : 'No pause covers it any more.',
-      wish.limit && `It pauses again at ${limitAmount(wish.limit.unit, wish.limit.limit)}.`,
-    ]
-      .filter(Boolean)
-      .join(' ');
+    return stillPaused > 0
+      ? `${plural(stillPaused, 'card is', 'cards are')} still under another pause.`
+      : 'No pause covers it any more.';
   }
 }

@@ -56,7 +56,7 @@ it('pauses a profile at its limit until the reset, through a failure, and allows
   await hear(report(91, { resets: RESET + 400 }));
   expect([waits(run), pauses().length]).toEqual([true, 1]);
 
-  expect((await resume(pauses()[0].id)).detail).toMatch('pauses again at 96%');
+  expect((await resume(pauses()[0].id)).detail).toMatch('new limit is 96%');
   expect((await hear(report(95))).pauses).toEqual([]);
   expect((await hear(report(96))).pauses).toHaveLength(1);
   w.pass(RESET - w.now);

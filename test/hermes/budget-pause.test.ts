@@ -84,7 +84,7 @@ it('a budget stops real workers and subagents within a call, outlasts Lapsewatch
   await server.stop('SIGKILL');
 
   cards.forEach((id) => finishing.add(id));
-  expect((await s.runAsync('resume', '--more', '100')).stdout).toContain('All work is resumed.');
+  expect((await s.runAsync('resume', '--more', '100')).stdout).toContain('All work is no longer paused by the budget.');
   await until(() => inStatus('done')).toEqual(cards);
   expect(cards.map((id) => [hermes.outcomesOf(id), hermes.row(id).consecutive_failures])).toEqual(
     Array(8).fill([['completed'], 0]),

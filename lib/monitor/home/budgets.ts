@@ -3,6 +3,7 @@ import {
   judgeBudget,
   labelsOf,
   PACE_SECONDS,
+  stoppingAtLimits,
   type BudgetStatus,
   type Spending,
 } from '@/lib/rules/spend/budget';
@@ -25,6 +26,11 @@ export function burnOn(monitor: Boards, ledgers: LedgerView[]): Burn {
 
 const samplesOf = ({ boards }: Boards, run: LedgerRun): Sample[] =>
   boards.find(({ slug }) => slug === run.board)?.samplesOf(run) ?? [];
+
+function isStoppedByPause({ boards }: Boards, { board, runId }: LedgerRun): boolean {
+  const run = boards.find(({ slug }) => slug === board)?.state.assessment?.running.find((own) => own.runId === runId);
+  return run !== undefined && (run.gate === 'waiting' || (run.gate !== 'none' && run.pauseIds.length > 0));
+}
 
 /** A run that has ended, or whose session has fallen silent, burns no more. */
 function paceOf(monitor: Boards, going: LedgerRun[], now: number): Spending['hour'] {
@@ -55,7 +61,11 @@ function spendingOn(
   const recent = {
     week: totalOf(ended('last week', now - PACE_SECONDS.week)),
     day: totalOf(lastDay),
-    hour: paceOf(monitor, going, now),
+    hour: paceOf(
+      monitor,
+      going.filter((run) => !isStoppedByPause(monitor, run)),
+      now,
+    ),
     firstAt: Math.min(...boards.map(({ firstAt }) => firstAt ?? now)),
     lastAt: going.length > 0 ? now : Math.max(0, ...lastDay.map(({ lastAt }) => lastAt ?? 0)),
   };
@@ -96,7 +106,7 @@ function judgeBudgets(
       now,
     ),
   );
-  return policy.budgets.map((budget) => {
+  const budgets = policy.budgets.map((budget) => {
     const period = periods[budget.period ?? 'month'];
     const spending = spendingOf(budget.board)(budget.period ?? 'month', period.since);
     const isUnknown =
@@ -107,6 +117,7 @@ function judgeBudgets(
     const limit = Math.max(budget.limit, allowances.get(budgetKey({ ...budget, ...labelsOf(budget, period) })) ?? 0);
     return judgeBudget({ ...budget, limit }, { ...spending, ...unknown }, period, now);
   });
+  return policy.guardrails.pauses?.includes('budget') && !policy.isReadOnly ? stoppingAtLimits(budgets) : budgets;
 }
 
 export function budgetJudge(monitor: AlertHost): () => BudgetStatus[] {

@@ -3,7 +3,7 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
 import { fullCapFor, type DispatcherEvidence, type DispatcherState, type DispatcherStatus } from './dispatcher-state';
 import type { Obstacle, OwnReason } from './obstacles';
-import type { Guardrail } from '@/lib/rules/runs/limits';
+import { GUARDRAIL_NAMES, type Guardrail } from '@/lib/rules/runs/limits';
 
 export type WaitReason =
   OwnReason | 'dispatch_off' | 'memory_pressure' | 'bad_config' | 'capacity' | 'paused' | 'no_dispatcher' | 'next_tick';
@@ -73,18 +73,25 @@ export const isWaiting = (card: LiveCard): boolean =>
   ['ready', 'review', 'todo', 'scheduled'].includes(card.status) ||
   (card.status === 'triage' && card.details.stop?.by !== 'block_loop');
 
+const pausedSentence = ({ by }: Pause): string => `Paused by ${by}. It can start once that pause ends.`;
+
 export function describeWaiting(
   cards: { card: LiveCard; obstacle: Obstacle | null; hold?: Hold; pauses: Pause[]; isParked: boolean }[],
   dispatcher: DispatcherState,
   evidence: DispatcherEvidence,
   context: RuleContext,
 ): WaitingCard[] {
-  const sharedReason = (card: LiveCard): Pick<WaitingCard, 'reason' | 'sentence'> => {
+  const sharedReason = (card: LiveCard, [pause]: Pause[]): Pick<WaitingCard, 'reason' | 'sentence'> => {
+    // It is about to be parked, as just after a release.
+    if (pause && card.status === 'ready') return { reason: 'paused', sentence: pausedSentence(pause) };
     const shared = DISPATCHER_REASONS[dispatcher.state];
     if (shared) return shared;
     const fullCap = fullCapFor(card, evidence, context);
     if (fullCap) return { reason: 'capacity', sentence: `It waits its turn, because ${fullCap}.` };
-    return { reason: 'next_tick', sentence: 'Nothing holds it, so the next tick should start it.' };
+    const sentence = pause
+      ? `Paused by ${pause.by}, but only a ready card can be parked, so the next tick may start it.`
+      : 'Nothing holds it, so the next tick should start it.';
+    return { reason: 'next_tick', sentence };
   };
   return cards
     .toSorted((a, b) => b.card.priority - a.card.priority || (a.card.createdAt ?? 0) - (b.card.createdAt ?? 0))
@@ -93,19 +100,17 @@ export function describeWaiting(
       title: card.title,
       status: card.status,
       profile: card.assignee,
-      ...(obstacle ?? { ...sharedReason(card), until: null }),
+      ...(obstacle ?? { ...sharedReason(card, pauses), until: null }),
       holdId: card.details.scheduledEventId ?? undefined,
       ...(pauses.length > 0 && { pauseIds: pauses.map(({ id }) => id) }),
       ...(isParked && {
         isParked,
         reason: 'paused',
-        sentence: pauses[0]
-          ? `Paused by ${pauses[0].by}. It can start once that is resumed.`
-          : 'Its pause has ended, and it is being released.',
+        sentence: pauses[0] ? pausedSentence(pauses[0]) : 'Its pause has ended, and it is being released.',
       }),
       ...(hold && {
         hold,
-        sentence: `Held by ${hold.guardrail ? `the ${hold.guardrail} guardrail` : hold.by}, until someone releases it.`,
+        sentence: `Held by ${hold.guardrail ? GUARDRAIL_NAMES[hold.guardrail] : hold.by}, until someone releases it.`,
       }),
     }))
     .sort((a, b) => Number(!a.alarm) - Number(!b.alarm) || URGENCY.indexOf(a.reason) - URGENCY.indexOf(b.reason));

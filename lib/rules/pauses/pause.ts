@@ -1,5 +1,6 @@
-import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
-import type { Intent } from '@/lib/contract/intents';
+import { loopPredicate } from '@/lib/rules/runs/progress-text';
+import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
+import type { Intent, Scope } from '@/lib/contract/intents';
 import type { Pause, PauseEffect, PauseWish } from '@/lib/contract/pauses';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
@@ -15,10 +16,14 @@ export function toPause(intent: Intent<PauseWish>, now: number, boardName: strin
     ...{ id, scope, boardName, title, guardrail, trouble, since: at, effect: NO_EFFECT },
     profile: scope === 'profile' ? target : null,
     cardId: scope === 'card' || scope === 'wave' ? target : null,
-    by: actor === GUARDRAIL_ACTOR ? `the ${guardrail} guardrail` : (name ?? actor),
+    by: guardrail ? GUARDRAIL_NAMES[guardrail] : (name ?? actor),
     needsPerson: guardrail !== null || now - at >= DAY_SECONDS,
   };
 }
+
+const WIDEST_FIRST: Scope[] = ['home', 'board', 'profile', 'wave', 'card'];
+
+export const byWidth = (a: Pause, b: Pause): number => WIDEST_FIRST.indexOf(a.scope) - WIDEST_FIRST.indexOf(b.scope);
 
 /** Where a card lies, as far as a pause can ask. */
 export interface Place {
@@ -45,7 +50,9 @@ export function withEffect(pause: Pause, running: RunningCard[], waiting: Waitin
     ungated: count('none'),
     parked: waiting.filter((card) => isUnder(card) && card.isParked).length,
   };
-  return { ...pause, effect };
+  // The step in hand has been counted since the pause began.
+  const progress = pause.guardrail === 'loop' ? running.find(isUnder)?.progress : undefined;
+  return { ...pause, effect, ...(progress?.loop && { reason: `It ${loopPredicate(progress)}.` }) };
 }
 
 /** Each pause once, with its effect on all of these boards. Oldest first. */

@@ -18,6 +18,18 @@ export function scopeText({ scope, boardName, profile }: Pick<Pause, 'scope' | '
   return texts[scope];
 }
 
+/** The same, in an audit entry, which is headed by its card. */
+export const entrySubject = (pause: Parameters<typeof scopeText>[0]): string =>
+  pause.scope === 'card' ? 'It' : pause.scope === 'wave' ? 'Its wave' : scopeText(pause);
+
+/** A resume's `priorReason`, by which an alert finds the end of its pause. */
+export const hadBeenPaused = (pause: Pause): string => `${entrySubject(pause)} had been paused by ${pause.by}.`;
+
+export const usedText = ({ unit, spent, limit }: Limit): string =>
+  `It has used ${limitAmount(unit, spent)}, and its limit is ${limitAmount(unit, limit)}.`;
+
+export const newLimitText = ({ unit, limit }: Limit): string => `Its new limit is ${limitAmount(unit, limit)}.`;
+
 const UNGATED_FATES = {
   finishes: ['will finish', 'will finish'],
   held: ['is being stopped', 'are being stopped'],
@@ -28,7 +40,11 @@ const UNGATED_FATES = {
 } as const;
 
 export const spendingText = ({ finishing, ungated }: Pause['effect']): string =>
-  finishing + ungated > 0 ? 'Spending has not stopped yet' : 'Spending has stopped';
+  ungated > 0
+    ? 'Spending has not stopped yet'
+    : finishing > 0
+      ? 'Spending stops at the next model call'
+      : 'Spending has stopped';
 
 /** Whether spending has in fact stopped, and what became of each run. */
 export function effectText(pause: Pick<Pause, 'effect' | 'guardrail' | 'stopsUngated'>): string {

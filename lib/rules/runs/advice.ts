@@ -10,9 +10,11 @@ export const CAUSE_NAMES: Record<LossCause, string> = {
   orphaned: 'a broken claim',
 };
 
+const CHECK_WORKER = 'Check the worker; if it is hung, retry it now instead of waiting.';
+
 const CAUSE_ADVICE: Record<LossCause, string> = {
-  wedged: 'Keep it for another hour while you check the worker; if it is hung, retry it now instead of waiting.',
-  stale: 'Keep it for another hour while you check the worker; if it is hung, retry it now instead of waiting.',
+  wedged: CHECK_WORKER,
+  stale: CHECK_WORKER,
   claim_expired: 'Whoever holds this claim must renew it or finish before the lease ends.',
   max_runtime:
     'Heartbeats do not move a runtime cap. Save what the workspace holds, then split the card or allow it longer.',
@@ -39,7 +41,12 @@ export const NOTE_TEXTS: Record<RunNote, string> = {
 };
 
 /** What a person can do about a run, or null when nothing is called for. */
-export function adviceFor({ risk, notes, pid }: Pick<RunningCard, 'risk' | 'notes' | 'pid'>): string | null {
+export function adviceFor({
+  risk,
+  notes,
+  pid,
+  keepBar,
+}: Pick<RunningCard, 'risk' | 'notes' | 'pid' | 'keepBar'>): string | null {
   if (notes.includes('never_ends')) {
     return notes.includes('unverified_pid')
       ? `End process ${pid} on the host, and the next tick requeues the card. A reclaim alone would leave it running.`
@@ -50,5 +57,7 @@ export function adviceFor({ risk, notes, pid }: Pick<RunningCard, 'risk' | 'note
     return 'Its gateway holds it, so no reclaim rule applies. If that lasts, check the profile’s gateway or reclaim the card.';
   }
   if (risk.level === 'overdue') return 'Check that Hermes’s dispatcher is running.';
+  if (risk.level === 'at_risk' && keepBar === null)
+    return 'Keep it for another hour while you check the worker; if it is hung, retry it now instead of waiting.';
   return risk.cause ? CAUSE_ADVICE[risk.cause] : 'No rule will ever take this run. If it is hung, reclaim it yourself.';
 }

@@ -4,6 +4,7 @@ import { isPresent } from '@/lib/util/collections';
 import { number } from '@/lib/util/format';
 import { CAUSE_NAMES } from './advice';
 import { isEndangered } from './forecast';
+import { loopPredicate } from './progress-text';
 import type { RunningCard, Concern } from './running-cards';
 import { turnsSpentAt } from './turns';
 
@@ -45,10 +46,8 @@ function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { 
   return level === 'quiet' ? { kind: 'quiet', severity: 'watch', predicate: 'has gone quiet', deadline } : null;
 }
 
-function fromProgress(
-  { progress: { state, since, isSubagent, sameFailure } }: Judged,
-  { now, thresholds }: RuleContext,
-): Concern | null {
+function fromProgress({ progress }: Judged, { now, thresholds }: RuleContext): Concern | null {
+  const { state, since, isSubagent, sameFailure, isResumed } = progress;
   const lasted = now - (since ?? now);
   const found = (kind: Concern['kind'], severity: Concern['severity'], predicate: string): Concern => ({
     kind,
@@ -61,6 +60,8 @@ function fromProgress(
       ...found('same_failure', 'watch', `has made ${number(sameFailure.edits)} edits that met the same failure`),
       since: sameFailure.since,
     };
+  // A person has just seen it and let it go on, so it calls nobody yet.
+  if (state === 'looping' && isResumed) return found('looping', 'watch', loopPredicate(progress));
   if (state === 'frozen') return found('frozen', 'watch', 'is frozen: its heartbeats and calls have stopped');
   if ((state !== 'waiting_on_model' && state !== 'waiting_on_tool') || lasted < thresholds.longWaitSeconds) return null;
   const predicate = `${isSubagent ? 'has a subagent that is' : 'is'} still waiting on ${state === 'waiting_on_model' ? 'the model' : 'one tool call'}`;

@@ -1,4 +1,5 @@
 import type { Reply } from '@/lib/hermes/sessions/facts';
+import { groupBy } from '@/lib/util/collections';
 
 const LONGEST_FOLD = 8;
 
@@ -6,6 +7,15 @@ export const callsOf = (reply: Reply): string => reply.calls.map((call) => call.
 
 /** Equal for replies that made the same calls and got the same results. */
 export const stepOf = (reply: Reply): string => `${callsOf(reply)} ${reply.outcome}`;
+
+const likenessOf = ({ calls, outcome }: Reply): string => `~${calls.map(({ shape }) => shape).join()} ${outcome}`;
+
+/** Steps that repeat in all but a counter are one step. A numbered batch, in which each is new, stays apart. */
+function foldKeys(replies: Reply[]): string[] {
+  const lone = [...groupBy(replies, stepOf).values()].flatMap((same) => (same.length === 1 ? same : []));
+  const counting = new Set(lone.filter(({ novelty }) => novelty === 'repeat').map(likenessOf));
+  return replies.map((reply) => (counting.has(likenessOf(reply)) ? likenessOf(reply) : stepOf(reply)));
+}
 
 /** The shortest cycle that these steps repeat from `start`, or that one step alone. */
 function cycleAt(steps: string[], start: number): { length: number; laps: number } {
@@ -21,7 +31,7 @@ function cycleAt(steps: string[], start: number): { length: number; laps: number
 /** Replies, newest first, with each stretch of repeats folded into one lap and a count. */
 export function foldRepeats(replies: Reply[], limit: number): { lap: Reply[]; laps: number; firstAt: number }[] {
   const folded: ReturnType<typeof foldRepeats> = [];
-  const steps = replies.map(stepOf);
+  const steps = foldKeys(replies);
   for (let start = 0; start < replies.length && folded.length < limit;) {
     const { length, laps } = cycleAt(steps, start);
     const firstAt = replies[start + length * laps - 1]?.at ?? 0;

@@ -15,7 +15,7 @@ import {
   type Risk,
 } from './forecast';
 import { breachesOf, loopKey } from './guardrails';
-import { judgeProgress, type SessionView } from './progress';
+import { judgeProgress, type Progress, type SessionView } from './progress';
 import { keepBarOf } from './keep';
 import { nearTurnCap, type Turns } from './turns';
 import { STRIP_MINUTES, type Concern, type RunningCard, type RunNote } from './running-cards';
@@ -80,8 +80,11 @@ export function describeRunning(
     ['blocks_card', wouldBlock(card, risk, turns, context)],
   ];
   const guardedFrom = context.allowances.get(loopKey(context.board, card.run?.id ?? null));
-  const progress = judgeProgress({ startedAt, lastHeartbeatAt, guardedFrom }, session, context);
+  const progressAt = (now: number): Progress =>
+    judgeProgress({ startedAt, lastHeartbeatAt, guardedFrom }, session, { now, thresholds: context.thresholds });
+  const progress = progressAt(context.now);
   const gate = gateOf(paused, card, progress, context.now);
+  const waitingSince = paused.record?.waitingSince ?? context.now;
   const described = {
     id: card.id,
     title: card.title,
@@ -107,9 +110,7 @@ export function describeRunning(
     gate,
     pauseIds: paused.pauseIds,
     progress:
-      gate === 'waiting'
-        ? { ...progress, state: 'paused' as const, since: paused.record?.waitingSince ?? null }
-        : progress,
+      gate === 'waiting' ? { ...progressAt(waitingSince), state: 'paused' as const, since: waitingSince } : progress,
   };
   // Added in place, since copying so wide an object takes longer than judging it.
   const judged = Object.assign(described, {

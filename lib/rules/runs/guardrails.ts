@@ -1,4 +1,4 @@
-import { loopText } from './progress-text';
+import { loopPredicate } from './progress-text';
 import type { RunningCard } from './running-cards';
 import type { Breach, Guarded, Guardrail, Guardrails, Limit, Limits } from './limits';
 
@@ -45,15 +45,7 @@ export function breachesOf(card: Spender & Pick<RunningCard, 'progress'>, guarde
     pauses: pauses.includes(guardrail),
   });
   return [
-    ...(progress.state === 'looping'
-      ? [
-          breach(
-            'loop',
-            `${progress.isSubagent ? 'has a subagent that is' : 'is'} looping: ${loopText(progress)}`,
-            null,
-          ),
-        ]
-      : []),
+    ...(progress.state === 'looping' && !progress.isResumed ? [breach('loop', loopPredicate(progress), null)] : []),
     ...limitsOn(card, guarded)
       .filter(({ spent, limit }) => spent > limit)
       .map((limit) =>

@@ -3,6 +3,16 @@ export const HOLDING_GUARDRAILS = ['loop', 'run_usd', 'card_usd'] as const;
 export const GUARDRAILS = [...HOLDING_GUARDRAILS, 'wave_usd', 'budget', 'plan'] as const;
 export type Guardrail = (typeof GUARDRAILS)[number];
 
+/** As a sentence names each. */
+export const GUARDRAIL_NAMES: Record<Guardrail, string> = {
+  loop: 'the loop rule',
+  run_usd: 'the limit per run',
+  card_usd: 'the limit per card',
+  wave_usd: 'the limit per wave',
+  budget: 'the budget',
+  plan: 'the plan limit',
+};
+
 export interface Limits {
   runUsd?: number;
   cardUsd?: number;

@@ -108,13 +108,12 @@ export function findLoop({ replies, compactions }: SessionTail, thresholds: Thre
 }
 
 /** New edits, after each of which one check has failed just as it did before. */
-export function findSameFailure(replies: Reply[], thresholds: Thresholds, from: number): SameFailure | null {
+export function findSameFailure(replies: Reply[], thresholds: Thresholds): SameFailure | null {
   const check = replies.slice(0, FAILURE_GAP).find((reply) => reply.hasFailed && isRepeat(reply));
   if (!check) return null;
   const [calls, found] = [callsOf(check), { edits: 0, since: check.at }];
   let isChecked = false;
   for (const reply of replies) {
-    if (reply.at < from) break;
     if (!isStep(reply)) continue;
     if (callsOf(reply) === calls) {
       if (reply.answer !== check.answer) break;

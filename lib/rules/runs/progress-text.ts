@@ -13,7 +13,7 @@ const ACTIVITIES = new Map([
   ['process_manage', 'polling a job'],
 ]);
 
-export function loopText({ loop = 'same_call', tool, cycle, repeats }: Progress): string {
+function loopText({ loop = 'same_call', tool, cycle, repeats }: Progress): string {
   const texts: Record<LoopKind, string> = {
     same_call: `the same ${tool === 'terminal' ? 'command' : `${tool} call`} ${number(repeats)} times`,
     same_error: `${number(repeats)} tries, the same error`,
@@ -23,6 +23,10 @@ export function loopText({ loop = 'same_call', tool, cycle, repeats }: Progress)
   };
   return texts[loop];
 }
+
+/** Finishes a sentence about the card. */
+export const loopPredicate = (progress: Progress): string =>
+  `${progress.isSubagent ? 'has a subagent that is' : 'is'} looping: ${loopText(progress)}`;
 
 /** What a run is doing, in a few plain words. */
 export function progressText(progress: Progress, now: number): string {

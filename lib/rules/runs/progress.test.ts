@@ -146,10 +146,10 @@ it.each([
 });
 
 it.each([
-  [6, { state: 'working' }],
-  [7, { state: 'looping', repeats: 8, isSure: false }],
+  [6, { state: 'looping', repeats: 100, isSure: false, isResumed: true }],
+  [7, { state: 'looping', repeats: 100, isSure: false }],
   [39, { state: 'looping', isSure: true }],
-])('counts only the repeats since a resume %i s ago', (ago, expected) => {
+])('names the whole loop, and is sure only by the repeats since a resume %i s ago', (ago, expected) => {
   const { w, id } = worker(cycleOf(1, 100));
   w.look();
   const { tail } = w.monitor.board('default').sessionOf(id);

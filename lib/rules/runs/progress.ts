@@ -32,6 +32,8 @@ export interface Progress {
   /** The loop has gone on for so long that a run hardly ever gets out by itself. */
   isSure: boolean;
   loop?: LoopKind;
+  /** A person resumed the loop, and it has not yet repeated enough since for its guardrail to act again. */
+  isResumed?: true;
   /** It is working, but its new edits keep meeting one failure. */
   sameFailure?: SameFailure;
   recentCalls: number;
@@ -59,8 +61,14 @@ const progress = (state: ProgressState, since: number | null, more: Partial<Prog
 const newestIn = (tail: SessionTail): number => Math.max(tail.newestAt ?? 0, ...tail.children.map(newestIn));
 
 function loopIn(tail: SessionTail, { thresholds, guardedFrom }: Clocked): Progress | null {
-  const loop = findLoop(tail, thresholds, guardedFrom ?? 0);
-  return loop && progress('looping', loop.since, loop);
+  const loop = findLoop(tail, thresholds, 0);
+  if (!loop) return null;
+  const guarded = guardedFrom ? findLoop(tail, thresholds, guardedFrom) : loop;
+  return progress('looping', loop.since, {
+    ...loop,
+    isSure: guarded?.isSure ?? false,
+    ...(!guarded && { isResumed: true }),
+  });
 }
 
 /** A slow lap is still a lap. A long wait in some other call, or on a model that has hung, is not. */
@@ -82,7 +90,7 @@ function awaitedChildren(tail: SessionTail, isLooping: boolean, { now, threshold
   );
 }
 
-/** `guardedFrom`: a person resumed the run then, so earlier repeats do not count. */
+/** `guardedFrom`: a person resumed the run then, so earlier repeats do not count for its guardrail. */
 type Clocked = Pick<RuleContext, 'now' | 'thresholds'> & { guardedFrom?: number | null };
 
 function judgeSession(tail: SessionTail, context: Clocked): Progress {
@@ -95,7 +103,7 @@ function judgeSession(tail: SessionTail, context: Clocked): Progress {
 
   if (children.length > 0 || (pending.some(({ kind }) => kind === 'delegate') && !isOverdue)) {
     const trouble = (['looping', 'waiting_on_model', 'waiting_on_tool'] as const).flatMap((state) =>
-      children.filter((child) => child.state === state),
+      children.filter((child) => child.state === state).sort((a, b) => Number(!b.isResumed) - Number(!a.isResumed)),
     )[0];
     if (trouble) return { ...trouble, isSubagent: true };
     return progress('waiting_on_subagent', replies[0]?.at ?? null, {
@@ -107,7 +115,7 @@ function judgeSession(tail: SessionTail, context: Clocked): Progress {
     return pending[0]
       ? progress('waiting_on_tool', newestAt, { tool: pending[0].tool })
       : progress('waiting_on_model', newestAt);
-  const sameFailure = findSameFailure(replies, thresholds, context.guardedFrom ?? 0);
+  const sameFailure = findSameFailure(replies, thresholds);
   return progress(tail.hasReplied ? 'working' : 'starting', null, {
     tool: replies[0]?.calls[0]?.tool ?? null,
     recentCalls,

@@ -40,6 +40,8 @@ export interface BudgetStatus extends BudgetLimit {
   measuredRuns: number;
   /** Some runs are unmeasured or unpriced, so more has been spent than this. */
   isLowerBound: boolean;
+  /** Work pauses once it is spent. */
+  pauses?: true;
 }
 
 export const budgetKey = ({
@@ -112,4 +114,31 @@ export function judgeBudget(budget: BudgetLimit, spending: Spending, window: Per
     burnCrossesAt: reachedAt(burn, Math.min(DAY, secondsLeft)),
     isLowerBound: measuredRuns < runs || (unit === 'usd' && ['partial', 'unpriced'].includes(pricing)),
   };
+}
+
+/** These budgets, where each pauses work once it is spent: none is heading further than it, or another, lets it. */
+export function stoppingAtLimits(budgets: BudgetStatus[]): BudgetStatus[] {
+  return budgets.map((budget) => {
+    const { board, unit, limit, spent, endsAt, projected, projectedRange, crossesAt, burnCrossesAt } = budget;
+    if (spent === null || projected === null || projectedRange === null) return { ...budget, pauses: true };
+    const over = budgets.filter((own) => own.unit === unit && (own.board ?? board) === board);
+    // A daily budget gives its room anew for each day that begins.
+    const roomUntil = (at: number): number =>
+      Math.min(
+        ...over.map(
+          (own) =>
+            Math.max(0, own.limit - (own.spent ?? 0)) + own.limit * Math.max(0, Math.ceil((at - own.endsAt) / DAY)),
+        ),
+      );
+    const capped = (amount: number): number => Math.min(amount, tidy(spent + roomUntil(endsAt)));
+    const reaches = (at: number): boolean => roomUntil(at) >= limit - spent;
+    return {
+      ...budget,
+      pauses: true,
+      projected: capped(projected),
+      projectedRange: [capped(projectedRange[0]), capped(projectedRange[1])],
+      crossesAt: reaches(endsAt) ? crossesAt : null,
+      burnCrossesAt: burnCrossesAt !== null && reaches(burnCrossesAt) ? burnCrossesAt : null,
+    };
+  });
 }

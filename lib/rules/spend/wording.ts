@@ -32,6 +32,17 @@ export function baselineText({ chatTokens, source, chats }: Baseline): string {
   return `One chat is ${number(chatTokens)} tokens, ${origin}.`;
 }
 
+/** Where a total's dollars come from; empty if it has none. */
+export function sourcesText({ billed, hermesEstimate, yourPrices }: SpendDetail['usdBySource']): string {
+  const sources = [
+    [hermesEstimate, 'are Hermes’s estimate from list prices, and can be well below the invoice'],
+    [billed, 'were billed'],
+    [yourPrices, 'come from your own prices'],
+  ] as const;
+  const used = sources.filter(([usd]) => usd > 0);
+  return used.map(([usd, source]) => `${used.length > 1 ? dollars(usd) : 'Dollars'} ${source}.`).join(' ');
+}
+
 type Implausible = Pick<SpendDetail, 'implausibleUsd' | 'implausibleTokens'>;
 
 /** Null unless Hermes has priced one of these models at a rate that cannot be real. */

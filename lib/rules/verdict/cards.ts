@@ -1,4 +1,5 @@
 // Conditions that come from cards that are not moving, and from the dispatcher.
+import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
 import type { Assessment } from '@/lib/rules/assess';
 import type { DispatcherState } from '@/lib/rules/dispatch/dispatcher-state';
 import { limitName } from '@/lib/rules/dispatch/rate-limits';
@@ -118,7 +119,7 @@ function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] 
 
 function holdCondition({ id, title, hold }: WaitingCard): TrackedCondition | null {
   if (!hold?.guardrail) return null;
-  const predicate = `was held by the ${hold.guardrail} guardrail`;
+  const predicate = `was held by ${GUARDRAIL_NAMES[hold.guardrail]}`;
   return {
     key: `guardrail:${id}:${hold.at}`,
     kind: 'guardrail_hold',

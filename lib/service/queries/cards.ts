@@ -147,7 +147,7 @@ export async function viewCard(monitor: Boards, slug: string, cardId: string, vi
     ...omit(record, 'runs'),
     board: board.slug,
     runs: record.runs.toReversed().map((run) => toAttempt(run, kept.get(`${run.id} ${run.startedAt}`), tariff)),
-    spend: Tally.of(kept.values(), tariff).total,
+    spend: Tally.of(kept.values(), tariff).detail,
     baseline: tariff.baseline,
     wave: board.waves.nameOf(cardId),
     running: own(running),

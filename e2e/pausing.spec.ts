@@ -1,7 +1,7 @@
 import { comeToGate } from '@/lib/demo/sim-gate';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/lib/monitor/clock';
-import { running } from '@/test/support/stories';
+import { calling, running } from '@/test/support/stories';
 import { expect, expectAccessible, panel, postsOf, test } from './fixtures';
 
 const SCREENS = {
@@ -50,6 +50,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
 
       await pauses(page).getByRole('button', { name: 'Resume' }).click();
       await expect(rowOf('Running', loop)).not.toContainText(/^Paus/);
+      await expect(rowOf('Running', loop).getByText('Pause…')).toBeVisible();
     });
   });
 }
@@ -79,7 +80,7 @@ test('a board’s pause names its ungated run, parks its card, and shows on ever
   for (const path of ['/', '/boards/ops', '/triage', '/waves', '/spend', '/audit', `/boards/ops/cards/${parked}`]) {
     await page.goto(url + path);
     await expect(pauses(page), path).toHaveText([
-      /The board Operations is paused by.*until .*\d\d:\d\d.*Back after lunch.*has not stopped yet.*1 card is parked/,
+      /The board Operations is paused by.*until .*\d\d:\d\d, when it ends by itself.*Back after lunch.*has not stopped yet.*1 card is parked/,
     ]);
     await expect(page.getByText(/is paused/), path).toHaveCount(1);
   }
@@ -117,7 +118,9 @@ test('a limit’s pause waits for a person, once, and resuming names the next li
   comeToGate(site.home.root, 'default', site.board, id, unixNow());
   const { url, get } = await site.serve();
   await page.goto(url);
-  await expect(pauses(page)).toHaveText([/is paused by the run_usd guardrail.*waiting for a person/]);
+  await expect(pauses(page)).toHaveText([
+    /is paused by the limit per run.*waiting for a person.*used \$6\.00, and its limit is \$5\.00/,
+  ]);
   await expect(page.getByText(/is paused/)).toHaveCount(1);
   await page.goto(`${url}/triage`);
   await pauses(page).getByRole('button', { name: 'Resume…' }).click();
@@ -128,6 +131,34 @@ test('a limit’s pause waits for a person, once, and resuming names the next li
   await expect(page.getByRole('dialog')).toBeHidden();
   expect(sent).toMatchObject([{ more: 2 }]);
   expect((await get('/api/pauses')).pauses).toEqual([]);
+});
+
+test('a paused loop offers a nudge first, the widest pause leads, and a card shows only its own', async ({
+  page,
+  site,
+}) => {
+  site.settings({ guardrails: { pause: ['loop'] } });
+  const [loop, healthy] = [true, false].map((isLooping) => calling(site, unixNow(), { isLooping }).id);
+  for (const id of [loop, healthy]) comeToGate(site.home.root, 'default', site.board, id, unixNow());
+  const { url, post } = await site.serve();
+  await page.goto(url);
+  await expect(pauses(page)).toContainText('by the loop rule');
+  comeToGate(site.home.root, 'default', site.board, loop, unixNow());
+  await post('/api/pauses', { scope: 'home' });
+  await expect(pauses(page)).toHaveText([/^All work is paused.*stops at the next model call/, /looping/]);
+  await page.screenshot({ path: test.info().outputPath('loop-desk.png') });
+  await page.setViewportSize(SCREENS.phone.viewport);
+  await page.screenshot({ path: test.info().outputPath('loop-phone.png') });
+  await expect(pauses(page).last().locator('.button-primary')).toHaveText('Nudge or stop…');
+  await pauses(page).getByRole('button', { name: 'Nudge or stop…' }).click();
+  await expect(page.getByRole('dialog')).toContainText('Nudge');
+
+  await page.goto(`${url}/boards/default/cards/${healthy}`);
+  await expect(pauses(page)).toHaveText([/^All work is paused/]);
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  await page.goto(`${url}/wall`);
+  await expect(page.getByRole('definition').first()).toHaveText(/^2\s*1 paused$/);
+  await page.screenshot({ path: test.info().outputPath('loop-wall.png') });
 });
 
 test('a viewer sees a pause, and gets no button', async ({ page, site }) => {

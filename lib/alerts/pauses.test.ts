@@ -23,7 +23,7 @@ it.each([
   [
     'a person',
     (w) => w.service.resume(w.monitor.pauses()[0].id, { name: 'on call', more: 50 }, OPERATOR),
-    /^on call resumed it.*again at \$62/,
+    /^on call resumed it.*new limit is \$62/,
   ],
   ['the settings', (w) => (w.policy = { ...w.policy, ...daily(500) }), /^Its limit was raised/],
 ])('a budget’s pause is one message, and one more when %s ends it', async (_, end, ending) => {

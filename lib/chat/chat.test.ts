@@ -62,6 +62,18 @@ it('resumes past a limit by the alert’s code, after a restart, and names the n
   expect(await say(commandIn(alert))).toContain('already ended');
 });
 
+it('resumes a person’s pause, and leaves the budget’s pause and its limit alone', async () => {
+  const { w, worker, settle, say, pauses } = chatting({ pauses: ['budget'] });
+  w.policy = { ...w.policy, budgets: [{ board: null, unit: 'usd', limit: 5 }] };
+  const { id } = worker({ usd: 6 });
+  await settle();
+  w.board.end(id, w.now, ending.completed());
+  const own = await say('pause');
+  expect(await say('resume')).toContain('Say which');
+  expect(await say(commandIn(own))).toContain('All work is still paused by the budget.');
+  expect([pauses(), w.monitor.budgets()]).toMatchObject([[{ guardrail: 'budget' }], [{ limit: 5 }]]);
+});
+
 it('pauses the home, and an old code never resumes a later pause', async () => {
   const { say, pauses } = chatting();
   const first = await say('pause');

@@ -5,7 +5,7 @@ import { writeGate } from '@/lib/hermes/write/gate';
 import { log, logFailure } from '@/lib/log/log';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { covers } from '@/lib/rules/pauses/pause';
-import { newLimitText } from '@/lib/rules/pauses/wording';
+import { newLimitText, scopeText } from '@/lib/rules/pauses/wording';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { saveIntent } from '@/lib/store/intents';
 import { plural } from '@/lib/util/format';
@@ -106,8 +106,9 @@ export class PauseReconciler {
           pauseIds?.length && covers(resumed, { board: slug, cardId: id, profile, wave: waves.of(id)?.root ?? null }),
       ),
     ).length;
-    return stillPaused > 0
-      ? `${plural(stillPaused, 'card is', 'cards are')} still under another pause.`
-      : 'No pause covers it any more.';
+    if (stillPaused > 0) return `${plural(stillPaused, 'card is', 'cards are')} still under another pause.`;
+    const place = { board: wish.board ?? '', cardId: resumed.cardId ?? '', profile: target, wave: resumed.cardId };
+    const other = this.monitor.pauses().find((pause) => covers(pause, place));
+    return other ? `${scopeText(other)} is still paused by ${other.by}.` : 'No pause covers it any more.';
   }
 }

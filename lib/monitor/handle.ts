@@ -60,6 +60,8 @@ export interface BoardHandle {
   readonly slug: string;
   readonly name: string;
   readonly state: BoardState;
+  /** Never builds one, so that what a state is built from may ask. */
+  readonly lastState: BoardState | null;
   readonly freshness: Freshness;
   readonly ledger: LedgerView;
   readonly waves: WaveIndex;

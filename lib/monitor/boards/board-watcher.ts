@@ -90,6 +90,10 @@ export class BoardWatcher {
     return this.current ?? this.rebuild();
   }
 
+  get lastState(): BoardState | null {
+    return this.current;
+  }
+
   get builtAtMs(): number {
     return this.built.atMs;
   }

@@ -44,6 +44,10 @@ export class WatcherHandle implements BoardControls {
     return this.watcher.state;
   }
 
+  get lastState(): BoardState | null {
+    return this.watcher.lastState;
+  }
+
   get ledger(): LedgerView {
     return this.watcher.ledger.view;
   }

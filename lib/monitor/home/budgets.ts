@@ -28,7 +28,9 @@ const samplesOf = ({ boards }: Boards, run: LedgerRun): Sample[] =>
   boards.find(({ slug }) => slug === run.board)?.samplesOf(run) ?? [];
 
 function isStoppedByPause({ boards }: Boards, { board, runId }: LedgerRun): boolean {
-  const run = boards.find(({ slug }) => slug === board)?.state.assessment?.running.find((own) => own.runId === runId);
+  const run = boards
+    .find(({ slug }) => slug === board)
+    ?.lastState?.assessment?.running.find((own) => own.runId === runId);
   return run !== undefined && (run.gate === 'waiting' || (run.gate !== 'none' && run.pauseIds.length > 0));
 }
 

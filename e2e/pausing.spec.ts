@@ -153,6 +153,13 @@ test('a paused loop offers a nudge first, the widest pause leads, and a card sho
   await pauses(page).getByRole('button', { name: 'Nudge or stop…' }).click();
   await expect(page.getByRole('dialog')).toContainText('Nudge');
 
+  await page.setViewportSize(SCREENS.desk.viewport);
+  await page.goto(`${url}/boards/default`);
+  const parts = page.locator('.timeline-run[title*="Paused"] > div');
+  await expect(parts).toHaveCount(2);
+  await expect(parts.first()).toHaveCSS('background-image', 'none');
+  await page.screenshot({ path: test.info().outputPath('loop-board.png'), fullPage: true });
+
   await page.goto(`${url}/boards/default/cards/${healthy}`);
   await expect(pauses(page)).toHaveText([/^All work is paused/]);
   await page.setViewportSize({ width: 1920, height: 1080 });

@@ -53,6 +53,14 @@ function paintOf({ ending }: ListedRun, live: RunningCard | undefined): Paint {
   return { name: word, color, fill: `repeating-linear-gradient(135deg, ${color} 0 0.3em, ${pale} 0.3em 0.5em)` };
 }
 
+/** A run is painted as paused only from when it began to wait. */
+function partsOf(run: ListedRun, live: RunningCard | undefined): (Paint & { from: number })[] {
+  const before = { ...paintOf(run, live && { ...live, gate: 'present', pauseIds: [] }), from: run.startedAt };
+  return live?.gate === 'waiting'
+    ? [before, { ...paintOf(run, live), from: live.progress.since ?? run.startedAt }]
+    : [before];
+}
+
 function Axis({ window, now }: Pick<TimelineProps, 'window' | 'now'>): ReactNode {
   const { since, until } = window;
   const time = axisFormat(window, serverNow());
@@ -96,7 +104,7 @@ export default function Timeline({ runs, window, now, liveOf, mostLanes }: Timel
     ending ? ENDING_GROUPS.indexOf(groupOf(ending)) : ENDING_GROUPS.length;
   const paints = runs
     .toSorted((a, b) => rank(a) - rank(b))
-    .map((run) => paintOf(run, run.ending ? undefined : liveOf(run)));
+    .flatMap((run) => partsOf(run, run.ending ? undefined : liveOf(run)));
   const legend = [...groupBy(paints, ({ fill }) => fill)].map(([color, same]) => ({
     color,
     name: unique(same.map(({ name }) => name)).join(' / '),
@@ -106,7 +114,7 @@ export default function Timeline({ runs, window, now, liveOf, mostLanes }: Timel
     const live = run.ending ? undefined : liveOf(run);
     const concern = live?.concern;
     const look = live && runLook(live);
-    const { color, fill } = paintOf(run, live);
+    const parts = partsOf(run, live);
     const endedAt = run.endedAt ?? now ?? until;
     const facts = [
       run.title,
@@ -122,14 +130,17 @@ export default function Timeline({ runs, window, now, liveOf, mostLanes }: Timel
         title={facts.filter(Boolean).join(' · ')}
         onClick={() => router.push(cardPath(run.board, run.cardId))}
       >
-        <div
-          className="absolute inset-y-[10%] min-w-[3px] rounded-[0.15em] border-r border-(--surface)"
-          style={{ ...between(run.startedAt, endedAt), background: fill }}
-        />
+        {parts.map(({ from, fill }, index) => (
+          <div
+            key={index}
+            className="absolute inset-y-[10%] min-w-[3px] rounded-[0.15em] border-r border-(--surface)"
+            style={{ ...between(from, parts[index + 1]?.from ?? endedAt), background: fill }}
+          />
+        ))}
         {concern?.deadline && (
           <div
             className="absolute inset-y-[10%] rounded-r-[0.15em] border border-dashed"
-            style={{ ...between(endedAt, concern.deadline), borderColor: color }}
+            style={{ ...between(endedAt, concern.deadline), borderColor: parts.at(-1)?.color }}
           />
         )}
       </div>

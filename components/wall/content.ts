@@ -1,5 +1,5 @@
 import { shownPauses, type ShownPause } from '@/components/pauses/shown';
-import { scopeText, spendingText } from '@/lib/rules/pauses/wording';
+import { limitAmount, scopeText, spendingText } from '@/lib/rules/pauses/wording';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { totalOf } from '@/lib/rules/spend/wording';
 import { boardsText, incidentsOf, unlistedOf, type Incident } from '@/lib/rules/verdict/incidents';
@@ -39,8 +39,8 @@ export interface WallFigure {
   label: string;
   /** Null when it is not known. */
   value: string | null;
-  /** The window of a count that is not of the moment. */
-  per?: string;
+  /** Follows the value in small type: the window of a count, or a part of it. */
+  aside?: string;
 }
 
 export interface WallContent {
@@ -71,12 +71,15 @@ function toRow(incident: Incident, hides: Hides): WallRow {
 }
 
 function toPause(pause: ShownPause, hides: Hides): WallPause {
-  const { id, isIncident, title, by, until, guardrail, reason, isUnseen, trouble, effect } = pause;
+  const { id, isIncident, title, by, until, guardrail, reason, limit, isUnseen, trouble, effect } = pause;
   const subject = title && !hides.titles ? `“${cut(title, 28)}”` : cut(scopeText(pause), 38);
   const state = isUnseen ? 'Spending is not known' : trouble ? 'Not wholly paused' : spendingText(effect);
   // A note can hold anything, and a guardrail's sentence holds money.
   const isPrivate = hides.money || (hides.titles && !guardrail);
-  const detail = reason && !isPrivate ? `${state} · ${reason}` : state;
+  const why = limit
+    ? `${limitAmount(limit.unit, limit.spent)} of ${limitAmount(limit.unit, limit.limit)} used`
+    : reason;
+  const detail = why && !isPrivate ? `${state} · ${why}` : state;
   return { id, isIncident, until, detail, text: `${subject} is paused by ${by}` };
 }
 
@@ -102,11 +105,12 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
     label,
     value: tokens(sumOf(snapshots, (snapshot) => of(snapshot) ?? 0)),
   });
+  const paused = sumOf(snapshots, ({ running }) => running.filter(({ gate }) => gate === 'waiting').length);
   const figures = [
-    count('Running', ({ running }) => running.length),
+    { ...count('Running', ({ running }) => running.length), ...(paused > 0 && { aside: ` ${tokens(paused)} paused` }) },
     count('Stopped', ({ blockedTotal }) => blockedTotal),
-    { ...count('Rate limited', ({ recent }) => recent?.rateLimited), per: '24h' },
-    { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), per: '24h' },
+    { ...count('Rate limited', ({ recent }) => recent?.rateLimited), aside: '/24h' },
+    { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), aside: '/24h' },
     spentToday(
       snapshots.flatMap(({ today }) => today ?? []),
       hides,

@@ -96,12 +96,12 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
         className="wall-figures"
         style={{ '--characters': sumOf(figures, ({ value }) => value?.length ?? 1) } as CSSProperties}
       >
-        {figures.map(({ label, value, per }) => (
+        {figures.map(({ label, value, aside }) => (
           <div key={label}>
             <dt>{label}</dt>
             <dd data-words={value === null || undefined}>
               {value ?? 'unknown'}
-              {per && <small>/{per}</small>}
+              {aside && <small>{aside}</small>}
             </dd>
           </div>
         ))}

@@ -39,8 +39,10 @@ export interface WallFigure {
   label: string;
   /** Null when it is not known. */
   value: string | null;
-  /** Follows the value in small type: the window of a count, or a part of it. */
-  aside?: string;
+  /** The window of a count that is not of the moment. */
+  per?: string;
+  /** Those of the count that differ, such as “4 paused”. */
+  part?: string;
 }
 
 export interface WallContent {
@@ -107,10 +109,10 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
   });
   const paused = sumOf(snapshots, ({ running }) => running.filter(({ gate }) => gate === 'waiting').length);
   const figures = [
-    { ...count('Running', ({ running }) => running.length), ...(paused > 0 && { aside: ` ${tokens(paused)} paused` }) },
+    { ...count('Running', ({ running }) => running.length), ...(paused > 0 && { part: `${tokens(paused)} paused` }) },
     count('Stopped', ({ blockedTotal }) => blockedTotal),
-    { ...count('Rate limited', ({ recent }) => recent?.rateLimited), aside: '/24h' },
-    { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), aside: '/24h' },
+    { ...count('Rate limited', ({ recent }) => recent?.rateLimited), per: '24h' },
+    { ...count('Silent reclaims', ({ recent }) => recent?.silentReclaims), per: '24h' },
     spentToday(
       snapshots.flatMap(({ today }) => today ?? []),
       hides,

@@ -94,14 +94,19 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
       </h1>
       <dl
         className="wall-figures"
-        style={{ '--characters': sumOf(figures, ({ value }) => value?.length ?? 1) } as CSSProperties}
+        style={
+          {
+            '--characters': sumOf(figures, ({ value, part = '' }) => (value?.length ?? 1) + part.length / 2),
+          } as CSSProperties
+        }
       >
-        {figures.map(({ label, value, aside }) => (
+        {figures.map(({ label, value, per, part }) => (
           <div key={label}>
             <dt>{label}</dt>
             <dd data-words={value === null || undefined}>
               {value ?? 'unknown'}
-              {aside && <small>{aside}</small>}
+              {per && <small>/{per}</small>}
+              {part && <small> {part}</small>}
             </dd>
           </div>
         ))}

@@ -1,4 +1,4 @@
-"""Carries /lapsewatch to the running Lapsewatch and its answer back. It decides nothing. docs/chat.md has the rules."""
+"""Carries /lapsewatch to the running Lapsewatch and its answer back. It decides nothing. See docs/architecture.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-// The files in `<home>/lapsewatch/chat/`, through which the plugin passes `/lapsewatch` on. docs/chat.md has the rules.
+// The files in `<home>/lapsewatch/chat/`, through which the plugin passes `/lapsewatch` on. See docs/architecture.md.
 import { integer, json, record } from '@/lib/hermes/cells';
 import { gateFolder } from '@/lib/hermes/host/gate';
 import type { Home } from '@/lib/hermes/host/home';

@@ -70,11 +70,11 @@ export function eventWording(entry: AuditEntry, boardName: string): Wording | nu
   const { action, actor, name, result, board, cardId, title, detail, note, priorReason } = entry;
   if (result !== 'done') return null;
   const card = cardId ? named({ id: cardId, title: title ?? cardId }) : null;
-  const word = (topic: 'paused' | 'resumed' | 'kept', heading: string, text: string): Wording => ({
+  const word = (topic: 'paused' | 'resumed' | 'kept', heading: string, text: string, cause?: string): Wording => ({
     title: heading,
     text: sentences(card && `${card}.`, text),
     path: cardId ? cardPath(board, cardId) : action === 'keep' ? boardPath(board) : '/',
-    facts: { topic, cardIds: cardId ? [cardId] : [], line: card ?? heading },
+    facts: { topic, cardIds: cardId ? [cardId] : [], line: card ?? heading, cause },
   });
   if (action === 'keep' && actor === GUARDRAIL_ACTOR)
     return word(
@@ -83,6 +83,18 @@ export function eventWording(entry: AuditEntry, boardName: string): Wording | nu
       sentences('Its session advances, but its heartbeats do not land.', detail),
     );
   if (action === 'pause' && actor !== GUARDRAIL_ACTOR)
-    return word('paused', `${name ?? actor} has paused work`, sentences(detail, note && `Note: ${cut(note, 300)}`));
-  return action === 'resume' ? word('resumed', 'A pause has ended', sentences(priorReason, howResumed(entry))) : null;
+    return word(
+      'paused',
+      `${name ?? actor} has paused work`,
+      sentences(detail, note && `Note: ${cut(note, 300)}`),
+      sentences('Paused by a person.', detail),
+    );
+  return action === 'resume'
+    ? word(
+        'resumed',
+        'A pause has ended',
+        sentences(priorReason, howResumed(entry)),
+        sentences(isByItself(entry) ? note : 'A person resumed it.', detail),
+      )
+    : null;
 }

@@ -31,17 +31,32 @@ function stopOffers({ boards }: AlertHost, incident: Incident, cardIds: string[]
   return groups.map((own) => ['unblock', { stopped: own.map(({ board, id, blockId }) => ({ board, id, blockId })) }]);
 }
 
+function runOf(
+  { boards }: AlertHost,
+  board: string | null,
+  cardId: string | null | undefined,
+): RunningCard | undefined {
+  return boards.find(({ slug }) => slug === board)?.state.assessment?.running.find(({ id }) => id === cardId);
+}
+
+/** A card's pause names its run too, so that the same code can hold it. */
+export function subjectOfPause(monitor: AlertHost, pauseId: number): Subject {
+  const pause = monitor.pauses().find(({ id, scope }) => id === pauseId && scope === 'card');
+  const run = pause && runOf(monitor, pause.board, pause.cardId);
+  return {
+    pauseId,
+    card: pause?.board && run?.runId ? { board: pause.board, id: run.id, runId: run.runId } : undefined,
+  };
+}
+
 function offersFor(monitor: AlertHost, incident: Incident, cardIds: string[] | undefined): Offer[] {
   if (incident.stop) return stopOffers(monitor, incident, cardIds);
   const { kind, card, pauseId } = incident;
+  if (pauseId !== undefined) return [['resume', subjectOfPause(monitor, pauseId)]];
   const [{ slug: board }] = incident.boards;
   const place = monitor.boards.find(({ slug }) => slug === board);
-  const run = place?.state.assessment?.running.find(({ id }) => id === card?.id);
+  const run = runOf(monitor, board, card?.id);
   const running = run?.runId ? { board, id: run.id, runId: run.runId } : undefined;
-  if (pauseId !== undefined) {
-    const isOfCard = monitor.pauses().some(({ id, scope }) => id === pauseId && scope === 'card');
-    return [['resume', { pauseId, card: isOfCard ? running : undefined }]];
-  }
   if (!card) return [];
   // Its runs come and go, so none of them is what the alert is about.
   if (kind === 'rerun') return [['hold', { card: { board, id: card.id, incident: incident.id } }]];

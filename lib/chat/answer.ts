@@ -6,7 +6,7 @@ import type { ChatMessage } from '@/lib/hermes/write/chat';
 import { log, logFailure } from '@/lib/log/log';
 import { subjectOfCode } from '@/lib/store/chat-codes';
 import { Orders, type ChatHost } from './orders';
-import { pauseLines, statusLines } from './status';
+import { statusLines, waitingLines } from './status';
 import { HELP, plain, showsTitles, unlistedText } from './words';
 
 export interface Chat {
@@ -18,16 +18,22 @@ export interface Chat {
 const VERBS = ['pause', 'resume', 'keep', 'hold', 'unblock'] as const;
 
 async function obey(monitor: ChatHost, orders: Orders, words: string): Promise<string[]> {
-  const [, first = '', code = '', rest = ''] = /^(\S+)\s*(\S*)\s*([^]*)$/.exec(words) ?? [];
+  const [, first = '', typed = '', rest = ''] = /^(\S+)\s*(\S*)\s*([^]*)$/.exec(words) ?? [];
   const verb = VERBS.find((own) => own === first.toLowerCase());
+  // A phone's keyboard ends a message with a full stop.
+  const code = typed.toLowerCase().replace(/[.,!:]+$/, '');
   if (!verb || (rest && verb !== 'resume' && verb !== 'unblock')) return HELP;
-  if (!code && verb === 'pause') return orders.pause(null);
-  if (!code && verb === 'resume') {
-    const pauses = monitor.pauses();
-    return pauses.length > 0 ? ['Say which, by its code.', ...pauseLines(monitor, pauses)] : ['Nothing is paused.'];
+  if (verb === 'pause' && (!code || code === 'all')) return orders.pause(null);
+  const subject = code ? subjectOfCode(monitor.store, ledgerHome(monitor.home), code) : null;
+  if (!subject && verb === 'resume') {
+    const waiting = waitingLines(monitor, []);
+    const lead = code ? 'No alert has that code, so nothing was done.' : '';
+    return [
+      `${lead} ${waiting.length > 0 ? 'Say which, by its code.' : 'Nothing is paused or held.'}`.trim(),
+      ...waiting,
+    ];
   }
   if (!code) return HELP;
-  const subject = subjectOfCode(monitor.store, ledgerHome(monitor.home), code.toLowerCase());
   if (!subject) return ['No alert has that code, so nothing was done. Send /lapsewatch for the present ones.'];
   return orders[verb](subject, rest);
 }

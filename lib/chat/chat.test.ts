@@ -56,7 +56,7 @@ it('resumes past a limit by the alert’s code, after a restart, and names the n
   for (const amount of ['1,200', '1.200', '0', '-3', 'lots'])
     expect(await say(`${commandIn(alert)} ${amount}`)).toContain('Nothing was done');
   expect(pauses()).toHaveLength(1);
-  expect(await say(`${commandIn(alert).toUpperCase()} $10`)).toMatch(/resumed.*new limit is \$16/);
+  expect(await say(`${commandIn(alert).toUpperCase()}. 10,00 dollars`)).toMatch(/resumed.*new limit is \$16/);
   expect(pauses()).toEqual([]);
   expect(audit()[0]).toMatchObject({ action: 'resume', name: 'The lead', actor: 'irc chat', result: 'done' });
   expect(await say(commandIn(alert))).toContain('already ended');
@@ -76,7 +76,7 @@ it('resumes a person’s pause, and leaves the budget’s pause and its limit al
 
 it('pauses the home, and an old code never resumes a later pause', async () => {
   const { say, pauses } = chatting();
-  const first = await say('pause');
+  const first = await say('pause all');
   expect(first).toContain('All work is paused.');
   expect(commandIn(await say('resume'))).toBe(commandIn(first));
   expect(await say(`${commandIn(first)} 5`)).toContain('takes no amount');
@@ -101,9 +101,18 @@ it('tells a stranger only their id, and lets a viewer look but not act', async (
   expect(pauses()).toEqual([]);
 });
 
+it('says in a chat without titles what a person has paused, and that it was resumed', async () => {
+  const { say, alerts } = chatting();
+  await alerts();
+  const paused = await say('pause');
+  expect((await alerts()).join()).toMatch(/Paused by a person\. All work/);
+  await say(commandIn(paused));
+  expect((await alerts()).join()).toContain('A person resumed it.');
+});
+
 it('does nothing for words that it does not understand', async () => {
   const { say, pauses } = chatting();
-  for (const words of ['help', 'hold', 'pause all the work', 'pause all', 'constructor k7', 'resume k7'])
+  for (const words of ['help', 'hold', 'pause all the work', 'constructor k7', 'resume k7'])
     expect(await say(words)).toMatch(/says what needs you|No alert has that code/);
   expect(pauses()).toEqual([]);
 });
@@ -116,6 +125,10 @@ it('keeps, holds and releases the run that an alert described', async () => {
   expect(await say(commandIn(alert))).toContain('another 1h');
   const held = await say(`hold ${codeIn(alert)}`);
   expect(w.board.row(id).status).toBe('scheduled');
+  for (const words of ['', 'resume', `resume ${id}`]) {
+    const reply = await say(words);
+    expect([reply, commandIn(reply)]).toEqual([expect.stringContaining(`${id} is held by The lead.`), commandIn(held)]);
+  }
   await say(commandIn(held));
   expect(w.board.row(id).status).toBe('ready');
 });
@@ -136,6 +149,7 @@ it('offers a pause for a loop that can wait, and a release for one that a guardr
   const { id } = gated.worker({ isLooping: true });
   await gated.say(commandIn(await gated.say('')));
   expect(gated.pauses()).toMatchObject([{ scope: 'card', cardId: id }]);
+  expect(commandsIn(await gated.say(''))).toContain(commandIn(await gated.say('resume')));
 
   const { worker, settle, say, statusesOf } = chatting({ runUsd: 5, holds: ['run_usd'] });
   const costly = worker({ usd: 6 });

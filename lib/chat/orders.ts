@@ -1,5 +1,5 @@
 // Carries out a chat's commands through the service's own, on what a code stands for.
-import { replyFor } from '@/lib/alerts/replies';
+import { replyFor, subjectOfPause } from '@/lib/alerts/replies';
 import { ApiError } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
 import { LIMITS } from '@/lib/contract/limits';
@@ -15,6 +15,7 @@ import { pause, resume } from '@/lib/service/commands/pause';
 import { refuse } from '@/lib/service/commands/refusals';
 import { unblock } from '@/lib/service/commands/unblock';
 import { requireBoard, requireCard } from '@/lib/service/lookup';
+import { readNumber } from '@/lib/settings/numbers';
 import type { Subject } from '@/lib/store/chat-codes';
 import { groupBy } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
@@ -26,15 +27,15 @@ type Card = NonNullable<Subject['card']>;
 
 const UNDER_WAY = 'It is under way, and not done yet. Ask again in a moment.';
 const NAMED_REFUSALS = 3;
+const MOST_MORE = 1e12;
 
 const unfit = (message: string): ApiError => new ApiError(400, 'invalid_request', `${message} Nothing was done.`);
 
 function amountIn(text: string, { limit }: Pause): number {
   if (!limit) throw unfit('That pause has no limit, so it takes no amount.');
-  const digits = limit.unit === 'usd' ? text.replace(/^\$/, '') : text;
-  // A comma, or a point before three digits, is read two ways.
-  const amount = /^\d{1,12}(\.\d{1,2})?$/.test(digits) ? Number(digits) : 0;
-  if (amount === 0) throw unfit('Give the amount as a plain number above 0, such as 20 or 12.50.');
+  const amount = readNumber(text, limit.unit === 'usd' ? 'dollars' : 'tokens', limit.unit !== 'usd');
+  if (typeof amount === 'string') throw unfit(`The amount ${amount}.`);
+  if (amount <= 0 || amount >= MOST_MORE) throw unfit('Give an amount above 0, such as 20 or 12.50.');
   return amount;
 }
 
@@ -53,7 +54,7 @@ export class Orders {
     const card = subject && (await this.unmovedCard(subject, 'pause'));
     const what = card ? ({ scope: 'card', board: card.board, cardId: card.id } as const) : ({ scope: 'home' } as const);
     const { id, detail } = await pause(monitor, this.reconciler, { ...what, name }, this.viewer);
-    return [plain(detail), ...this.undoing({ pauseId: id, card: card ?? undefined })];
+    return [plain(detail), ...this.undoing(subjectOfPause(monitor, id))];
   }
 
   async resume({ pauseId, card }: Subject, amount: string): Promise<string[]> {

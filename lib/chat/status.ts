@@ -1,7 +1,6 @@
 import { replyText } from '@/lib/alerts/channels/hermes';
-import { repliesTo, replyFor } from '@/lib/alerts/replies';
+import { repliesTo, replyFor, subjectOfPause } from '@/lib/alerts/replies';
 import type { ChatReply } from '@/lib/alerts/alert';
-import type { Pause } from '@/lib/contract/pauses';
 import type { AlertHost } from '@/lib/monitor/handle';
 import { byWidth } from '@/lib/rules/pauses/pause';
 import { scopeText } from '@/lib/rules/pauses/wording';
@@ -40,18 +39,34 @@ function incidentLines(monitor: AlertHost, incident: Incident, hasTitles: boolea
   return [plain(line), ...offered(monitor, () => repliesTo(monitor, incident))];
 }
 
-export function pauseLines(monitor: AlertHost, pauses: Pause[]): string[] {
-  const lines = pauses
+/** The pauses and held cards, less those that `told` covers, each with the reply that lets it go on. */
+export function waitingLines(monitor: AlertHost, told: Incident[]): string[] {
+  const paused = monitor
+    .pauses()
     .toSorted(byWidth)
+    .filter(({ id }) => !told.some(({ pauseId }) => pauseId === id))
+    .map((pause) => ({
+      line: `${scopeText(pause)}${pause.cardId ? ` (${pause.cardId})` : ''} is paused by ${pause.by}.`,
+      subject: subjectOfPause(monitor, pause.id),
+    }));
+  const held = monitor.boards.flatMap(({ slug: board, state }) =>
+    (state.assessment?.waiting ?? []).flatMap(({ id, hold, holdId }) =>
+      hold && !told.some(({ kind, card }) => kind === 'guardrail_hold' && card?.id === id)
+        ? {
+            line: `${id} is held by ${hold.guardrail ? 'a guardrail' : hold.by}.`,
+            subject: { card: { board, id, holdId } },
+          }
+        : [],
+    ),
+  );
+  const all = [...paused, ...held];
+  const lines = all
     .slice(0, SHOWN)
-    .flatMap((pause) => [
-      plain(`${scopeText(pause)}${pause.cardId ? ` (${pause.cardId})` : ''} is paused by ${pause.by}.`),
-      ...offered(monitor, () => [replyFor(monitor, 'resume', { pauseId: pause.id })]),
-    ]);
-  return pauses.length > SHOWN ? [...lines, `And ${plural(pauses.length - SHOWN, 'more pause')}.`] : lines;
+    .flatMap(({ line, subject }) => [plain(line), ...offered(monitor, () => [replyFor(monitor, 'resume', subject)])]);
+  return all.length > SHOWN ? [...lines, `And ${number(all.length - SHOWN)} more paused or held.`] : lines;
 }
 
-/** The verdict, the worst incidents, the pauses that are none of them, and today's spend. */
+/** The verdict, the worst incidents, what else is paused or held, and today's spend. */
 export function statusLines(monitor: AlertHost, hasTitles: boolean): string[] {
   const boards = monitor.currentBoards();
   const snapshots = boards.map(({ state }) => state.snapshot);
@@ -64,10 +79,7 @@ export function statusLines(monitor: AlertHost, hasTitles: boolean): string[] {
     `Lapsewatch · ${VERDICT_WORDS[worstVerdict(snapshots.map(({ verdict }) => verdict))]}`,
     ...worst.flatMap((incident) => incidentLines(monitor, incident, hasTitles)),
     ...(incidents.length > SHOWN ? [`And ${number(incidents.length - SHOWN)} more.`] : []),
-    ...pauseLines(
-      monitor,
-      monitor.pauses().filter(({ id }) => !worst.some(({ pauseId }) => pauseId === id)),
-    ),
+    ...waitingLines(monitor, worst),
     `Spent today: ${spent}${isWhole || days.length === 0 ? '' : ', which may be too low: not everything has been read'}.`,
   ];
 }

@@ -24,7 +24,7 @@ export default defineConfig({
       }),
       project('hermes', ['test/hermes/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 600_000 }),
       project('services', ['test/services/*.test.ts']),
-      project('package', ['test/package/*.test.ts'], { testTimeout: 1_200_000 }),
+      project('package', ['test/package/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 1_200_000 }),
     ],
   },
 });

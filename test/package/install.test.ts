@@ -1,12 +1,16 @@
 import { gateInstalls } from '@/lib/hermes/host/gate-installs';
 import { resolveHome } from '@/lib/hermes/host/home';
+import { latch, until } from '@/test/hermes/gated';
+import { realGateway, workersOf } from '@/test/hermes/gateway';
+import { finishCard, modelServer, quickStep } from '@/test/hermes/model-server';
 import { envIn, launch, ROOT } from '@/test/support/launch';
 import { unixNow } from '@/test/support/site';
 import { rejectedKey } from '@/test/support/stories';
 import { site } from '@/test/support/world';
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 
 // The outer `npm run` passes its own project and prefix on in these.
@@ -54,9 +58,45 @@ async function expectToWork(ours, command) {
     expect(answers.filter(({ ok }) => !ok).map(({ url }) => url)).toEqual([]);
   }
   expect(await server.stop('SIGTERM')).toBe(0);
+  await expectToPauseHermes(command);
 }
 
-it('the tarball, installed globally, reads a board', async () => {
+/** Each profile's settings, and whatever plugin files there are. */
+function setUpOf(root) {
+  return readdirSync(root, { recursive: true })
+    .filter((path) => /(?:^|\/)(?:config\.yaml$|plugins|lapsewatch)/.test(path))
+    .sort()
+    .map((path) => [path, path.endsWith('.yaml') ? readFileSync(join(root, path), 'utf8') : null]);
+}
+
+async function expectToPauseHermes(command) {
+  const ours = site({ hasBoard: false });
+  const run = async (...args) => promisify(execFile)(command, [...args, ...ours.flags], { env: envIn(ours.folder) });
+  const first = latch();
+  const model = await modelServer((_, count) => (count === 1 ? first.opened.then(quickStep) : finishCard()));
+  const hermes = await realGateway(ours, model.url);
+  const before = setUpOf(ours.home.root);
+  const server = await launch(ours.folder, ours.flags, [], command);
+  onTestFinished(async () => void (await server.stop()));
+  await run('plugin', 'install');
+
+  const id = await hermes.create('Wait for me', 'coder');
+  await until(() => model.calls).toHaveLength(1);
+  await run('pause');
+  first.open();
+  await until(async () => (await fetch(`${server.url}/api/boards/default`)).json()).toMatchObject({
+    running: [{ id, gate: 'waiting' }],
+  });
+  expect(model.calls).toHaveLength(1);
+  await run('resume');
+  await until(() => [hermes.outcomesOf(id), workersOf(id)]).toEqual([['completed'], []]);
+
+  await server.stop('SIGTERM');
+  await run('plugin', 'uninstall');
+  expect(setUpOf(ours.home.root)).toEqual(before);
+}
+
+it('the tarball, installed globally, reads a board and pauses a real worker', async () => {
   const ours = site();
   offerCompiledSqlite(ours.folder);
   const tarball = npm(ROOT, 'pack', '--silent', '--pack-destination', ours.folder).trim();
@@ -64,7 +104,7 @@ it('the tarball, installed globally, reads a board', async () => {
   await expectToWork(ours, join(ours.folder, 'prefix/bin/lapsewatch'));
 });
 
-it('the last commit, installed from a git URL, reads a board', async () => {
+it('the last commit, installed from a git URL, reads a board and pauses a real worker', async () => {
   const ours = site();
   offerCompiledSqlite(ours.folder);
   writeFileSync(join(ours.folder, 'package.json'), '{}');

@@ -80,7 +80,8 @@ export async function serve(options: Options, packageRoot: string, version: stri
     throw new UsageError(`Serving on ${host} needs a token. Make one with: lapsewatch token add NAME --role operator`);
   }
 
-  const server = createServer();
+  // Longer than a proxy keeps an idle connection, or it could send a request down one that is just closing.
+  const server = createServer({ keepAliveTimeout: 65_000 });
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
   const home = resolveHome(options, process.env);

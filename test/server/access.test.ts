@@ -72,7 +72,10 @@ describe('once a token exists', () => {
     const { get, post } = await s.serve();
     expect((await post(UNBLOCK, body, bearer(viewer))).status).toBe(403);
     expect((await post(UNBLOCK, body, bearer(operator))).status).toBe(200);
-    expect((await get('/api/audit', bearer(viewer))).entries).toMatchObject([{ actor: 'lead', result: 'unblocked' }]);
+    expect((await get('/api/audit', bearer(viewer))).entries).toMatchObject([
+      { actor: 'lead', result: 'unblocked' },
+      { actor: 'wall', result: 'refused' },
+    ]);
     expect(readFileSync(join(s.dataDir, 'lapsewatch.db'), 'latin1')).not.toContain(operator);
   });
 

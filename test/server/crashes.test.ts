@@ -28,7 +28,7 @@ function dyingAt(statement, count = 1) {
 it.each([
   ['between two cards', [/kanban.db INSERT INTO task_events/, 2], 'blocked', []],
   ['before the audit is saved', [/INSERT INTO audit/], 'blocked', []],
-  ['after the board has committed', [/UPDATE audit/], 'ready', ['unblocked', 'unblocked']],
+  ['after the board has committed', [/UPDATE audit SET result/], 'ready', ['unblocked', 'unblocked']],
   [
     'after the audit and before the board commits',
     [/^writer .*kanban.db COMMIT/],

@@ -11,10 +11,11 @@ import { groupBy, sumOf, unique } from '@/lib/util/collections';
 import { isRecent, recoveriesOn, trialFor } from './recoveries';
 import { stoppedFor } from './visibility';
 
-function heldOn({ state, ledger, slug, name }: BoardHandle): HeldCard[] {
+function heldOn(board: BoardHandle): HeldCard[] {
+  const { state, slug, name } = board;
   return (state.assessment?.waiting ?? []).flatMap(({ id, title, profile, hold, holdId }) => {
     if (!hold) return [];
-    const entry = unlessStoreFails(() => ledger.audit({ cardId: id, since: hold.at }), []).find(
+    const entry = unlessStoreFails(() => board.ledger.audit({ cardId: id, since: hold.at }), []).find(
       ({ eventId }) => eventId === holdId,
     );
     const reasons = { note: entry?.note ?? null, why: entry?.priorReason ?? null };

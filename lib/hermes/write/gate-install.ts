@@ -4,7 +4,7 @@ import { gateFolder } from '@/lib/hermes/host/gate';
 import { hasCurrentCopy, pluginFolder, profileHomes, shippedPlugin } from '@/lib/hermes/host/gate-installs';
 import type { Home } from '@/lib/hermes/host/home';
 import { PLUGIN_NAME } from '@/lib/hermes/host/plugins-config';
-import { readOptionalTextFile } from '@/lib/util/files';
+import { readOptionalTextFile, replaceFile } from '@/lib/util/files';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withoutPlugin, withPlugin, type ConfigEdit } from './gate-config';
@@ -34,22 +34,6 @@ function readReceipt(home: Home, profile: string): Receipt | null {
   const isEdit = (edit: unknown): boolean =>
     ['removed', 'inserted', 'left'].every((key) => typeof record(edit)[key] === 'string');
   return Array.isArray(found.edits) && found.edits.every(isEdit) ? (found as unknown as Receipt) : null;
-}
-
-/** A worker that starts meanwhile sees the old file or the new. A link stays a link, and the mode and owner are kept. */
-function replaceFile(path: string, content: Buffer | string): void {
-  const before = fs.statSync(path, { throwIfNoEntry: false });
-  const file = before ? fs.realpathSync(path) : path;
-  const draft = `${file}.lapsewatch-${process.pid}`;
-  if (before) fs.accessSync(file, fs.constants.W_OK);
-  try {
-    fs.writeFileSync(draft, content, { mode: before?.mode, flush: true });
-    if (before) fs.chmodSync(draft, before.mode);
-    if (before && process.getuid?.() === 0) fs.chownSync(draft, before.uid, before.gid);
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
 }
 
 function openConfig(folder: string): { file: string; exists: boolean; source: string; save: (text: string) => void } {

@@ -51,11 +51,9 @@ function Offer({ board, run, controls, onClose }: KeepProps & { controls: Contro
 
 export default function KeepDialog(props: KeepProps): ReactNode {
   const query = useControls(props.board, props.run.id);
-  // An answer kept from an earlier opening may name an older run.
-  const current = { data: query.isFetchedAfterMount ? query.data : undefined, error: query.error };
   return (
     <Dialog title={`Keep “${props.run.title}”`} onClose={props.onClose}>
-      <Loaded query={current}>{(controls) => <Offer {...props} controls={controls} />}</Loaded>
+      <Loaded query={query}>{(controls) => <Offer {...props} controls={controls} />}</Loaded>
     </Dialog>
   );
 }

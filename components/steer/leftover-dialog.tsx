@@ -54,10 +54,9 @@ function Ending({ board, card, controls, onClose }: LeftoverProps & { controls: 
 
 export default function LeftoverDialog(props: LeftoverProps): ReactNode {
   const query = useControls(props.board, props.card.id);
-  const current = { data: query.isFetchedAfterMount ? query.data : undefined, error: query.error };
   return (
     <Dialog title={props.card.title} onClose={props.onClose}>
-      <Loaded query={current}>{(controls) => <Ending {...props} controls={controls} />}</Loaded>
+      <Loaded query={query}>{(controls) => <Ending {...props} controls={controls} />}</Loaded>
     </Dialog>
   );
 }

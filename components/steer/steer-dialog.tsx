@@ -154,11 +154,9 @@ function Choices({ board, card, run, controls, onClose }: SteerDialogProps & { c
 
 export default function SteerDialog(props: SteerDialogProps): ReactNode {
   const query = useControls(props.board, props.card.id);
-  // An answer kept from an earlier opening may name an older run.
-  const current = { data: query.isFetchedAfterMount ? query.data : undefined, error: query.error };
   return (
     <Dialog title={props.card.title} onClose={props.onClose}>
-      <Loaded query={current}>{(controls) => <Choices {...props} controls={controls} />}</Loaded>
+      <Loaded query={query}>{(controls) => <Choices {...props} controls={controls} />}</Loaded>
     </Dialog>
   );
 }

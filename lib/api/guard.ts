@@ -1,4 +1,4 @@
-import { ApiError, isApiError } from '@/lib/contract/errors';
+import { ApiError, invalid, isApiError } from '@/lib/contract/errors';
 import { SIGN_IN_REASONS, type Viewer } from '@/lib/contract/session';
 import { withQuery } from '@/lib/util/paths';
 import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
@@ -56,8 +56,7 @@ export class AccessGuard {
     request.headers[VIEWER_HEADER] = '';
     try {
       checkHost(request, this.options);
-      if (!request.url?.startsWith('/'))
-        throw new ApiError(400, 'invalid_request', 'The path must start with a slash.');
+      if (!request.url?.startsWith('/')) throw invalid('The path must start with a slash.');
       const url = new URL(`http://lapsewatch${request.url}`);
       if (PUBLIC_PATH.test(url.pathname) && url.pathname === request.url.split('?')[0]) return true;
       return await this.authorise(request, response, url);
@@ -135,7 +134,7 @@ export class AccessGuard {
     }
     // Next answers such a path with a bare 500.
     if (!isDecodable(url.pathname)) {
-      if (!wantsPage) throw new ApiError(400, 'invalid_request', 'The path has a malformed escape.');
+      if (!wantsPage) throw invalid('The path has a malformed escape.');
       request.url = '/not-found';
     }
     if (url.pathname.startsWith('/api/stream')) {

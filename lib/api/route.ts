@@ -1,4 +1,4 @@
-import { ApiError, isApiError, tooLarge } from '@/lib/contract/errors';
+import { ApiError, invalid, isApiError, tooLarge } from '@/lib/contract/errors';
 import { LIMITS } from '@/lib/contract/limits';
 import { INPUTS, type Answers, type InputOf, type ParamsOf, type RouteName } from '@/lib/contract/routes';
 import type { Viewer } from '@/lib/contract/session';
@@ -25,7 +25,7 @@ function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.outp
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw new ApiError(400, 'invalid_request', `${issue?.path.join('.') || 'The body'}: ${issue?.message}`);
+  throw invalid(`${issue?.path.join('.') || 'The body'}: ${issue?.message}`);
 }
 
 /** The guard refuses a declared length over the limit; this catches a body sent in chunks. */

@@ -61,8 +61,12 @@ export const useTriage = (board: string | null, enabled: boolean = true): UseQue
   useFollowing('GET /api/triage', { board }, 3000, enabled);
 export const useActivity = (slug: string, id: string): UseQueryResult<CardActivity> =>
   useFollowing('GET /api/boards/{slug}/cards/{id}/activity', { slug, id }, 3000);
-export const useControls = (slug: string, id: string): UseQueryResult<Controls> =>
-  useFollowing('GET /api/boards/{slug}/cards/{id}/actions', { slug, id }, 2000);
+
+export function useControls(slug: string, id: string): { data: Controls | undefined; error: Error | null } {
+  const query = useFollowing('GET /api/boards/{slug}/cards/{id}/actions', { slug, id }, 2000);
+  // An answer kept from an earlier opening may name an older run.
+  return { data: query.isFetchedAfterMount ? query.data : undefined, error: query.error };
+}
 
 export const useOpenWaves = (enabled: boolean): UseQueryResult<WaveList> =>
   useFollowing('GET /api/waves', {}, 30_000, enabled);

@@ -1,5 +1,6 @@
 // What a person has typed, kept apart from the file so that it can be laid over any version of it.
 import type { Guardrail } from '@/lib/rules/runs/limits';
+import { isSection } from '@/lib/settings/section';
 import { unique } from '@/lib/util/collections';
 
 export type Path = (string | number)[];
@@ -13,8 +14,6 @@ export interface Draft {
 }
 
 export const NO_DRAFT: Draft = { edits: [], stances: {} };
-
-const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const valueAt = (root: unknown, path: Path): unknown =>
   path.reduce((at, key) => (at && Object.hasOwn(at, key) ? (at as Tree)[key] : undefined), root);
@@ -97,8 +96,8 @@ export function patchOf(saved: Tree, wanted: Tree): Tree {
   const entries = unique([...Object.keys(saved), ...Object.keys(wanted)]).flatMap((key): [string, unknown][] => {
     const [before, given] = [valueAt(saved, [key]), valueAt(wanted, [key])];
     // The alerts may hold a secret that we were not shown, so they never go whole.
-    const after = given ?? (key === 'alerts' && isTree(before) ? {} : given);
-    if (!isTree(before) || !isTree(after)) return isSame(before, after) ? [] : [[key, after ?? null]];
+    const after = given ?? (key === 'alerts' && isSection(before) ? {} : given);
+    if (!isSection(before) || !isSection(after)) return isSame(before, after) ? [] : [[key, after ?? null]];
     const inner = patchOf(before, after);
     return Object.keys(inner).length > 0 ? [[key, inner]] : [];
   });

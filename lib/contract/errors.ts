@@ -20,6 +20,8 @@ export class ApiError extends Error {
   }
 }
 
+export const invalid = (message: string): ApiError => new ApiError(400, 'invalid_request', message);
+
 export const tooLarge = (): ApiError =>
   new ApiError(413, 'too_large', `A request may be at most ${LIMITS.requestBytes / 1024} kB.`);
 

@@ -1,7 +1,7 @@
 // Checks an order against the card as it is, and records it as an intent.
 import type { Seen } from '@/lib/contract/actions';
 import { VERBS, whoIs } from '@/lib/contract/audit-words';
-import { ApiError } from '@/lib/contract/errors';
+import { ApiError, invalid } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
 import type { Intent } from '@/lib/contract/intents';
 import type { SteeredCard } from '@/lib/hermes/board/steered-card';
@@ -19,8 +19,6 @@ import type { Reconciler } from './reconciler';
 export type Order = Omit<ActionBody, 'name' | 'note'> & Pick<NewAuditRecord, 'actor' | 'name' | 'note'>;
 
 const RECENT_SECONDS = 3600;
-const invalid = (message: string): ApiError => new ApiError(400, 'invalid_request', message);
-
 export const seenOf = ({ status, assignee, model, scheduling }: SteeredCard): Seen => ({
   status,
   model,

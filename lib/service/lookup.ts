@@ -1,4 +1,4 @@
-import { ApiError, noSuchCard } from '@/lib/contract/errors';
+import { ApiError, invalid, noSuchCard } from '@/lib/contract/errors';
 import type { WindowQuery } from '@/lib/contract/inputs';
 import { readSteeredCard, type SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { BoardHandle, Boards } from '@/lib/monitor/handle';
@@ -23,7 +23,7 @@ export const ledgersFor = (monitor: Boards, slug: string | undefined): LedgerVie
 export function windowOf(query: WindowQuery, now: number, usualSeconds: number): Window {
   const until = query.until ?? Math.max(now + 1, query.since ?? 0);
   const since = query.since ?? Math.max(0, Math.min(until, now) - usualSeconds);
-  if (since > until) throw new ApiError(400, 'invalid_request', 'since: must not be later than until');
+  if (since > until) throw invalid('since: must not be later than until');
   return { since, until };
 }
 

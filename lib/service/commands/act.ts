@@ -7,7 +7,7 @@ import { recordOrder } from '@/lib/control/card-orders';
 import type { Outcome, Reconciler } from '@/lib/control/reconciler';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
-import { requireWriter } from '@/lib/service/permission';
+import { askedBy, requireWriter } from '@/lib/service/permission';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse } from './refusals';
 
@@ -46,11 +46,7 @@ export async function act(
   viewer: Viewer,
 ): Promise<ActionAnswer> {
   const board = requireBoard(monitor, slug);
-  const by = {
-    actor: viewer.actor,
-    name: body.name?.toWellFormed() || null,
-    note: body.note?.trim().toWellFormed() || null,
-  };
+  const by = askedBy(viewer, body);
   let title: string | null = null;
   let id: number;
   try {

@@ -1,4 +1,4 @@
-import { ApiError } from '@/lib/contract/errors';
+import { ApiError, invalid } from '@/lib/contract/errors';
 import type { PauseBody, ResumeBody } from '@/lib/contract/inputs';
 import type { Pause, ResumeAnswer } from '@/lib/contract/pauses';
 import type { Viewer } from '@/lib/contract/session';
@@ -9,7 +9,7 @@ import type { ActionHost } from '@/lib/monitor/handle';
 import { pausesOf } from '@/lib/rules/pauses/pause';
 import { effectText, scopeText } from '@/lib/rules/pauses/wording';
 import { requireBoard, requireCard } from '@/lib/service/lookup';
-import { requireWriter } from '@/lib/service/permission';
+import { askedBy, requireWriter } from '@/lib/service/permission';
 import { redact } from '@/lib/util/redact';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse } from './refusals';
@@ -17,8 +17,6 @@ import { refuse } from './refusals';
 /** Thousands of cards take longer to park than a person should wait. The gate is shut before this begins. */
 const ANSWER_WITHIN_MS = 5000;
 const LONGEST_SECONDS = 366 * 86400;
-
-const invalid = (message: string): ApiError => new ApiError(400, 'invalid_request', message);
 
 export function listPauses(monitor: ActionHost): Pause[] {
   const shown = pausesOf(monitor.currentBoards().map(({ state }) => state.snapshot));
@@ -83,11 +81,7 @@ export async function pause(
   body: PauseBody,
   viewer: Viewer,
 ): Promise<{ id: number; detail: string }> {
-  const by = {
-    actor: viewer.actor,
-    name: body.name?.toWellFormed() || null,
-    note: body.note?.trim().toWellFormed() || null,
-  };
+  const by = askedBy(viewer, body);
   let id: number;
   try {
     requireWriter(monitor, viewer);

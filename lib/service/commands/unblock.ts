@@ -7,7 +7,7 @@ import { unblockCards, type UnblockOutcome } from '@/lib/hermes/write/unblock';
 import { log } from '@/lib/log/log';
 import type { BoardControls, BoardHandle, Boards } from '@/lib/monitor/handle';
 import { requireBoard } from '@/lib/service/lookup';
-import { requireWriter } from '@/lib/service/permission';
+import { askedBy, requireWriter } from '@/lib/service/permission';
 import { actorOf } from '@/lib/service/queries/recoveries';
 import { addAudit, type NewAuditRecord } from '@/lib/store/audit';
 import { unique } from '@/lib/util/collections';
@@ -77,8 +77,7 @@ export async function unblock(
   viewer: Viewer,
 ): Promise<{ results: UnblockResult[] }> {
   const board = requireBoard(monitor, slug);
-  const note = body.note?.trim().toWellFormed() || null;
-  const name = body.name?.toWellFormed() || null;
+  const { name, note } = askedBy(viewer, body);
 
   try {
     requireWriter(monitor, viewer);

@@ -1,4 +1,4 @@
-import { noSuchCard } from '@/lib/contract/errors';
+import { invalid, noSuchCard } from '@/lib/contract/errors';
 import type { Attempt, CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
 import { ApiError } from '@/lib/contract/errors';
 import type { CardsQuery } from '@/lib/contract/inputs';
@@ -44,7 +44,7 @@ export function reasonsOn({ state }: BoardHandle): Map<string, string> {
 async function checkStatus(board: BoardHandle, status: string | undefined): Promise<void> {
   if (status === undefined || STATUSES.includes(status)) return;
   if (await board.read((file) => holdsStatus(file, status))) return;
-  throw new ApiError(400, 'invalid_request', `status: Expected one of ${STATUSES.join(', ')}.`);
+  throw invalid(`status: Expected one of ${STATUSES.join(', ')}.`);
 }
 
 export async function listCards(monitor: Boards, slug: string, query: CardsQuery): Promise<CardList> {

@@ -1,4 +1,4 @@
-import { ApiError } from '@/lib/contract/errors';
+import { invalid } from '@/lib/contract/errors';
 import type { CardsQuery, RunsQuery } from '@/lib/contract/inputs';
 import { NONE, type ListedRun, type RunList } from '@/lib/contract/runs';
 import type { Ending } from '@/lib/hermes/facts';
@@ -95,8 +95,7 @@ const partOn = (model: string | undefined, run: LedgerRun): LedgerRun =>
 /** Exactly the runs behind a count, a bar or a row. */
 export async function listRuns(monitor: Boards, query: RunsQuery): Promise<RunList> {
   const runIds = query.runs?.split(',').map(Number);
-  if (runIds && !query.board)
-    throw new ApiError(400, 'invalid_request', 'runs: needs a board, since each has its own ids');
+  if (runIds && !query.board) throw invalid('runs: needs a board, since each has its own ids');
   const boards = query.board ? [monitor.board(query.board.toLowerCase())].filter(isPresent) : monitor.currentBoards();
   await soon(() => !boards.some(({ freshness }) => freshness.isCopying && freshness.canSync));
   const { now } = monitor;

@@ -117,7 +117,6 @@ export interface CardRow {
   maxRetries: number | null;
   /** Unredacted. */
   lastError: string | null;
-  blockKind: string | null;
   blockRecurrences: number;
   /** A time cell holds text, which makes the dispatcher's reclaim sweep throw. */
   breaksSweep: boolean;

@@ -14,7 +14,7 @@ export const statusOf = (cell: unknown): string => cut(text(cell) ?? '', 64);
 export const SELECT_CARDS = `SELECT t.id, ${titleColumn('t')} AS title, t.status, substr(t.assignee, 1, 100) AS assignee,
   t.priority, t.created_at, t.started_at, t.claim_lock, t.claim_expires, t.worker_pid, t.worker_started_at,
   t.last_heartbeat_at, t.max_runtime_seconds, t.consecutive_failures, t.max_retries,
-  substr(t.last_failure_error, 1, 2000) AS last_error, t.block_kind, t.block_recurrences,
+  substr(t.last_failure_error, 1, 2000) AS last_error, t.block_recurrences,
   r.id AS run_id, substr(r.profile, 1, 100) AS run_profile, r.started_at AS run_started_at, r.last_heartbeat_at AS run_heartbeat_at
   FROM {tasks} t LEFT JOIN {task_runs} r ON r.id = t.current_run_id`;
 
@@ -40,7 +40,6 @@ export function decodeCard(row: Row): CardRow {
     failures: integer(row.consecutive_failures) ?? 0,
     maxRetries: integer(row.max_retries),
     lastError: text(row.last_error),
-    blockKind: text(row.block_kind),
     blockRecurrences: integer(row.block_recurrences) ?? 0,
     breaksSweep:
       row.status === 'running' &&

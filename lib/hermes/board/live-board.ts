@@ -13,14 +13,18 @@ import { readRunRecord } from './runs';
 
 const LIVE_STATUSES = `('running', 'blocked', 'ready', 'review', 'todo', 'triage', 'scheduled')`;
 
+const COUNT_ALL = 'SELECT count(*) FROM {tasks}';
+const COUNT_UNDONE = `SELECT status, count(*) AS cards FROM {tasks} WHERE status < 'done' GROUP BY status UNION ALL
+  SELECT status, count(*) FROM {tasks} WHERE status > 'done' GROUP BY status UNION ALL
+  SELECT status, count(*) FROM {tasks} WHERE status IS NULL GROUP BY status`;
+const SELECT_LIVE_CARDS = `${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`;
+const SELECT_NEWEST = `SELECT (SELECT max(id) FROM {task_events}) AS event, (SELECT max(id) FROM {task_runs}) AS run,
+  (SELECT max(id) FROM {task_comments}) AS comment`;
+
 /** Done cards are most of a board, so they are counted by subtraction instead of one by one. */
 function readCounts(board: Connection): Record<string, number> {
-  const rows = board.all(
-    `SELECT status, count(*) AS cards FROM {tasks} WHERE status < 'done' GROUP BY status UNION ALL
-     SELECT status, count(*) FROM {tasks} WHERE status > 'done' GROUP BY status UNION ALL
-     SELECT status, count(*) FROM {tasks} WHERE status IS NULL GROUP BY status`,
-  );
-  const done = Number(board.value('SELECT count(*) FROM {tasks}')) - sumOf(rows, (row) => Number(row.cards));
+  const rows = board.all(COUNT_UNDONE);
+  const done = Number(board.value(COUNT_ALL)) - sumOf(rows, (row) => Number(row.cards));
   const counts = new Map<string, number>(done > 0 ? [['done', done]] : []);
   for (const row of rows) {
     const status = statusOf(row.status);
@@ -53,13 +57,14 @@ interface Head {
 
 /** The one read transaction: in DELETE mode it delays Hermes's commits, so it only fetches. */
 function readHead(board: Connection): Head {
+  for (const sql of [COUNT_ALL, COUNT_UNDONE, SELECT_LIVE_CARDS, SELECT_OPEN_LINKS, SELECT_NEWEST]) board.prepare(sql);
   return board.db.transaction((): Head => {
-    const newestId = (table: string): number => integer(board.value(`SELECT max(id) FROM {${table}}`)) ?? 0;
+    const { event, run, comment } = board.get(SELECT_NEWEST) ?? {};
     return {
       counts: readCounts(board),
-      rows: board.fetch(`${SELECT_CARDS} WHERE t.status IN ${LIVE_STATUSES}`),
+      rows: board.fetch(SELECT_LIVE_CARDS),
       links: board.fetch(SELECT_OPEN_LINKS),
-      newest: { event: newestId('task_events'), run: newestId('task_runs'), comment: newestId('task_comments') },
+      newest: { event: integer(event) ?? 0, run: integer(run) ?? 0, comment: integer(comment) ?? 0 },
     };
   })();
 }

@@ -27,6 +27,10 @@ export class Attention {
     return this.lull.isAwaited;
   }
 
+  get isFlooded(): boolean {
+    return this.lull.isFlooded;
+  }
+
   get lullInMs(): number {
     return this.awaitsLull ? this.lull.msLeft : Infinity;
   }

@@ -22,6 +22,7 @@ import { WaveKeeper } from './wave-keeper';
 import type { World } from '@/lib/monitor/home/world';
 
 const MEASURE_LIVE_MS = 2000;
+const MEASURE_IDLE_MS = 10_000;
 const LEFTOVERS_MS = 10_000;
 const UNSETTLED_MS = 500;
 const SURVEY_SLICE_MS = 3;
@@ -53,7 +54,7 @@ export class BoardWatcher {
   private readonly areSessionsDue: () => boolean;
   private readonly areLeftoversDue: () => boolean;
   private needsMeasuring = true;
-  private measuredMs = -Infinity;
+  private measured = { atMs: -Infinity, ledgerVersion: -1 };
   private failedMs = -Infinity;
   private current: BoardState | null = null;
   private built = { atMs: -Infinity, isUnsettled: true, ledgerVersion: -1 };
@@ -207,8 +208,10 @@ export class BoardWatcher {
       if (!this.isUpkeepDue() || !this.canSync) return false;
       this.copier.hasWork ||= this.copier.isForAnotherStore;
       this.counters.save();
-      if (!this.isCopying && this.world.clock.elapsedMs() - this.measuredMs >= MEASURE_LIVE_MS) this.measure();
+      if (!this.isCopying && this.isMeasureDue) this.measure();
       if (!this.isBackfilling && this.areLeftoversDue()) this.lookForLeftovers();
+      // In a flood of commits every read delays some, and odd cells can wait.
+      if (this.attention.isFlooded) return false;
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
     }, false);
   }
@@ -257,8 +260,13 @@ export class BoardWatcher {
 
   private readonly survey: Job = (board) => this.source.surveyCells(board, SURVEY_SLICE_MS);
 
+  private get isMeasureDue(): boolean {
+    const isIdle = this.meter.isIdle && this.measured.ledgerVersion === this.ledger.version;
+    return this.world.clock.elapsedMs() - this.measured.atMs >= (isIdle ? MEASURE_IDLE_MS : MEASURE_LIVE_MS);
+  }
+
   private measureLive(): boolean {
-    this.measuredMs = this.world.clock.elapsedMs();
+    this.measured = { atMs: this.world.clock.elapsedMs(), ledgerVersion: this.ledger.version };
     return this.meter.measureLive();
   }
 

@@ -14,6 +14,7 @@ const FLOOD_REFRESH_MS = 500;
 export class Lull {
   /** In a flood the next commit is always near, so the only way to meet fewer is to refresh less often. */
   mayRefresh = true;
+  isFlooded = false;
   private waitingSince: number | null = null;
   private lastWrite: number | null = null;
   private writesSeenAt: number[] = [];
@@ -39,8 +40,8 @@ export class Lull {
     const since = this.waitingSince ?? nowMs;
     this.waitingSince = wasJustWritten && nowMs - since < LONGEST_WAIT_MS ? since : null;
 
-    const isFlooded = nowMs - (this.writesSeenAt.at(-FLOOD.writes) ?? -Infinity) < FLOOD.withinMs;
-    this.mayRefresh = !this.isAwaited && (!isFlooded || nowMs - this.refreshedAt >= FLOOD_REFRESH_MS);
+    this.isFlooded = nowMs - (this.writesSeenAt.at(-FLOOD.writes) ?? -Infinity) < FLOOD.withinMs;
+    this.mayRefresh = !this.isAwaited && (!this.isFlooded || nowMs - this.refreshedAt >= FLOOD_REFRESH_MS);
     if (this.mayRefresh) this.refreshedAt = nowMs;
   }
 }

@@ -59,6 +59,8 @@ export class UsageMeter {
   private readonly samples = new Map<number, Sample[]>();
   /** What each state file was last read for, and its version then. */
   private readonly lastReads = new Map<string, string>();
+  /** When it last looked, every run was settled. */
+  isIdle = false;
   private runsMeasured = 0;
   private readonly startedAt: number;
   private readonly areLingeringDue: () => boolean;
@@ -98,6 +100,7 @@ export class UsageMeter {
     const profiles = unsettledProfiles(store, board.id);
     for (const profile of this.failures.keys()) if (!profiles.includes(profile)) this.failures.delete(profile);
     this.runsLeftBy.clear();
+    this.isIdle = profiles.length === 0;
     let wasLockedOut = false;
     for (const profile of profiles) {
       const live = liveRuns(store, board.id, profile, settledBy);

@@ -26,6 +26,7 @@ import { medianGet, timedGet, timeUntil } from './timing';
 import { work } from './workers';
 
 const SIZES = { usual: { cards: 2000, events: 100_000 }, large: { cards: 20_000, events: 1_000_000 } };
+const PAGES = ['/boards/default', '/triage', '/waves', '/spend', '/report', '/settings', '/audit', '/wall'];
 const BUSY_SECONDS = 20;
 const LOOP_REPLIES = DEFAULT_THRESHOLDS.loopReplies;
 
@@ -70,9 +71,12 @@ async function measureServer(bench: BenchHome, record: Recorder, isLarge: boolea
     const snapshot = await refresh(server, bench);
     record('Rebuild and serve a snapshot', snapshot.ms);
     record('Snapshot, uncompressed', snapshot.bytes / 1000, ' kB');
-    if (!isLarge) return snapshot.ms;
+    if (!isLarge) {
+      for (const path of [...PAGES, `/boards/default/cards/${bench.longCard}`])
+        record(`First-load JavaScript of ${path}, gzipped`, (await firstLoadBytes(server, path)) / 1000, ' kB');
+      return snapshot.ms;
+    }
 
-    record('First-load JavaScript, gzipped', (await firstLoadBytes(server)) / 1000, ' kB');
     const spend = `${server.url}/api/spend?since=${unixNow() - 90 * 86400}`;
     record(
       'Longest stall in those four',

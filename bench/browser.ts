@@ -51,7 +51,7 @@ export async function commitToPixel(page: Page, bench: BenchHome): Promise<numbe
 }
 
 /** The scripts that the page's HTML names. The chart's are fetched later, and modern browsers skip `nomodule` ones. */
-export async function firstLoadBytes(server: Launched, page: string = '/boards/default'): Promise<number> {
+export async function firstLoadBytes(server: Launched, page: string): Promise<number> {
   const { body } = await timedGet(server.url + page);
   const tags = (body.match(/<(?:script|link)\b[^>]*>/g) ?? []).filter((tag) => !/nomodule/i.test(tag));
   const paths = unique(tags.flatMap((tag) => /"(\/_next\/[^"]+\.js)"/.exec(tag)?.[1] ?? []));

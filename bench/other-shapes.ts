@@ -4,10 +4,11 @@ import { ending } from '@/lib/demo/sim-endings';
 import { SimHome } from '@/lib/demo/sim-home';
 import type { Ending } from '@/lib/hermes/facts';
 import { unixNow } from '@/lib/monitor/clock';
-import { Store } from '@/lib/store/store';
+import { Store, storeFile } from '@/lib/store/store';
 import { number } from '@/lib/util/format';
 import type { Launched } from '@/test/support/launch';
 import { randomLcg } from 'd3-random';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchHome } from './boards';
@@ -18,6 +19,7 @@ import { backfillOf, cpuPercentDuring, memoryMb, refresh, serve, served, stallDu
 import { percentile, sample, timedGet } from './timing';
 
 const DAY = 86400;
+const SETTLED_MS = 15_000;
 const PROFILES = ['coder', 'analyst', 'writer', 'reviewer', 'researcher'];
 
 /** A home whose default board has one running card. */
@@ -90,6 +92,11 @@ async function backfillOfAll(server: Launched): Promise<void> {
   while (await isGoing()) await sleep(1000);
 }
 
+/** A backfill is followed by the summing of days, which shows only in the store's file. */
+async function untilSummed(folder: string): Promise<void> {
+  while (Date.now() - statSync(storeFile(join(folder, 'data'))).mtimeMs < SETTLED_MS) await sleep(500);
+}
+
 /** The three servers idle side by side, so that whatever else the machine does falls on all alike. */
 export async function idleBoards(folder: string, record: Recorder): Promise<void> {
   const homes = [
@@ -100,7 +107,7 @@ export async function idleBoards(folder: string, record: Recorder): Promise<void
   const servers = await Promise.all(homes.map(serve));
   try {
     await Promise.all(servers.map(backfillOfAll));
-    await sleep(20_000);
+    await Promise.all(homes.map(({ folder: own }) => untilSummed(own)));
     const [one = NaN, finished = NaN, open = NaN] = await Promise.all(
       servers.map((server) => cpuPercentDuring(server, () => sleep(30_000))),
     );

@@ -1,4 +1,4 @@
-const formatted = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const formatted = new Intl.NumberFormat('en', { maximumSignificantDigits: 4 });
 const rows: string[] = [];
 
 export type Recorder = (measure: string, value: number, unit?: string) => void;

@@ -172,6 +172,8 @@ export async function writerP99(bench: BenchHome, journal: string): Promise<{ un
     const server = await serve(bench);
     await openStream(server);
     await backfillOf(server);
+    // Cards are grouped into waves once after a start.
+    await sleep(1500);
     watched.push(...(await commits()));
     await server.stop('SIGTERM');
   }

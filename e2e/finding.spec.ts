@@ -151,8 +151,11 @@ test('dates can be typed, and last week is Monday to Sunday', async ({ page, cro
   expect(Math.floor((Date.now() - monday) / (7 * 86_400_000))).toBe(1);
 
   // The day and the month are alike, since the browser orders them by the system's language.
-  await first.pressSequentially('03032098');
+  await expect(page).toHaveURL(/since=/);
+  const chosen = page.url();
+  await first.pressSequentially('03032098', { delay: 100 });
   await expect(page.getByText('The first day is after the last.')).toBeVisible();
+  await expect(page).toHaveURL(chosen);
   await last.pressSequentially('04042098');
   await expect(page).toHaveURL(new RegExp(`since=${Date.UTC(2098, 2, 3) / 1000}&until=${Date.UTC(2098, 3, 5) / 1000}`));
   await expect(page.getByText('The first day is after the last.')).toBeHidden();

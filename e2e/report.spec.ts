@@ -1,7 +1,7 @@
 import { firstLoadBytes } from '@/bench/browser';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
-import { asking, attempt, ended, paidRun } from '@/test/support/stories';
+import { asking, attempt, ended, paidRun, running } from '@/test/support/stories';
 import { expect, expectAccessible, panel, test } from './fixtures';
 
 const HOUR = 3600;
@@ -104,6 +104,33 @@ test('the home page has the line in every tab until it is dismissed, which chang
   await expect(page).toHaveURL(/window=7d&since=\d+&until=\d+/);
   await panel(page, 'Where the time went').getByRole('link').first().click();
   await expect(panel(page, 'Finished')).toContainText('Before I left');
+});
+
+test('it names a run that is going wrong now, and Back returns to a list and to a typed answer', async ({
+  page,
+  site,
+}) => {
+  aNight(site);
+  running(site.board, unixNow(), { title: 'Nearly lost', age: 3400, silent: 3000 });
+  await page.goto(`${(await site.serve()).url}/report`);
+  await expect(panel(page, 'Going wrong now').getByRole('listitem')).toContainText(['Nearly lost']);
+  await page.getByLabel('Your answer').fill('Use MIT');
+  await page.getByRole('button', { name: /^4 runs lost/ }).click();
+  await page.getByRole('dialog').getByRole('link', { name: 'Crashed' }).click();
+  await expect(page.getByRole('heading', { name: 'Attempts' })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByRole('dialog').getByRole('listitem')).toHaveCount(4);
+  await page.goBack();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(page.getByLabel('Your answer')).toHaveValue('Use MIT');
+});
+
+test('an old link to the last 24 hours shows its dates', async ({ page, site }) => {
+  const until = unixNow() - 48 * HOUR;
+  await page.goto(`${(await site.serve()).url}/report?window=24h&since=${until - 24 * HOUR}&until=${until}`);
+  await expect(page.getByLabel('Time window')).toHaveValue('custom');
+  await page.getByLabel('Time window').selectOption('Last 24 hours');
+  await expect(page.getByLabel('Time window')).toHaveValue('24h');
 });
 
 test('the report and the pages with its line load under 200 kB of JavaScript', async ({ crowded }) => {

@@ -1,4 +1,4 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { useAddressedRuns } from '@/components/runs/addressed-runs';
 import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import type { Live } from '@/lib/client/live';
@@ -13,6 +13,7 @@ import { FlowPanel } from './flow-panel';
 import { InterventionsPanel, LossesPanel } from './losses-panel';
 import type { Scope } from './scope';
 import { Summary } from './summary';
+import { troubleIn, TroublePanel } from './trouble-panel';
 import { WaitingPanel } from './waiting-panel';
 
 interface BodyProps extends Window {
@@ -36,7 +37,7 @@ const waitingMark = ({ snapshots }: Live): string =>
 export default function ReportBody({ board, live, since, until, onExtend }: BodyProps): ReactNode {
   const query = useReport(board, { since, until });
   const showMore = usePaging(query);
-  const show = useDialog();
+  const [runs, showRuns] = useAddressedRuns();
   const { refetch } = query;
   const mark = waitingMark(live);
   useEffect(() => void refetch(), [mark, refetch]);
@@ -48,15 +49,12 @@ export default function ReportBody({ board, live, since, until, onExtend }: Body
         ? null
         : (live.allBoards.find((own) => own.slug === slug)?.name ?? slug),
     openRuns: (title, filter) =>
-      show((props) => (
-        <dialogs.Runs
-          title={title}
-          filter={{ board, ...(!board && !filter.runs && { archived: 'include' }), ...filter }}
-          since={since}
-          until={until}
-          {...props}
-        />
-      )),
+      showRuns({
+        title,
+        filter: { board, ...(!board && !filter.runs && { archived: 'include' }), ...filter },
+        since,
+        until,
+      }),
   };
   return (
     <Loaded query={query}>
@@ -66,7 +64,8 @@ export default function ReportBody({ board, live, since, until, onExtend }: Body
         return (
           report && (
             <>
-              <Summary report={report} scope={scope} onExtend={onExtend} />
+              <Summary report={report} scope={scope} trouble={troubleIn(live)} onExtend={onExtend} />
+              <TroublePanel live={live} />
               <WaitingPanel key={board} report={report} live={live} scope={scope} />
               <FinishedPanel report={report} cards={cards} scope={scope}>
                 <More query={query} onClick={showMore}>
@@ -79,6 +78,7 @@ export default function ReportBody({ board, live, since, until, onExtend }: Body
               </div>
               <FlowPanel report={report} scope={scope} />
               <AdvicePanel report={report} scope={scope} />
+              {runs}
             </>
           )
         );

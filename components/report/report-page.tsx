@@ -12,6 +12,8 @@ import { boundsOf, useWindowChoice, WINDOW_NAMES, type WindowChoice, type Window
 import { useQueryState } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 
+const FRESH_SECONDS = 900;
+
 const ReportBody = lazily(() => import('./report-body'));
 
 /** Whatever is chosen, both of its ends go into the URL, so that a link shows the same thing tomorrow. */
@@ -51,7 +53,13 @@ export function ReportPage(): ReactNode {
     setOdd(false);
     setChoice(pinned(chosen, lastVisitAt));
   };
-  const window = named !== null && Object.hasOwn(WINDOW_NAMES, named) ? (named as WindowName) : choice.window;
+  // A window's name is relative to now and to this reader, so someone else's link, or an old one, shows its dates.
+  const isOwn =
+    named === 'visit'
+      ? since === lastVisitAt
+      : since !== null &&
+        Math.abs(boundsOf({ window: named as WindowName, since: null, until: null }).since - since) < FRESH_SECONDS;
+  const window = named !== null && Object.hasOwn(WINDOW_NAMES, named) && isOwn ? (named as WindowName) : choice.window;
   const controls = (
     <div className="flex flex-wrap gap-2">
       {picker}

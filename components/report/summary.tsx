@@ -2,6 +2,7 @@ import { Callout } from '@/components/ui/panel';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { dateAndTime } from '@/lib/client/dates';
 import { caveatsOn, clausesOf, remarksOn } from '@/lib/rules/report/wording';
+import type { Incident } from '@/lib/rules/verdict/incidents';
 import { Check, Copy } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { SectionProps } from './scope';
@@ -11,13 +12,18 @@ const FIGURE = 'decoration-edge underline decoration-1 underline-offset-4 hover:
 /** A window that ended this long ago is offered a later end. */
 const BEHIND_SECONDS = 60;
 
-export function Summary({ report, scope, onExtend }: SectionProps & { onExtend: () => void }): ReactNode {
+interface SummaryProps extends SectionProps {
+  trouble: Incident[];
+  onExtend: () => void;
+}
+
+export function Summary({ report, scope, trouble, onExtend }: SummaryProps): ReactNode {
   const [isCopied, setCopied] = useState(false);
   const [uncopied, setUncopied] = useState<string | null>(null);
   const isBehind = useTimed(() => serverNow() - report.until >= BEHIND_SECONDS);
   const { finished, lost, spent, waiting } = clausesOf(report);
   const copy = async (): Promise<void> => {
-    const text = reportText(report, location.href);
+    const text = reportText(report, trouble, location.href);
     try {
       await navigator.clipboard.writeText(text);
       setCopied(true);

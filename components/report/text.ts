@@ -1,4 +1,4 @@
-import { dateAndTime, fullTime } from '@/lib/client/dates';
+import { fullTime } from '@/lib/client/dates';
 import { whatHappened } from '@/lib/contract/audit-words';
 import type { FinishedCard, Loss, Report, Waiter } from '@/lib/contract/report';
 import { scopeText } from '@/lib/rules/pauses/wording';
@@ -6,6 +6,8 @@ import { CARD_STATES, sharesOf, STATE_NAMES, type Flow } from '@/lib/rules/repor
 import { caveatsOn, remarksOn, sentenceOf } from '@/lib/rules/report/wording';
 import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
+import { conditionSentence } from '@/lib/rules/verdict/headline';
+import type { Incident } from '@/lib/rules/verdict/incidents';
 import { duration, number, plural } from '@/lib/util/format';
 
 /** A chat cuts long messages. */
@@ -34,12 +36,13 @@ function section(title: string, lines: string[], total: number = lines.length): 
 }
 
 /** The report in the page's order, as plain text. */
-export function reportText(report: Report, address: string): string {
+export function reportText(report: Report, trouble: Incident[], address: string): string {
   const { flow } = report;
   const shares = sharesOf(flow.seconds);
   const split = CARD_STATES.map((state) => `${STATE_NAMES[state].toLowerCase()} ${shares[state]}%`).join(', ');
   return [
-    `Report from ${dateAndTime(report.since)} to ${fullTime(report.until)}\n${[sentenceOf(report), ...remarksOn(report), ...caveatsOn(report)].join(' ')}`,
+    `Report from ${fullTime(report.since)} to ${fullTime(report.until)}\n${[sentenceOf(report), ...remarksOn(report), ...caveatsOn(report)].join(' ')}`,
+    section('Going wrong now', trouble.map(conditionSentence)),
     section('Waiting for you', report.waiting.map(waiterLine), report.waitingForPerson),
     section('Finished', report.finishedCards.map(finishedLine), report.finished),
     section(

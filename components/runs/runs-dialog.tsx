@@ -16,13 +16,17 @@ interface OtherPeriod {
 
 export type OpenRuns = (title: string, filter: RunFilter, window?: Window, other?: OtherPeriod) => void;
 
-interface RunsProps {
+export interface RunListing {
   title: string;
   filter: RunFilter;
   /** Without them, all time: for a filter that names its `runs`. */
   since?: number;
   until?: number | null;
   other?: OtherPeriod;
+}
+
+interface RunsProps extends RunListing {
+  isInAddress?: boolean;
   onClose: () => void;
 }
 
@@ -39,11 +43,18 @@ function OtherSum({ filter, name, since, until }: OtherPeriod & { filter: RunFil
   );
 }
 
-export default function RunsDialog({ title, filter, since = 0, until = null, other, onClose }: RunsProps): ReactNode {
+export default function RunsDialog({
+  title,
+  filter,
+  since = 0,
+  until = null,
+  other,
+  ...closing
+}: RunsProps): ReactNode {
   const query = useRuns({ ...filter, order: 'dearest' }, { window: 'custom', since: Math.max(0, since), until });
   const list = query.data?.pages[0];
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} {...closing}>
       {list && (
         <p className="note mb-2">
           {sumText(list)}, dearest first

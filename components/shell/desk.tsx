@@ -61,6 +61,7 @@ export function Desk({ children }: { children: ReactNode }): ReactNode {
                 className={clsx(
                   'hover:text-ink flex h-11 items-center border-b-2 px-1 sm:px-2.5 font-medium -outline-offset-2',
                   href === section ? 'border-accent' : 'text-muted border-transparent',
+                  href === '/wall' && 'max-sm:hidden',
                 )}
               >
                 {name}

@@ -3,7 +3,7 @@
 import { BackfillProgress } from '@/components/board/backfill-progress';
 import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { useBoardScope } from '@/components/shell/board-scope';
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { useAddressedRuns } from '@/components/runs/addressed-runs';
 import { LivePage } from '@/components/shell/live-page';
 import { lazily } from '@/components/ui/lazily';
 import { Loaded } from '@/components/ui/loaded';
@@ -33,20 +33,17 @@ interface ReportProps {
 }
 
 function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode {
-  const show = useDialog();
+  const [runs, showRuns] = useAddressedRuns();
   // A run that is still going counts at the present moment, which has passed the report's end by the time of a click.
   const endOf = ({ until }: Window): number | null => (isOpenEnded && until >= report.until ? null : until);
   const open: OpenRuns = (title, filter, window = report, other) =>
-    show((props) => (
-      <dialogs.Runs
-        title={title}
-        filter={{ board, ...(!board && { archived: 'include' }), ...filter }}
-        since={window.since}
-        until={endOf(window)}
-        other={other}
-        {...props}
-      />
-    ));
+    showRuns({
+      title,
+      filter: { board, ...(!board && { archived: 'include' }), ...filter },
+      since: window.since,
+      until: endOf(window),
+      other,
+    });
   const csv = withQuery('/api/spend.csv', { board, since: report.since, until: endOf(report), tz: report.timeZone });
   return (
     <>
@@ -55,6 +52,7 @@ function Report({ report, board, isOpenEnded, nameOf }: ReportProps): ReactNode 
           {message}
         </Callout>
       ))}
+      {runs}
       <BackfillProgress backfill={report.backfill} />
       <Headline report={report} nameOf={nameOf} />
       {report.total.runs + report.compared.runs === 0 ? (

@@ -13,7 +13,7 @@ import { untangleCommand } from '@/lib/hermes/pure/commands';
 import { plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { MessageSquarePlus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 
 interface RowProps {
   card: TriageCard;
@@ -26,6 +26,11 @@ interface RowProps {
   onDraft?: (hasDraft: boolean) => void;
 }
 
+type Draft = { text: string } & Pick<TriageCard, 'blockId' | 'reason'>;
+
+/** An answer outlasts its row, since people open the card to check something first. */
+const drafts = new Map<string, Draft>();
+
 function freedText(freed: NonNullable<RowProps['freed']>): string {
   return freed === 'elsewhere'
     ? 'No longer stopped like this.'
@@ -34,16 +39,21 @@ function freedText(freed: NonNullable<RowProps['freed']>): string {
 
 export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }: RowProps): ReactNode {
   const { board, id, title, cause, reason, inferred, since, behind, warnings, blockId, canUnblock } = card;
-  const { mutate, isPending } = useUnblock();
+  const { mutate, isPending, data: results } = useUnblock();
   const show = useDialog();
-  const [draft, setDraft] = useState({ text: '', blockId, reason });
+  const [draft, showDraft] = useState(drafts.get(`${board} ${id}`) ?? { text: '', blockId, reason });
+  const setDraft = (typed: Draft): void => {
+    showDraft(typed);
+    if (typed.text) drafts.set(`${board} ${id}`, typed);
+    else drafts.delete(`${board} ${id}`);
+  };
   const isOperator = useActionBar() === null;
   const hasDraft = draft.text.trim() !== '';
   const isOutdated = hasDraft && !freed && draft.blockId !== blockId;
   const write = (text: string): void => {
     setDraft(isOutdated ? { ...draft, text } : { text, blockId, reason });
-    onDraft?.(text.trim() !== '');
   };
+  useEffect(() => onDraft?.(hasDraft), [onDraft, hasDraft]);
   const send = (): void =>
     mutate({ cards: [card], note: draft.text }, { onSuccess: ([result]) => result?.ok && write('') });
 
@@ -56,7 +66,7 @@ export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }
           <span className="note">
             {freed ? (
               <b className="text-ink font-semibold">
-                {freedText(freed)}
+                {freed === 'elsewhere' && results?.[0]?.ok ? 'You unblocked it.' : freedText(freed)}
                 {hasDraft && !isPending && ' Your answer was not sent.'}
               </b>
             ) : (

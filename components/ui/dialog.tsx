@@ -7,12 +7,14 @@ import { useState, type MouseEvent, type ReactNode } from 'react';
 
 interface DialogProps {
   title: string;
+  /** It goes with its page, so a link need not close it. */
+  isInAddress?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. The focus goes back to what had it, or to the page if that has gone. */
-export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, isInAddress, onClose, children }: DialogProps): ReactNode {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   const giveFocusBack = (event: Event): void => {
     event.preventDefault();
@@ -29,7 +31,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
         <Radix.Overlay className="fixed inset-0 z-20 grid items-start justify-center overflow-y-auto bg-black/50 p-4 sm:pt-[12vh]">
           <Radix.Content
             aria-describedby={undefined}
-            onClick={closeOnLink}
+            onClick={isInAddress ? undefined : closeOnLink}
             onCloseAutoFocus={giveFocusBack}
             onInteractOutside={(event) => event.preventDefault()}
             className="bg-surface w-[34rem] max-w-[calc(100vw-2rem)] rounded-xl border p-5 shadow-2xl outline-none relative"

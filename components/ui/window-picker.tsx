@@ -29,6 +29,7 @@ function fill(field: HTMLInputElement | null, day: string): void {
 function DayFields({ choice, onChange }: PickerProps): ReactNode {
   const firstField = useRef<HTMLInputElement>(null);
   const lastField = useRef<HTMLInputElement>(null);
+  const beforeTyping = useRef(choice);
   const [isBackwards, setBackwards] = useState(false);
   const [firstDay, lastDay] = [dayOf(boundsOf(choice).since), dayOf((choice.until ?? serverNow() + 1) - 1)];
   useEffect(() => {
@@ -39,14 +40,32 @@ function DayFields({ choice, onChange }: PickerProps): ReactNode {
     const [first, last] = [firstField.current, lastField.current];
     if (!first?.validity.valid || !last?.validity.valid) return;
     setBackwards(first.value > last.value);
-    if (first.value > last.value) return;
+    // Its first digit alone may have made a window, which nobody chose.
+    if (first.value > last.value) return onChange(beforeTyping.current);
     const until = last.value === lastDay ? choice.until : unixOf(addDays(startOf(last), 1));
     onChange({ window: 'custom', since: Math.max(0, unixOf(startOf(first))), until });
   };
+  const remember = (): void => {
+    beforeTyping.current = choice;
+  };
   return (
     <>
-      <input {...DAY_FIELD} ref={firstField} aria-label="First day" aria-invalid={isBackwards} onChange={read} />
-      <input {...DAY_FIELD} ref={lastField} aria-label="Last day" aria-invalid={isBackwards} onChange={read} />
+      <input
+        {...DAY_FIELD}
+        ref={firstField}
+        aria-label="First day"
+        aria-invalid={isBackwards}
+        onFocus={remember}
+        onChange={read}
+      />
+      <input
+        {...DAY_FIELD}
+        ref={lastField}
+        aria-label="Last day"
+        aria-invalid={isBackwards}
+        onFocus={remember}
+        onChange={read}
+      />
       {isBackwards && (
         <span role="status" className="text-watch text-xs">
           The first day is after the last.

@@ -1,4 +1,5 @@
 import type { Boards } from '@/lib/monitor/handle';
+import { isOtherTrouble } from '@/lib/rules/report/waiting';
 import { ReportSum } from '@/lib/rules/report/report-sum';
 import { caveatsOn, remarksOn, sentenceOf } from '@/lib/rules/report/wording';
 import { incidentsOn } from '@/lib/rules/verdict/incidents';
@@ -8,7 +9,6 @@ import { tzOffset } from '@date-fns/tz';
 import type { Wording } from './wording';
 
 const DAY = 86400;
-const AMONG_THE_WAITING = ['guardrail_hold', 'paused'];
 
 /** The key of today's digest once it is due, by the clock on the wall. */
 export function digestDue(minutes: number | null, now: number, timeZone: string): string | null {
@@ -22,13 +22,11 @@ export function digestDue(minutes: number | null, now: number, timeZone: string)
 export function digestWording(monitor: Boards): Wording {
   const { now, boards, ledgers } = monitor;
   const window = { since: now - DAY, until: now };
-  const going = ledgers.flatMap((ledger) => ledger.goingRuns());
+  const going = ledgers.flatMap((ledger) => ledger.runsGoingAt(now));
   const sum = new ReportSum(window, now, monitor.tariff(), going);
   for (const ledger of ledgers) sum.add(ledger.withNotes(ledger.runsIn(window, now)));
   const report = sum.summary(boards);
-  const others = incidentsOn(boards).filter(
-    ({ severity, stop, kind }) => severity === 'act' && !stop && !AMONG_THE_WAITING.includes(kind),
-  );
+  const others = incidentsOn(boards).filter(isOtherTrouble);
   const sentences = [
     sentenceOf(report),
     ...remarksOn(report),

@@ -91,7 +91,7 @@ export class Cast {
       [0.9, { changed_files: [`src/${id}/index.ts`, `src/${id}/index.test.ts`] }],
       [0.75, { verification: ['npm test'] }],
       [0.35, { retry_notes: 'Safe to run again from a clean workspace.' }],
-      [0.5, { residual_risk: ['Not tried under load.'] }],
+      [0.5, { residual_risk: [id.endsWith('0') ? 'Not tried under load.' : 'None'] }],
     ];
     return Object.assign({}, ...answers.filter(([share]) => this.random() < share).map(([, answer]) => answer));
   }

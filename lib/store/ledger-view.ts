@@ -17,6 +17,8 @@ import { runsEndedAcross } from './run-totals';
 import { Store } from './store';
 
 const PAGE = 200;
+/** Keeps the search for the runs that span a moment from reading every later one. */
+const LONGEST_RUN_SECONDS = 7 * 86400;
 const PRECEDENTS = 200;
 
 /** What can be read of one board's history. */
@@ -64,6 +66,14 @@ export class LedgerView {
 
   goingRuns(): LedgerRun[] {
     return readRuns(this.store, this.board, 'ended_at IS NULL');
+  }
+
+  /** Those that were going at that moment, whether or not they have ended since. */
+  runsGoingAt(at: number): LedgerRun[] {
+    const ended = 'ended_at >= @at AND ended_at < @by AND started_at < @at';
+    return readRuns(this.store, this.board, ended, { at, by: at + LONGEST_RUN_SECONDS }).concat(
+      this.goingRuns().filter(({ startedAt }) => startedAt < at),
+    );
   }
 
   newestRunsIn(window: Window, limit: number): LedgerRun[] {

@@ -92,7 +92,7 @@ const heartbeats: ProfileRule = (profile, runs, { guardrails }) => {
     kind: 'heartbeats',
     title: `${profile}’s heartbeats do not reach the board`,
     evidence: `${plural(unheard.length, 'run')} made model calls but never sent a heartbeat, and Hermes took them back.`,
-    action: 'To have such runs kept while they work, put this in Lapsewatch’s settings:',
+    action: 'To have such runs kept while they work, add this to the file that the Settings page names:',
     change: 'guardrails: { keep: true }',
     runs: unheard,
   };

@@ -33,14 +33,11 @@ export class ReportSum {
     private readonly window: Window,
     now: number,
     private readonly tariff: Tariff,
-    going: LedgerRun[],
+    goingAtItsEnd: LedgerRun[],
   ) {
     [this.all, this.lost] = [new Tally(tariff), new Tally(tariff)];
-    const later = contains(window, now) || window.since > now ? [] : going;
-    this.stillGoing = Tally.of(
-      later.filter(({ startedAt }) => startedAt < window.until),
-      tariff,
-    );
+    const later = contains(window, now) || window.since > now ? [] : goingAtItsEnd;
+    this.stillGoing = Tally.of(later, tariff);
   }
 
   add(runs: ReportedRun[]): void {

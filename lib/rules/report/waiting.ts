@@ -2,6 +2,7 @@ import type { Waiter } from '@/lib/contract/report';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { Assessment } from '@/lib/rules/assess';
 import { pausesOf } from '@/lib/rules/pauses/pause';
+import type { Condition } from '@/lib/rules/verdict/verdict';
 
 export interface JudgedBoard {
   slug: string;
@@ -30,3 +31,9 @@ export function waitersOn(boards: JudgedBoard[]): Waiter[] {
     .map((pause): Waiter => ({ kind: 'pause', since: pause.since, pause }));
   return [...boards.flatMap(cardsOn), ...pauses].sort((a, b) => (a.since ?? 0) - (b.since ?? 0));
 }
+
+const AMONG_THE_WAITING = ['guardrail_hold', 'paused'];
+
+/** It needs a person now, though nothing waits for one: a loop, a run about to be lost, a stalled dispatcher. */
+export const isOtherTrouble = ({ severity, stop, kind }: Condition): boolean =>
+  severity === 'act' && !stop && !AMONG_THE_WAITING.includes(kind);

@@ -26,7 +26,7 @@ export function remarksOn({ withRisk, failedLaunches, stillGoing }: ReportSummar
     withRisk > 0 && `${plural(withRisk, 'card')} finished with an open risk.`,
     failedLaunches > 0 && `${plural(failedLaunches, 'run')} could not be launched.`,
     Boolean(going.usd) &&
-      `${plural(stillGoing.runs, 'run that is still going has', 'runs that are still going have')} spent ${usdText(going)} more.`,
+      `${plural(stillGoing.runs, 'run that had not ended by then has', 'runs that had not ended by then have')} spent ${usdText(going)} more.`,
   ].filter(isPresent);
 }
 

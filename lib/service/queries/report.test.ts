@@ -44,11 +44,13 @@ it('never calls unmeasured spend nothing, and names what going runs spent beside
   const { w, worker } = pausing();
   ended(w.board, NOW - HOUR, ending.timedOut, { assignee: 'writer' });
   w.board.run('UPDATE task_runs SET last_heartbeat_at = started_at');
-  worker({ usd: 27 });
+  const { id } = worker({ usd: 27 });
   const report = await reportOf(w, { until: NOW });
   expect(report).toMatchObject({ usd: null, lostUsd: null, stillGoing: { usd: 27 } });
   expect(sentenceOf(report)).toBe('0 cards finished, 1 run lost, spend not measured, 0 waiting for you.');
   expect(await reportOf(w)).toMatchObject({ usd: 27, stillGoing: { runs: 0 } });
+  w.board.end(id, w.pass(60).now, ending.exit(1));
+  expect(await reportOf(w, { until: NOW }), 'a shared link keeps it').toMatchObject({ stillGoing: { usd: 27 } });
 });
 
 it('lists open risks first, then the unverified, each with its first line, across pages', async () => {

@@ -54,7 +54,7 @@ export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer
   const { boards, ledgers, timeZone, now } = await spendScope(monitor, query);
   const { cursor = 0, limit = USUAL_PAGE } = query;
   const window = windowOf(query, now, 86400);
-  const going = ledgers.flatMap((ledger) => ledger.goingRuns());
+  const going = ledgers.flatMap((ledger) => ledger.runsGoingAt(window.until));
   const sum = new ReportSum(window, now, monitor.tariff(), going);
   const flow = new FlowSum(timeZone);
   const found: ReturnType<typeof adviceOn> = [];

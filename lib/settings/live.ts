@@ -54,6 +54,8 @@ export class LiveSettings implements PolicyHolder {
   /** Keys that a flag overrides, each with its flag. */
   readonly overridden: Record<string, string>;
   private source = '';
+  /** What became of the file that the settings in force were read from. */
+  private loss: 'gone' | 'empty' | null = null;
   private glimpsed: Reading | null = null;
   private readonly atStart: SettingsFile;
 
@@ -87,16 +89,17 @@ export class LiveSettings implements PolicyHolder {
     this.version = version;
     this.exists = 'source' in reading || reading.code !== 'ENOENT';
     this.error = null;
+    this.loss = null;
     if ('source' in reading) this.take(reading.source);
     else if (this.exists) this.error = { message: `It cannot be read (${reading.code}).`, line: null };
+    else if (this.source !== '') this.loss = 'gone';
     if (this.error) log.warn({ error: this.error.message }, 'The settings file was not loaded');
     this.onChange();
   }
 
   problems(): RatedProblem[] {
     const waiting = this.awaitingRestart.join(', ');
-    const isGone = !this.exists && this.source !== '';
-    const trouble = isGone ? 'It is gone, so a restart would lose them.' : this.error?.message;
+    const trouble = this.loss ? `It is ${this.loss}, so a restart would lose them.` : this.error?.message;
     return [
       ...(trouble
         ? [problem('settings_file', 'watch', 'The settings file is not in use', `${STILL_IN_FORCE} ${trouble}`)]
@@ -152,6 +155,11 @@ export class LiveSettings implements PolicyHolder {
   }
 
   private take(source: string): void {
+    // A failed write leaves this. Clearing the last setting from the page leaves `{}`.
+    if (source.trim() === '' && Object.keys(this.settings).length > 0) {
+      this.loss = 'empty';
+      return;
+    }
     try {
       const settings = parseSettings(source, this.file);
       this.source = source;

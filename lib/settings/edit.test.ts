@@ -38,7 +38,7 @@ it('changes nothing but the value', () => {
 it('keeps the comments of what stays, and those above what goes', () => {
   const source = after(OURS, { budget: null, alerts: { channels: [{ type: 'hermes', to: 'signal', titles: true }] } });
   expect(source).toMatch(/# Our settings.*# until we move.*# agreed in March.*# for the night.*# the on-call phone/s);
-  expect(source).not.toMatch(/telegram|budget/);
+  expect(source).not.toMatch(/telegram|usd: \$600|day_usd/);
 });
 
 it.each(['', '# Nothing yet\n', '---\n# Nothing yet\n', 'budget:\n  # usd: 5\n', 'budget: {}\n', '{}'])(
@@ -73,4 +73,33 @@ it('can save any series of patches', () => {
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+it('leaves a cleared section’s comments under its heading, through later saves', () => {
+  const around = (budget) => `guardrails: # agreed\n  run_usd: 5\nbudget: # money\n${budget}previews: true\n`;
+  const cleared = after(around('  # finance says so\n  day_usd: 40 # a night\n  # usd: 900\n'), { budget: null });
+  expect(cleared).toBe(around('  # finance says so\n  # a night\n  # usd: 900\n'));
+  expect(after(cleared, { previews: false })).toBe(cleared.replace('true', 'false'));
+  expect(after(cleared, { budget: { usd: 7 } })).toBe(cleared.replace('900\n', '900\n  usd: 7\n'));
+  const last = after('previews: true\nbudget:\n  usd: 5 # why\n', { budget: null });
+  expect(after(last, { previews: false })).toBe('previews: false\nbudget:\n  # why\n');
+});
+
+it('does not leave a removed board’s comment inside another board', () => {
+  const source = 'budget:\n  boards:\n    a:\n      usd: 1\n    b:\n      # for b\n      usd: 2\n';
+  expect(after(source, { budget: { boards: { b: null } } })).toMatch(/usd: 1\n {4}# for b\n$/);
+});
+
+it.each([0, 1, 2])('takes entry %i’s own comments with it, and no others', (gone) => {
+  const list = (names, heading, entry) => `${heading} # beside\n    # about all\n\n${names.map(entry).join('')}`;
+  const file = (names) =>
+    list(names, 'alerts:\n  channels:', (n) => `    # above ${n}\n    - type: hermes # beside ${n}\n      to: ${n}\n`) +
+    list(
+      names,
+      'chat:\n  senders:',
+      (n) => `    # is ${n}\n    - { platform: irc, id: ${n}, name: ${n}, role: viewer }\n`,
+    );
+  const names = ['a', 'b', 'c'];
+  const rest = file(names.toSpliced(gone, 1));
+  expect(after(file(names), parseSettings(rest, ''))).toBe(rest);
 });

@@ -1,8 +1,9 @@
 // Changes only the values that differ, so that the file stays its owner's: comments, order and layout.
 import { groupBy } from '@/lib/util/collections';
 import { isDeepStrictEqual } from 'node:util';
-import { isCollection, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import { isCollection, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, YAMLMap, YAMLSeq } from 'yaml';
+import { apartFrom, assignComments, commentsIn, joined } from './comments';
 import { parseSettings, SettingsError, tidied } from './file';
 import { TWO_READINGS } from './numbers';
 import type { SettingsFile } from './schema';
@@ -10,9 +11,6 @@ import { isSection, type Section } from './section';
 
 /** A line's spaces, with and without its indent. An old indent may not fit beside a new line. */
 const SPACES = [/ +/g, /(?<=\S) +/g];
-
-const joined = (...comments: (string | null | undefined)[]): string | undefined =>
-  comments.filter(Boolean).join('\n') || undefined;
 
 function nodeFor(document: Document, value: unknown): Node {
   const node = document.createNode(value, { aliasDuplicateObjects: false }) as Node;
@@ -25,31 +23,36 @@ function nodeFor(document: Document, value: unknown): Node {
   return node;
 }
 
-/** The comment lines above a key and inside its section, which outlive it. */
-function linesAbove(key: unknown, value: unknown): string | undefined {
-  const inner = isMap(value) ? value.items.map((pair) => linesAbove(pair.key, pair.value)) : [];
-  const around = isCollection(value) ? [value.commentBefore, ...inner, value.flow ? null : value.comment] : [];
-  return joined(isNode(key) ? key.commentBefore : null, ...around);
+/** Puts comments where an item was: above the one that followed it, or else at the end. */
+function leave(comment: string | null | undefined, following: unknown, parent: YAMLMap | YAMLSeq): void {
+  if (isNode(following)) following.commentBefore = joined(comment, following.commentBefore);
+  else parent.comment = joined(comment, parent.comment);
 }
 
 function editMap(document: Document, map: YAMLMap, before: Section, after: Section): void {
   for (const name of new Set([...Object.keys(before), ...Object.keys(after)])) {
     const index = map.items.findIndex(({ key }) => isScalar(key) && String(key.value) === name);
-    const [pair, following] = [map.items[index], map.items[index + 1]?.key];
+    const pair = map.items[index];
     if (!Object.hasOwn(after, name)) {
       if (!pair) continue;
-      const comment = linesAbove(pair.key, pair.value);
-      if (isNode(following)) following.commentBefore = joined(comment, following.commentBefore);
-      else map.comment = joined(comment, map.comment);
-      map.items.splice(index, 1);
+      const inside = commentsIn(pair.value);
+      // A section's heading stays for its comments, which would otherwise read as another section's.
+      if (inside && map === document.contents && !map.flow && isMap(pair.value))
+        pair.value = Object.assign(new Scalar(null), { source: '', commentBefore: inside });
+      else {
+        map.items.splice(index, 1);
+        leave(joined(commentsIn(pair.key), inside), map.items[index]?.key, map);
+      }
     } else if (pair) pair.value = edited(document, pair.value, before[name], after[name]);
     else map.add(document.createPair(name, nodeFor(document, after[name])));
   }
 }
 
-/** An entry keeps its comments while it is the same, or has the same address or id. */
+/** An entry keeps its comments while it has the same address or id, or else the same place and name or type. */
 function editList(document: Document, list: YAMLSeq, before: unknown[], after: unknown[]): void {
-  const identity = (entry: unknown): unknown => (isSection(entry) ? (entry.url ?? entry.to ?? entry.id) : entry);
+  const identity = (entry: unknown): unknown =>
+    isSection(entry) ? String([entry.url, entry.to, entry.platform, entry.id]) : entry;
+  const kind = (entry: unknown): unknown => (isSection(entry) ? (entry.name ?? entry.type) : entry);
   const unclaimed = new Set(before.keys());
   const claim = (matches: (index: number) => boolean): number | undefined => {
     const found = [...unclaimed].find(matches);
@@ -58,7 +61,11 @@ function editList(document: Document, list: YAMLSeq, before: unknown[], after: u
   };
   const origins = after
     .map((entry) => claim((index) => identity(before[index]) === identity(entry)))
-    .map((origin, place) => origin ?? (before.length === after.length ? claim((index) => index === place) : undefined));
+    .map((origin, place) => origin ?? claim((index) => index === place && kind(before[index]) === kind(after[place])));
+  for (const gone of [...unclaimed].reverse()) {
+    const following = list.items.find((_, index) => index > gone && !unclaimed.has(index));
+    leave(apartFrom(list.items[gone]), following, list);
+  }
   list.items = origins.map((origin, place) =>
     origin === undefined
       ? nodeFor(document, after[place])
@@ -84,11 +91,23 @@ function edited(document: Document, node: unknown, before: unknown, after: unkno
   return node;
 }
 
-/** The printer evens out spaces, so a line that differs only in those is put back as it was written. */
+/**
+ * The printer evens out spaces, so a line that differs only in those is put back as it was written.
+ * A comment's indent says whose it is, so that holds only while it follows the same key.
+ */
 function respaced(printed: string, source: string, spaces: RegExp): string {
-  const bare = (line: string): string => line.replace(spaces, '');
-  const originals = groupBy(source.split('\n'), bare);
-  return printed.replace(/^.+$/gm, (line) => originals.get(bare(line))?.shift() ?? line);
+  const linesOf = (text: string): { line: string; bare: string }[] => {
+    let lastKey = '';
+    return text.split('\n').map((line) => {
+      const isComment = /^\s*#/.test(line);
+      if (!isComment) lastKey = /[^\s:]+(?=:)/.exec(line)?.[0] ?? lastKey;
+      return { line, bare: (isComment ? lastKey : '') + line.replace(spaces, '') };
+    });
+  };
+  const originals = groupBy(linesOf(source), ({ bare }) => bare);
+  return linesOf(printed)
+    .map(({ line, bare }) => line && (originals.get(bare)?.shift()?.line ?? line))
+    .join('\n');
 }
 
 function reads(source: string, wanted: SettingsFile): boolean {
@@ -104,6 +123,7 @@ function reads(source: string, wanted: SettingsFile): boolean {
 export function editSource(written: string, before: SettingsFile, after: SettingsFile): string | null {
   const source = tidied(written);
   const document: Document = parseDocument(source);
+  assignComments(document, source);
   document.contents = edited(document, document.contents, before, after) as Node;
   let printed: string;
   try {

@@ -62,6 +62,7 @@ test('a typed limit shows what it would have done, and survives refused saves', 
   await runLimit(page).fill('1,200');
   await page.keyboard.press('Enter');
   await expect(runLimit(page)).toHaveAccessibleDescription(/ambiguous/);
+  await expect(page.getByText('Not saved: “A run may cost” is ambiguous')).toBeVisible();
   await runLimit(page).fill('$5,5');
   await expect(panel(page, 'Limits')).toContainText('1 lost run $6.50 sooner, and paused 1 that went on to finish');
   await expect(panel(page, 'Limits')).toContainText('1 run used a model with no price');
@@ -82,10 +83,12 @@ test('a typed limit shows what it would have done, and survives refused saves', 
   writeFileSync(file, 'budget: { usd: lots }\n');
   await expect(page.getByText('The settings file has a mistake.')).toBeVisible({ timeout: 10_000 });
   await expect(button(page, 'Save')).toBeDisabled();
-  writeFileSync(file, 'budget: { usd: 700 }\n');
+  writeFileSync(file, 'budget: { usd: 700 }\nguardrails: { run_usd: 9, pause: [run_usd] }\n');
   await button(page, 'Save').click();
   await expect(page.getByText('The settings file changed meanwhile')).toBeVisible();
   await expect(runLimit(page)).toHaveValue('$5,5');
+  await expect(page.getByText('“A run may cost” was saved as 9 meanwhile')).toBeVisible();
+  await page.screenshot({ path: info.outputPath('clash.png') });
   await button(page, 'Save').click();
   await expect(page.getByText('Saved, and in force.')).toBeVisible();
   expect(parse(readFileSync(file, 'utf8'))).toEqual({

@@ -13,6 +13,12 @@ export function reveal(key: string): void {
   control?.focus({ preventScroll: true });
 }
 
+/** What the page calls a key's field. */
+export function labelOf(key: string): string {
+  const control = document.getElementById(key) as HTMLInputElement | null;
+  return control?.labels ? (control.ariaLabel ?? control.labels[0]?.textContent ?? key) : key;
+}
+
 /** Following the anchor would add a history entry that Next's router cannot go back to. */
 export function FieldLink({ to, children }: { to: string; children: ReactNode }): ReactNode {
   return (

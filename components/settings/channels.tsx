@@ -25,7 +25,7 @@ export function Channels(): ReactNode {
   const test = useTestSend();
   const channels = listAt<Channel>(shown, CHANNELS);
   const add = (type: string): void => {
-    flushSync(() => set(CHANNELS, [...channels, { type }]));
+    flushSync(() => set([...CHANNELS, channels.length], { type }));
     reveal(`alerts.channels.${channels.length}`);
   };
   const sendTest = (index: number, id: string | undefined): void => {
@@ -85,7 +85,7 @@ export function Channels(): ReactNode {
           <FormButton onClick={() => sendTest(index, id)}>
             {isChanged ? 'Save and send a test' : 'Send a test'}
           </FormButton>
-          <FormButton label={`Remove ${of}`} onClick={() => set(CHANNELS, channels.toSpliced(index, 1))}>
+          <FormButton label={`Remove ${of}`} onClick={() => set([...CHANNELS, index], '')}>
             Remove
           </FormButton>
           <p role="status" className={failure ? 'text-act font-medium' : 'text-muted'}>

@@ -1,5 +1,5 @@
 import type { SettingsForm } from '@/lib/client/settings';
-import { isSame, valueAt, type Path } from '@/lib/client/settings-draft';
+import { isSame, savedAt, valueAt, type Path } from '@/lib/client/settings-draft';
 import type { KeyInfo, SettingsView } from '@/lib/contract/settings';
 import { number } from '@/lib/util/format';
 import { clsx } from 'clsx';
@@ -36,9 +36,9 @@ interface FieldProps {
   isWide?: boolean;
 }
 
-function sourceText({ view, shown }: Form, { path, unset, secret }: FieldProps): string {
+function sourceText({ view, draft, shown }: Form, { path, unset, secret }: FieldProps): string {
   const key = path.join('.');
-  const [saved, value] = [valueAt(view.settings, path), valueAt(shown, path)];
+  const [saved, value] = [savedAt(view.settings, draft, path), valueAt(shown, path)];
   const usual = infoOf(view, path)?.default ?? unset;
   const usualText = typeof usual === 'number' ? number(usual) : usual?.toString();
   if (view.overridden[key]) return `Overridden by ${view.overridden[key]}`;

@@ -33,7 +33,15 @@ const STANCES: Record<Stance, [option: string, meaning: string]> = {
   warn: ['only warn', 'Spending goes on'],
 };
 
-function Then({ guardrail, label, of }: { guardrail: Guardrail; label: string; of: string }): ReactNode {
+interface ThenProps {
+  guardrail: Guardrail;
+  label: string;
+  of: string;
+  /** The same choice is offered above, and that one is its anchor. */
+  isRepeat?: boolean;
+}
+
+function Then({ guardrail, label, of, isRepeat }: ThenProps): ReactNode {
   const { view, draft, choose, isLocked } = useForm();
   const stance = stanceOf(view.settings, draft, guardrail);
   const canHold = HOLDING_GUARDRAILS.some((holding) => holding === guardrail);
@@ -41,6 +49,7 @@ function Then({ guardrail, label, of }: { guardrail: Guardrail; label: string; o
     <label className="grid w-[calc(50%-0.5rem)] content-start gap-1 sm:w-44">
       <span className="font-medium">{label}</span>
       <select
+        id={isRepeat ? undefined : `then.${guardrail}`}
         aria-label={`${label}, ${of}`}
         className="field w-full disabled:opacity-60"
         disabled={isLocked}
@@ -73,7 +82,12 @@ export function Limits({ preview: { data, error }, boards, profiles }: LimitsPro
   const limit = (name: LimitName): ReactNode => (
     <Row>
       <Field path={LIMIT_KEYS[name].split('.')} label={LIMIT_WORDS[name].label} unset="no limit" />
-      <Then guardrail={LIMIT_WORDS[name].guardrail} label="Then" of={`for a ${name.replace('_usd', '')}`} />
+      <Then
+        guardrail={LIMIT_WORDS[name].guardrail}
+        label="Then"
+        of={`for a ${name.replace('_usd', '')}`}
+        isRepeat={name === 'month_usd'}
+      />
       <p role="status" className="text-muted grow basis-64 empty:max-md:hidden md:pt-7.5">
         {data && data.limits[name]?.usd === typed[name] && <LimitEffect name={name} preview={data} />}
       </p>

@@ -11,7 +11,7 @@ export function Senders(): ReactNode {
   const { shown, set } = useForm();
   const senders = listAt(shown, SENDERS);
   const add = (): void => {
-    flushSync(() => set(SENDERS, [...senders, { role: 'viewer' }]));
+    flushSync(() => set([...SENDERS, senders.length], { role: 'viewer' }));
     reveal(`chat.senders.${senders.length}`);
   };
   return (
@@ -34,7 +34,7 @@ export function Senders(): ReactNode {
                 ]}
               />
               <div className="sm:pt-6">
-                <FormButton label={`Remove ${of}`} onClick={() => set(SENDERS, senders.toSpliced(index, 1))}>
+                <FormButton label={`Remove ${of}`} onClick={() => set([...SENDERS, index], '')}>
                   Remove
                 </FormButton>
               </div>

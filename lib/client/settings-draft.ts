@@ -1,6 +1,6 @@
 // What a person has typed, kept apart from the file so that it can be laid over any version of it.
 import type { Guardrail } from '@/lib/rules/runs/limits';
-import { isSection } from '@/lib/settings/section';
+import { byKey, isSection } from '@/lib/settings/section';
 import { unique } from '@/lib/util/collections';
 
 export type Path = (string | number)[];
@@ -8,12 +8,14 @@ export type Tree = Record<string, unknown>;
 export type Stance = 'pause' | 'hold' | 'warn';
 
 export interface Draft {
-  /** A list is edited whole, since its places may mean other items in a later version. */
+  /** A list's entry is named by its key, since its place may mean another entry in a later version. */
   edits: { path: Path; value: unknown }[];
   stances: Partial<Record<Guardrail, Stance>>;
 }
 
 export const NO_DRAFT: Draft = { edits: [], stances: {} };
+
+const STANCED: Guardrail[] = ['loop', 'run_usd', 'card_usd', 'wave_usd', 'budget', 'plan'];
 
 export const valueAt = (root: unknown, path: Path): unknown =>
   path.reduce((at, key) => (at && Object.hasOwn(at, key) ? (at as Tree)[key] : undefined), root);
@@ -21,26 +23,96 @@ export const valueAt = (root: unknown, path: Path): unknown =>
 export const namesAt = (root: unknown, path: Path): string[] => Object.keys(valueAt(root, path) ?? {});
 export const listAt = <Item>(root: unknown, path: Path): Item[] => (valueAt(root, path) ?? []) as Item[];
 
-/** An empty value removes its key, and a section goes with its last key. */
+const isBlank = (value: unknown): boolean =>
+  typeof value === 'string' ? value.trim() === '' : Array.isArray(value) && value.length === 0;
+
+/** A blank value removes its key, and a section goes with its last key. */
 function withValue(root: unknown, [key, ...rest]: Path, value: unknown): unknown {
-  if (key === undefined) return value === '' || (Array.isArray(value) && value.length === 0) ? undefined : value;
+  if (key === undefined) return isBlank(value) ? undefined : value;
   const inner = withValue(valueAt(root, [key]), rest, value);
-  if (Array.isArray(root)) return root.map((item, index) => (index === key ? (inner ?? {}) : item));
   const entries = Object.entries({ ...(root as Tree), [key]: inner }).filter(([, own]) => own !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-const edited = (saved: Tree, { edits }: Draft): Tree =>
-  edits.reduce((all, { path, value }) => (withValue(all, path, value) ?? {}) as Tree, saved);
+const LISTS = [
+  ['alerts', 'channels'],
+  ['chat', 'senders'],
+];
+/** How deep in a path an entry's place or key is. */
+const ENTRY = 2;
 
-export function withEdit(draft: Draft, saved: Tree, path: Path, value: unknown): Draft {
-  const place = path.findIndex((key) => typeof key === 'number');
-  const whole = place === -1 ? path : path.slice(0, place);
-  const edit = {
-    path: whole,
-    value: place === -1 ? value : valueAt(withValue(edited(saved, draft), path, value), whole),
+const startsWith = (path: Path, start: Path): boolean => start.every((key, index) => key === path[index]);
+const isInList = (path: Path): boolean => LISTS.some((list) => startsWith(path, list));
+
+const withLists = (settings: Tree, change: (list: Path) => unknown): Tree =>
+  LISTS.reduce(
+    (all, list) => (valueAt(all, list) ? ((withValue(all, list, change(list)) ?? {}) as Tree) : all),
+    settings,
+  );
+
+/** With each list as a section, by its entries' keys. */
+const keyed = (saved: Tree): Tree => withLists(saved, (list) => Object.fromEntries(byKey(listAt(saved, list))));
+
+/** An edit never brings back an entry that someone else has removed. */
+const isOrphan = (settings: Tree, path: Path): boolean =>
+  isInList(path) && path.length > ENTRY + 1 && valueAt(settings, path.slice(0, ENTRY + 1)) === undefined;
+
+const overlaid = (saved: Tree, edits: Draft['edits']): Tree =>
+  edits.reduce(
+    (all, { path, value }) => (isOrphan(all, path) ? all : ((withValue(all, path, value) ?? {}) as Tree)),
+    keyed(saved),
+  );
+
+function edited(saved: Tree, { edits }: Draft): Tree {
+  const settings = overlaid(saved, edits);
+  return withLists(settings, (list) => Object.values(valueAt(settings, list) as Tree));
+}
+
+/** From a place on the page to the entry that is there. The place after the last is a new entry's. */
+function keyedPath(saved: Tree, { edits }: Draft, path: Path): Path {
+  if (!isInList(path)) return path;
+  const keys = namesAt(overlaid(saved, edits), path.slice(0, ENTRY));
+  let fresh = 'new';
+  while (edits.some((edit) => edit.path[ENTRY] === fresh)) fresh += '+';
+  return path.with(ENTRY, keys[Number(path[ENTRY])] ?? fresh);
+}
+
+/** What the file has for a field of the page. */
+export const savedAt = (saved: Tree, draft: Draft, path: Path): unknown =>
+  valueAt(keyed(saved), keyedPath(saved, draft, path));
+
+/** A value that is put back as it was is no edit, so it cannot undo someone else's. */
+export function withEdit(draft: Draft, saved: Tree, place: Path, value: unknown): Draft {
+  const path = keyedPath(saved, draft, place);
+  const others = draft.edits.filter((other) => !startsWith(other.path, path));
+  const isAsBefore = isSame(valueAt(overlaid(saved, others), path) ?? '', isBlank(value) ? '' : value);
+  return { ...draft, edits: isAsBefore ? others : [...others, { path, value }] };
+}
+
+/** Where someone else has changed what the draft changes too. */
+export interface Clashes {
+  /** By the field's anchor, with what is saved there now. */
+  fields: { key: string; saved: unknown }[];
+  /** Some edits are of an entry that is no longer there. */
+  hasOrphans: boolean;
+}
+
+export function clashesOf(began: Tree, saved: Tree, draft: Draft): Clashes {
+  const [before, now, shown] = [keyed(began), keyed(saved), overlaid(saved, draft.edits)];
+  const placeOf = (path: Path): Path =>
+    isInList(path) ? path.with(ENTRY, namesAt(shown, path.slice(0, ENTRY)).indexOf(String(path[ENTRY]))) : path;
+  const values = draft.edits
+    .filter(({ path }) => !isOrphan(shown, path) && !isSection(valueAt(now, path)))
+    .map(({ path, value }) => [placeOf(path).join('.'), valueAt(before, path), valueAt(now, path), value] as const);
+  const stances = STANCED.filter((name) => draft.stances[name]).map(
+    (name) => [`then.${name}`, savedStance(began, name), savedStance(saved, name), draft.stances[name]] as const,
+  );
+  return {
+    fields: [...values, ...stances]
+      .filter(([, was, theirs, ours]) => !isSame(was, theirs) && !isSame(theirs ?? '', ours))
+      .map(([key, , theirs]) => ({ key, saved: theirs })),
+    hasOrphans: draft.edits.some(({ path }) => isOrphan(shown, path)),
   };
-  return { ...draft, edits: [...draft.edits.filter((other) => String(other.path) !== String(whole)), edit] };
 }
 
 /** The keys that are set, of those that a guardrail acts on. */
@@ -67,8 +139,6 @@ export function stanceOf(saved: Tree, draft: Draft, guardrail: Guardrail): Stanc
   const stance = savedStance(saved, guardrail);
   return draft.stances[guardrail] ?? (isNew && stance === 'warn' ? 'pause' : stance);
 }
-
-const STANCED: Guardrail[] = ['loop', 'run_usd', 'card_usd', 'wave_usd', 'budget', 'plan'];
 
 /** The settings as they would be saved. */
 export function applied(saved: Tree, draft: Draft): Tree {

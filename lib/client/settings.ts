@@ -8,7 +8,8 @@ import { useEffect, useState } from 'react';
 import { call } from './api';
 import { recallName } from './remembered';
 import { useSendOnce, type Sender } from './send-once';
-import { applied, NO_DRAFT, patchOf, withEdit, type Draft, type Path, type Stance, type Tree } from './settings-draft';
+import { applied, clashesOf, NO_DRAFT, patchOf, withEdit } from './settings-draft';
+import type { Clashes, Draft, Path, Stance, Tree } from './settings-draft';
 
 const SETTINGS = ['settings'];
 const COVERAGE = ['coverage'];
@@ -86,9 +87,11 @@ export interface SettingsForm {
   /** The file's settings with the draft laid over them. */
   shown: Tree;
   isChanged: boolean;
+  clashes: Clashes;
   saving: Pick<Sender<SettingsView, Patch>, 'error' | 'isPending' | 'isSuccess'>;
   /** What the last refused save said of each key that has not been edited since. */
   errors: Map<string, string>;
+  /** A blank value removes a key or an entry, and the place after a list's last adds one. */
   set: (path: Path, value: unknown) => void;
   choose: (guardrail: Guardrail, stance: Stance) => void;
   save: (then?: (view: SettingsView) => void) => void;
@@ -99,6 +102,8 @@ export function useSettingsForm(view: SettingsView): SettingsForm {
   const [draft, setDraft] = useState(NO_DRAFT);
   /** The version that the person was looking at when they began. */
   const [base, setBase] = useState<string | null>(null);
+  /** Its settings, which outlast a refused save. */
+  const [began, setBegan] = useState(view.settings);
   const [errors, setErrors] = useState(new Map<string, string>());
   const saving = useSave();
   const shown = applied(view.settings, draft);
@@ -106,7 +111,8 @@ export function useSettingsForm(view: SettingsView): SettingsForm {
   const isChanged = Object.keys(patch).length > 0;
   const change = (next: (last: Draft) => Draft): void => {
     if (!isChanged || base === null) setBase(view.version);
-    setDraft(next);
+    if (!isChanged) setBegan(view.settings);
+    setDraft((last) => next(isChanged ? last : { ...last, edits: [] }));
   };
   const clear = (): void => {
     setDraft(NO_DRAFT);
@@ -115,6 +121,7 @@ export function useSettingsForm(view: SettingsView): SettingsForm {
   };
   return {
     ...{ view, draft, shown, isChanged, saving, errors },
+    clashes: clashesOf(began, view.settings, draft),
     set(path, value) {
       change((last) => withEdit(last, view.settings, path, value));
       setErrors((last) => new Map([...last].filter(([key]) => !`${key}.`.startsWith(`${path.join('.')}.`))));

@@ -203,3 +203,26 @@ it('alerts, digests and pings as a file that appears after the start says', asyn
   await run(20);
   expect([first.alerts().length, second.alerts().map(({ kind }) => kind)]).toEqual([1, ['digest']]);
 });
+
+it('keeps its settings when the file is left empty, but not when the page clears the last one', () => {
+  const { w, live, edit, save } = desk('budget: { usd: 5 }\n');
+  edit('');
+  expect(live.policy.budgets).toHaveLength(1);
+  expect(w.look().problems.find(({ code }) => code === 'settings_file').message).toContain('It is empty');
+  expect(save({ previews: false }).settings).toEqual({ budget: { usd: 5 }, previews: false });
+  expect(save({ budget: null, previews: null }).settings).toEqual({});
+  expect(live.policy.budgets).toEqual([]);
+  expect(codesOf(w.look())).not.toContain('settings_file');
+});
+
+it('audits senders one by one', () => {
+  const { save, audit } = desk('');
+  const sender = (id, role) => ({ platform: 'irc', id, name: id.toUpperCase(), role });
+  save({ chat: { senders: [sender('a', 'operator'), sender('b', 'viewer')] } });
+  save({ chat: { senders: [sender('b', 'operator'), sender('c', 'viewer')] } });
+  expect(audit()[0].detail.split('; ')).toEqual([
+    'chat.senders[A, operator, irc a]: removed',
+    'chat.senders[B, operator, irc b].role: viewer → operator',
+    'chat.senders[C, viewer, irc c]: added.',
+  ]);
+});

@@ -1,17 +1,16 @@
-import type { Channel } from '@/lib/alerts/alert';
 import { channelName } from '@/lib/alerts/channels/send';
 import { unique } from '@/lib/util/collections';
 import { isDeepStrictEqual } from 'node:util';
 import type { SettingsFile } from './schema';
 import { channelsById } from './secrets';
-import { isSection, type Section } from './section';
+import { byKey, isSection, type Section } from './section';
 
 const SECRET = /^alerts\..*(?:url|token)$/;
 
 function shown(key: string, value: unknown): string {
   if (value === undefined) return 'not set';
   if (SECRET.test(key)) return 'a secret';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return Array.isArray(value) ? value.join(', ') || 'none' : String(value);
 }
 
 function differences(key: string, before: unknown, after: unknown): string[] {
@@ -26,16 +25,32 @@ function differences(key: string, before: unknown, after: unknown): string[] {
   );
 }
 
-function channelChanges(before: Map<string, Channel>, after: Map<string, Channel>): string[] {
-  return [...new Map([...before, ...after])].flatMap(([id, channel]) => {
-    const key = `alerts.channels[${channelName(channel)}]`;
-    if (!after.has(id)) return `${key}: removed`;
-    return before.has(id) ? differences(key, before.get(id), channel) : `${key}: added`;
+function entryChanges<Entry>(
+  before: Map<string, Entry>,
+  after: Map<string, Entry>,
+  keyOf: (entry: Entry) => string,
+): string[] {
+  return [...new Map([...before, ...after])].flatMap(([id, entry]) => {
+    if (!after.has(id)) return `${keyOf(entry)}: removed`;
+    return before.has(id) ? differences(keyOf(entry), before.get(id), entry) : `${keyOf(entry)}: added`;
   });
 }
 
 /** Each change with its old and new value, for the audit. It holds no secret. */
 export function changesBetween(before: SettingsFile, after: SettingsFile): string[] {
-  const rest = (settings: SettingsFile): Section => ({ ...settings, alerts: { ...settings.alerts, channels: null } });
-  return [...differences('', rest(before), rest(after)), ...channelChanges(channelsById(before), channelsById(after))];
+  const rest = (settings: SettingsFile): Section => ({
+    ...settings,
+    alerts: { ...settings.alerts, channels: null },
+    chat: { ...settings.chat, senders: null },
+  });
+  const senders = ({ chat }: SettingsFile): Map<string, Section> => byKey(chat?.senders ?? []);
+  return [
+    ...differences('', rest(before), rest(after)),
+    ...entryChanges(channelsById(before), channelsById(after), (own) => `alerts.channels[${channelName(own)}]`),
+    ...entryChanges(
+      senders(before),
+      senders(after),
+      ({ name, role, platform, id }) => `chat.senders[${name}, ${role}, ${platform} ${id}]`,
+    ),
+  ];
 }

@@ -31,6 +31,10 @@ it.each([
   ['price', '1.125', 1.125],
   ['price', '$.5', 0.5],
   ['percent', '80 %', 80],
+  ['percent', '0.8%', 0.8],
+  ['percent', '1.1', 1.1],
+  ['dollars', '5.', 5],
+  ['dollars', '$5.', 5],
 ])('takes %s typed as %s, from the file and the form', (kind, typed, number) => {
   expect(fromFile(kind, typed)).toEqual(PLACES[kind](number));
   expect(patched({}, PLACES[kind](typed))).toEqual(PLACES[kind](number));
@@ -42,6 +46,7 @@ it.each([
   ['price', '$1,250', 'is ambiguous: write 1250 or 1.25'],
   ['tokens', '1,500M', 'is ambiguous: write 1500M or 1.5M'],
   ['dollars', '12,34,5', 'must be a number, in dollars'],
+  ['dollars', '$.', 'must be a number, in dollars'],
   ['dollars', '$', 'must be a number, in dollars'],
   ['dollars', '5%', 'must be a number, in dollars'],
   ['dollars', '$-5', 'must be more than 0'],
@@ -50,4 +55,22 @@ it.each([
 ])('refuses %s typed as %s, in the same words', (kind, typed, message) => {
   expect(() => fromFile(kind, typed)).toThrow(`${message}.`);
   expect(() => patched({}, PLACES[kind](typed))).toThrow(`${message}.`);
+});
+
+it('asks whether a typed share of a plan is a fraction, and still loads a file that has one', () => {
+  expect(() => patched({}, PLACES.percent('0.8'))).toThrow('is ambiguous: write 80% or 0.8%.');
+  expect(() => patched({}, PLACES.percent('1'))).toThrow('is ambiguous: write 100% or 1%.');
+  expect(fromFile('percent', '0.8')).toEqual(PLACES.percent(0.8));
+});
+
+it('takes a time of day on either clock', () => {
+  const read = (digest_at) => patched({}, { alerts: { digest_at } }).alerts.digest_at;
+  expect(['9am', '9:30 P.M.', '12am', '12.15pm', '9:00'].map(read)).toEqual([
+    '09:00',
+    '21:30',
+    '00:00',
+    '12:15',
+    '9:00',
+  ]);
+  for (const wrong of ['9', '13pm', '9:60am']) expect(() => read(wrong)).toThrow('must be a time of day');
 });

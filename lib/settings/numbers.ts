@@ -30,7 +30,10 @@ export function readNumber(typed: string, unit: Unit, isWhole: boolean): number 
   const spaced = typed.normalize('NFKC').replace(/\s+/g, ' ').trim();
   const bare = (unit ? spaced.replace(UNIT_MARKS[unit], '') : spaced).trim();
   const power = unit === 'dollars' || unit === 'tokens' ? POWERS[bare.slice(-1).toLowerCase()] : undefined;
-  const digits = (power ? bare.slice(0, -1) : bare).replace(/^[+−-]/, '').trim();
+  const digits = (power ? bare.slice(0, -1) : bare)
+    .replace(/^[+−-]/, '')
+    .trim()
+    .replace(/^(\d+)[.,]$/, '$1');
   const reading = TWO_READINGS.test(digits) ? readingOf(digits, typed, unit, isWhole && !power) : undefined;
   if (reading === null) {
     const [before, after] = digits.split(/[.,]/);
@@ -41,5 +44,7 @@ export function readNumber(typed: string, unit: Unit, isWhole: boolean): number 
   const parts = (reading ? reading.exec(digits) : (PLAIN.exec(digits) ?? GROUPED.exec(digits)))?.groups;
   if (!parts || digits === '') return unit && unit !== 'times' ? `must be a number, in ${unit}` : 'must be a number';
   const size = Number(`0${parts.whole?.replace(/\D/g, '')}.${parts.fraction ?? 0}e${power ?? 0}`);
-  return /^[−-]/.test(bare) ? -size : size;
+  if (/^[−-]/.test(bare)) return -size;
+  const mayBeFraction = unit === 'percent' && size > 0 && size <= 1 && !spaced.endsWith('%');
+  return mayBeFraction ? `is ambiguous: write ${Number((size * 100).toPrecision(12))}% or ${size}%` : size;
 }

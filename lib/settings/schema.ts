@@ -5,7 +5,7 @@ import { DEFAULT_THRESHOLDS as usual } from '@/lib/rules/context';
 import { GUARDRAILS, HOLDING_GUARDRAILS } from '@/lib/rules/runs/limits';
 import { DEFAULT_CHAT_TOKENS } from '@/lib/rules/spend/run-cost';
 import * as z from 'zod';
-import { amount, byName, key, oneOf, positive, section, someOf, text, url, whole, yesOrNo } from './values';
+import { amount, byName, key, oneOf, positive, section, someOf, text, timeOfDay, url, whole, yesOrNo } from './values';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 9120;
@@ -164,13 +164,7 @@ export const settingsSchema = section({
   alerts: section({
     channels: z.array(channel, 'must be a list, with a dash before each channel'),
     dead_man_url: key(url, 'Pinged every minute while all is well with Lapsewatch'),
-    digest_at: key(
-      z.coerce
-        .string()
-        .trim()
-        .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day on the 24-hour clock, such as 09:00'),
-      'When to send a daily digest, such as 09:00',
-    ),
+    digest_at: key(timeOfDay, 'When to send a daily digest, such as 09:00'),
   }).partial(),
 }).partial();
 

@@ -18,3 +18,14 @@ export function merged(base: unknown, patch: Section): Section {
   }
   return Object.fromEntries(entries);
 }
+
+/** Senders or shown channels, each under a key that follows it through edits of the others. */
+export function byKey(entries: Section[]): Map<string, Section> {
+  const found = new Map<string, Section>();
+  for (const entry of entries) {
+    let key = `${entry.platform ?? ''}:${entry.id}`;
+    while (found.has(key)) key += '+';
+    found.set(key, entry);
+  }
+  return found;
+}

@@ -43,6 +43,18 @@ export const whole = (least: number, unit: Unit = null, most: number = Number.MA
 export const text = z.string('must be text').trim().min(1, 'must not be empty');
 export const yesOrNo = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
+function on24HourClock(value: unknown): string {
+  const typed = String(value).trim();
+  const [, hour, minutes = '00', half] = /^(0?[1-9]|1[0-2])(?:[:.](\d\d))?\s*([ap])\.?m\.?$/i.exec(typed) ?? [];
+  if (!half) return typed;
+  return `${String((Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0)).padStart(2, '0')}:${minutes}`;
+}
+
+export const timeOfDay = z.preprocess(
+  on24HourClock,
+  z.string().regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day, such as 09:00 or 9am'),
+);
+
 export const url = z
   .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true })
   .refine((value) => !new URL(value).username, 'must not hold a user name or password');

@@ -47,6 +47,9 @@ test('from no settings file to limits in force, the gate and an alert that arriv
   await expect(tonight(page)).toContainText(/Yes\. Limits are in force, and alerts arrive.*One last arrived/);
   expect(await page.content()).not.toContain('a-secret-path');
   receiver.close().closeAllConnections();
+  await button(page, 'Send a test').click();
+  await expect(tonight(page)).toContainText(/Partly.*Alerts are not getting through/);
+  await page.screenshot({ path: info.outputPath('failing.png'), fullPage: true });
 });
 
 test('a typed limit shows what it would have done, and survives refused saves', async ({ page, site }, info) => {

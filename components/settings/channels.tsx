@@ -8,6 +8,8 @@ import { flushSync } from 'react-dom';
 import { reveal } from './anchors';
 import { Field, FormButton, Row, useForm } from './field';
 
+export const NOTHING_IS_SENT = 'Nothing is sent from the demo, or while the clock is frozen.';
+
 const CHANNELS = ['alerts', 'channels'];
 const TYPES: Record<ShownChannel['type'], { name: string; example: string }> = {
   hermes: { name: 'Hermes chat', example: 'telegram, or discord:#ops' },
@@ -82,17 +84,25 @@ export function Channels(): ReactNode {
           </Row>
         )}
         <div className="flex flex-wrap items-center gap-2">
-          <FormButton onClick={() => sendTest(index, id)}>
-            {isChanged ? 'Save and send a test' : 'Send a test'}
-          </FormButton>
+          {view.canSend && (
+            <FormButton onClick={() => sendTest(index, id)}>
+              {isChanged ? 'Save and send a test' : 'Send a test'}
+            </FormButton>
+          )}
           <FormButton label={`Remove ${of}`} onClick={() => set([...CHANNELS, index], '')}>
             Remove
           </FormButton>
           <p role="status" className={failure ? 'text-act font-medium' : 'text-muted'}>
-            {isTested && test.isPending ? (
+            {!view.canSend ? (
+              NOTHING_IS_SENT
+            ) : isTested && test.isPending ? (
               'Sending…'
             ) : failure ? (
               `The test did not arrive: ${failure}`
+            ) : status?.failedAt ? (
+              <>
+                The last message failed <Ago at={status.failedAt} />.
+              </>
             ) : isTested && test.data?.ok ? (
               'The test arrived.'
             ) : status?.lastSentAt ? (

@@ -3,7 +3,15 @@ import { TONE_TEXT, VERDICT_LOOKS } from '@/components/ui/states';
 import { Ago } from '@/components/ui/time';
 import type { Live } from '@/lib/client/live';
 import { useCoverage, useInstallGate } from '@/lib/client/settings';
-import type { CoverItem, GapCode } from '@/lib/contract/cover';
+import {
+  answerOf,
+  coverOfAll,
+  deliveryTrouble,
+  isCapped,
+  isInherent,
+  tellOfPauses,
+} from '@/lib/client/settings-tonight';
+import type { Cover } from '@/lib/contract/cover';
 import { fieldOfGap } from '@/lib/contract/set-up';
 import type { SettingsView } from '@/lib/contract/settings';
 import type { Verdict } from '@/lib/rules/verdict/verdict';
@@ -11,6 +19,7 @@ import { plural } from '@/lib/util/format';
 import { clsx } from 'clsx';
 import { useState, type ReactNode } from 'react';
 import { FieldLink } from './anchors';
+import { NOTHING_IS_SENT } from './channels';
 import { ProposalDialog } from './proposal-dialog';
 
 function Line({ tone, children }: { tone: Verdict; children: ReactNode }): ReactNode {
@@ -23,38 +32,52 @@ function Line({ tone, children }: { tone: Verdict; children: ReactNode }): React
   );
 }
 
-function Told({ view: { channels, settings } }: { view: SettingsView }): ReactNode {
+function Told({ view, cover, isLocked }: { view: SettingsView; cover: Cover | null; isLocked: boolean }): ReactNode {
+  const { channels, canSend } = view;
+  const saved = view.settings.alerts?.channels ?? [];
   if (channels.length === 0)
     return (
       <Line tone="watch">
         Nobody is told. <FieldLink to="alerts.channels">Add a channel</FieldLink>
       </Line>
     );
-  return channels.map(({ id, name, lastSentAt }, index) => {
-    const kinds = settings.alerts?.channels?.[index]?.kinds;
-    return (
-      <Line key={`${id} ${index}`} tone={lastSentAt === null ? 'unknown' : 'ok'}>
-        Alerts go to {name}
-        {kinds && ` (only ${kinds.join(', ')})`}.{' '}
-        {lastSentAt === null ? (
-          <>
-            None is known to have arrived. <FieldLink to={`alerts.channels.${index}`}>Test it</FieldLink>
-          </>
-        ) : (
-          <>
-            One last arrived <Ago at={lastSentAt} />.
-          </>
-        )}
-      </Line>
-    );
-  });
+  if (!canSend) return <Line tone="watch">Nobody is told. {NOTHING_IS_SENT}</Line>;
+  return (
+    <>
+      {channels.map(({ id, name, lastSentAt, failedAt }, index) => {
+        const kinds = saved[index]?.kinds;
+        const tone = failedAt !== null ? 'act' : lastSentAt === null ? 'unknown' : 'ok';
+        return (
+          <Line key={id} tone={tone}>
+            Alerts {failedAt === null ? 'go' : 'are not getting through'} to {name}
+            {kinds && ` (only ${kinds.join(', ')})`}.{' '}
+            {failedAt !== null ? (
+              <>
+                The last one failed <Ago at={failedAt} />.
+              </>
+            ) : lastSentAt === null ? (
+              'None is known to have arrived.'
+            ) : (
+              <>
+                One last arrived <Ago at={lastSentAt} />.
+              </>
+            )}{' '}
+            {tone !== 'ok' && !isLocked && <FieldLink to={`alerts.channels.${index}`}>Test it</FieldLink>}
+          </Line>
+        );
+      })}
+      {cover && !tellOfPauses(saved, cover) && (
+        <Line tone="watch">
+          Nobody is told when a guardrail pauses or holds work, since no channel takes guardrail alerts.{' '}
+          <FieldLink to="alerts.channels">Add a channel</FieldLink>
+        </Line>
+      )}
+    </>
+  );
 }
 
-/** True of every set-up, so they are a footnote. */
-const isInherent = ({ code }: CoverItem<GapCode>): boolean => code === 'side_calls' || code === 'lapsewatch_down';
-
 export function Tonight({ live, view, isLocked }: { live: Live; view?: SettingsView; isLocked: boolean }): ReactNode {
-  const cover = live.snapshots.find((snapshot) => snapshot.cover)?.cover;
+  const cover = coverOfAll(live.snapshots);
   const { data, error } = useCoverage();
   const install = useInstallGate();
   const [isProposing, setProposing] = useState(false);
@@ -65,24 +88,19 @@ export function Tonight({ live, view, isLocked }: { live: Live; view?: SettingsV
   const troubles = install.error
     ? [install.error.message]
     : (install.data?.profiles.flatMap(({ profile, trouble }) => (trouble ? `${profile}: ${trouble}` : [])) ?? []);
-  const isCapped = cover?.acts.some(({ code }) => !code.endsWith('_loop'));
-  const isHeard = view?.channels.some(({ lastSentAt }) => lastSentAt !== null);
-  const answer = !cover
-    ? 'That is not known, since no board can be read.'
-    : !isCapped
-      ? 'No. Nothing stops spending by itself.'
-      : gaps.length > 0 || missing.length > 0 || gates.length === 0 || (view && !isHeard)
-        ? 'Partly. Limits are in force, with gaps.'
-        : `Yes. Limits are in force${view ? ', and alerts arrive' : ''}.`;
+  const undelivered = deliveryTrouble(live.snapshots);
   return (
     <Panel title="Am I covered tonight?">
       <div className="grid gap-3 border-t px-4 py-3">
         <div className="flex flex-wrap items-center justify-between gap-2">
           <p role="status" className="text-lg font-semibold tracking-tight">
-            {answer}
+            {answerOf(live.snapshots, gates, view)}
           </p>
           {!isLocked && data && (
-            <button className={clsx('button', !isCapped && 'button-primary')} onClick={() => setProposing(true)}>
+            <button
+              className={clsx('button', !(cover && isCapped(cover)) && 'button-primary')}
+              onClick={() => setProposing(true)}
+            >
               Propose limits
             </button>
           )}
@@ -98,7 +116,11 @@ export function Tonight({ live, view, isLocked }: { live: Live; view?: SettingsV
               {text}
             </Line>
           ))}
-          {view && <Told view={view} />}
+          {view ? (
+            <Told view={view} cover={cover} isLocked={isLocked} />
+          ) : (
+            undelivered && <Line tone="act">Alerts are not getting through. {undelivered}</Line>
+          )}
           {error || data?.gates.length === 0 ? (
             <Line tone="unknown">Which profiles have the gate is not known. {error?.message}</Line>
           ) : (

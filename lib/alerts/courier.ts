@@ -4,7 +4,7 @@ import type { Courier } from '@/lib/settings/view';
 import { AlertState } from '@/lib/store/alert-state';
 import { randomUUID } from 'node:crypto';
 import type { Alert } from './alert';
-import { sentMark } from './outbox';
+import { failedMark, noteSend, sentMark } from './outbox';
 
 export const testAlert = (baseUrl: string, at: number): Alert => ({
   id: randomUUID(),
@@ -24,13 +24,13 @@ export function courierFor(monitor: AlertHost, baseUrl: string, send: Sender | n
   const state = new AlertState(monitor.store, monitor.home.pinnedFile ?? monitor.home.kanbanRoot);
   return {
     lastSentAt: (channel) => state.markedAt(sentMark(channel)) ?? null,
+    failedAt: (channel) => state.markedAt(failedMark(channel)) ?? null,
+    canSend: send !== null,
     async test(channel) {
       if (!send) return { ok: false, error: 'nothing is sent from the demo, or while the clock is frozen' };
       const result = await send(channel, testAlert(baseUrl, monitor.now));
-      if (result.ok) {
-        state.store.write(() => state.moveMark(sentMark(channel), monitor.now));
-        return { ok: true, error: null };
-      }
+      state.store.write(() => noteSend(state, channel, result.ok, monitor.now));
+      if (result.ok) return { ok: true, error: null };
       // Hermes's complaint can quote what the chat's server answered.
       const isOurOwn = channel.type !== 'hermes';
       return {

@@ -20,6 +20,13 @@ const keyOf = (channel: Channel): string =>
 
 /** Names the note of when a message last arrived there. */
 export const sentMark = (channel: Channel): string => `sent:${keyOf(channel)}`;
+/** And of when one last failed, if none has arrived since. */
+export const failedMark = (channel: Channel): string => `failed:${keyOf(channel)}`;
+
+export function noteSend(state: AlertState, channel: Channel, hasArrived: boolean, at: number): void {
+  state.moveMark((hasArrived ? sentMark : failedMark)(channel), Math.floor(at));
+  if (hasArrived) state.unmark(failedMark(channel));
+}
 
 /** One channel's queue. */
 class Line {
@@ -76,6 +83,8 @@ class Line {
       channel.type !== 'hermes' || channel.titles === true,
     );
     this.isWorthTrying = false;
+    // A test that has arrived since shows that it is back.
+    this.isGone &&= state.markedAt(failedMark(channel)) !== undefined;
     const result = this.isGone ? GONE : await this.send(channel, message);
     const now = this.clock.nowMs() / 1000;
     const about = { channel: channelName(channel), kind: message.kind, id: message.id };
@@ -88,7 +97,7 @@ class Line {
       this.failure = null;
       return state.store.write(() => {
         batch.forEach(({ id }) => state.dequeue(id));
-        state.moveMark(sentMark(channel), Math.floor(now));
+        noteSend(state, channel, true, now);
       });
     }
     log.warn({ ...about, error: result.error }, 'An alert could not be sent');
@@ -96,9 +105,10 @@ class Line {
     const isDropped = ({ alert }: Waiting): boolean => result.fate !== 'retry' || now - alert.at > GIVE_UP_SECONDS;
     const backoff = Math.min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** oldest.attempts);
     const dueAt = Math.ceil(now + Math.max(backoff, waitSeconds));
-    state.store.write(() =>
-      batch.forEach((own) => (isDropped(own) ? state.dequeue(own.id) : state.postpone(own.id, dueAt, result.error))),
-    );
+    state.store.write(() => {
+      batch.forEach((own) => (isDropped(own) ? state.dequeue(own.id) : state.postpone(own.id, dueAt, result.error)));
+      noteSend(state, channel, false, now);
+    });
     this.failure = `${result.error}; ${isDropped(oldest) ? 'a message was dropped' : 'trying again'}`;
   }
 }

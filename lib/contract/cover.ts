@@ -1,8 +1,10 @@
-export type ActCode = `${'pause' | 'hold'}_${'loop' | 'run_usd' | 'card_usd'}` | `pause_${'wave_usd' | 'budget' | 'plan'}`;
+export type ActCode =
+  `${'pause' | 'hold'}_${'loop' | 'run_usd' | 'card_usd'}` | `pause_${'wave_usd' | 'budget' | 'plan'}`;
 
 export type GapCode =
   | 'read_only'
   | 'no_limit'
+  | 'no_budget'
   | `warns_${'loop' | 'run_usd' | 'card_usd' | 'wave_usd' | 'budget' | 'plan'}`
   | 'budget_unknown'
   | 'plan_unknown'

@@ -32,6 +32,8 @@ export interface ChannelStatus {
   hasToken: boolean;
   /** When an alert or a test last arrived there. */
   lastSentAt: number | null;
+  /** When one last failed, if none has arrived since. */
+  failedAt: number | null;
 }
 
 export interface KeyInfo {
@@ -60,6 +62,8 @@ export interface SettingsView {
   error: { message: string; line: number | null } | null;
   /** In the order of `settings.alerts.channels`. */
   channels: ChannelStatus[];
+  /** False for the demo and a frozen clock, which send nothing. */
+  canSend: boolean;
   /** All that is shown of `alerts.dead_man_url`. */
   deadManHost: string | null;
 }

@@ -1,6 +1,9 @@
 import { senderWith } from '@/lib/alerts/channels/send';
-import { courierFor } from '@/lib/alerts/courier';
+import { courierFor, testAlert } from '@/lib/alerts/courier';
 import { startAlerts } from '@/lib/alerts/start';
+import { answerOf } from '@/lib/client/settings-tonight';
+import { Outbox } from '@/lib/alerts/outbox';
+import { AlertState } from '@/lib/store/alert-state';
 import { LiveSettings } from '@/lib/settings/live';
 import { receiver } from '@/test/support/network';
 import { codesOf, DAY, NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
@@ -225,4 +228,36 @@ it('audits senders one by one', () => {
     'chat.senders[B, operator, irc b].role: viewer → operator',
     'chat.senders[C, viewer, irc c]: added.',
   ]);
+});
+
+const COVERED = 'budget: { day_usd: 40 }\nguardrails: { pause: [loop, budget] }\n';
+const tonight = (w, view) => {
+  const snapshot = w.look();
+  const gaps = snapshot.cover.gaps.filter(({ code }) => code !== 'no_gate');
+  return answerOf([{ ...snapshot, cover: { ...snapshot.cover, gaps } }], [{ state: 'current' }], view()).split('.')[0];
+};
+
+it('says Yes for tonight only while the last alert or test arrived', async () => {
+  const hook = await receiver([[200], [410], [200], [200], [500]]);
+  const { w, live, own, view } = desk(`${COVERED}alerts: { channels: [{ type: webhook, url: "${hook.url}" }] }`);
+  const state = new AlertState(w.monitor.store, w.monitor.home.pinnedFile ?? w.monitor.home.kanbanRoot);
+  const outbox = new Outbox(state, live.alerts.channels, w.monitor.clock, senderWith({}));
+  const test = () => own.test({ id: view().channels[0].id }, OPERATOR);
+  const alert = () => {
+    state.store.write(() => outbox.add(testAlert('https://watch.example', NOW)));
+    return outbox.flush();
+  };
+  const answers = [tonight(w, view)];
+  for (const send of [test, alert, test, alert, test]) answers.push(await send().then(() => tonight(w, view)));
+  expect(answers).toEqual(['Partly', 'Yes', 'Partly', 'Yes', 'Yes', 'Partly']);
+});
+
+it.each([
+  ['digest', 'Partly'],
+  ['guardrail', 'Yes'],
+])('answers for tonight, when the only channel takes %s alerts, %s', async (kind, answer) => {
+  const { url } = await receiver([]);
+  const { w, own, view } = desk(`${COVERED}alerts: { channels: [{ type: webhook, url: "${url}", kinds: [${kind}] }] }`);
+  await own.test({ id: view().channels[0].id }, OPERATOR);
+  expect(tonight(w, view)).toBe(answer);
 });

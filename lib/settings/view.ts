@@ -9,6 +9,8 @@ import { channelsById, withoutSecrets } from './secrets';
 export interface Courier {
   test: (channel: Channel) => Promise<TestAnswer>;
   lastSentAt: (channel: Channel) => number | null;
+  failedAt: (channel: Channel) => number | null;
+  canSend: boolean;
 }
 
 const KEY_INFOS = Object.fromEntries(
@@ -35,7 +37,9 @@ export function viewOf(live: LiveSettings, courier: Courier): SettingsView {
       name: channelName(channel),
       hasToken: 'token' in channel,
       lastSentAt: courier.lastSentAt(channel),
+      failedAt: courier.failedAt(channel),
     })),
+    canSend: courier.canSend,
     deadManHost: alerts.deadManUrl && new URL(alerts.deadManUrl).host,
   };
 }

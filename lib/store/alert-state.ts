@@ -41,6 +41,10 @@ export class AlertState {
     this.store.run('REPLACE INTO alert_marks VALUES (?, ?, ?)', this.home, key, at);
   }
 
+  unmark(key: string): void {
+    this.store.run('DELETE FROM alert_marks WHERE home = ? AND key = ?', this.home, key);
+  }
+
   enqueue(channel: string, message: object, now: number): void {
     const sql = 'INSERT INTO alert_outbox (home, channel, message, due_at) VALUES (?, ?, ?, ?)';
     this.store.run(sql, this.home, channel, JSON.stringify(message), now);

@@ -39,10 +39,13 @@ export function homeLimits(monitor: Boards & { isBackfilling: boolean }): {
       );
     const unread = budgets.map((budget) => ({ period: 'month' as const, ...budget, spent: null }));
     const counted: CoverFacts['budgets'] = unlessStoreFails(monitor.budgets, unread);
+    const statuses = plans.statuses();
     return coverOf({
       ...{ guardrails, isReadOnly },
       budgets: counted.filter(({ board }) => (board ?? slug) === slug),
-      plans: plans.statuses(),
+      plans: statuses,
+      isAllOnPlans:
+        statuses.length > 0 && uses().every((use) => statuses.some(({ profile }) => profile === use.profile)),
       unpricedModels: isLimited
         ? unique(uses().flatMap(({ model, isUnpriced }) => (isUnpriced ? model : []))).sort()
         : [],

@@ -13,22 +13,34 @@ const RUN = { runUsd: 5, pauses: ['loop', 'run_usd'] };
 
 it.each([
   [{}, { unpricedModels: ['m'], ungatedProfiles: ['coder'] }, [], ['no_limit', 'warns_loop']],
-  [{ runUsd: 5, holds: ['loop'] }, { ungatedProfiles: ['coder'] }, ['hold_loop'], ['warns_run_usd', ...ALWAYS]],
-  [RUN, {}, ['pause_loop', 'pause_run_usd'], ALWAYS],
+  [
+    { runUsd: 5, holds: ['loop'] },
+    { ungatedProfiles: ['coder'] },
+    ['hold_loop'],
+    ['no_budget', 'warns_run_usd', ...ALWAYS],
+  ],
+  [RUN, {}, ['pause_loop', 'pause_run_usd'], ['no_budget', ...ALWAYS]],
+  [RUN, { isAllOnPlans: true }, ['pause_loop', 'pause_run_usd'], ALWAYS],
+  [
+    { pauses: ['loop', 'budget'] },
+    { budgets: [{ board: null, unit: 'usd', limit: 40, period: 'day', spent: 0 }] },
+    ['pause_loop', 'pause_budget'],
+    ALWAYS,
+  ],
   [
     RUN,
     { unpricedModels: ['m'], ungatedProfiles: ['coder'] },
     ['pause_loop', 'pause_run_usd'],
-    ['unpriced_model', 'no_gate', ...ALWAYS],
+    ['no_budget', 'unpriced_model', 'no_gate', ...ALWAYS],
   ],
-  [RUN, { isReadOnly: true }, [], ['read_only']],
+  [RUN, { isReadOnly: true }, [], ['read_only', 'no_budget']],
 ])('under %j with %j, %j act and the gaps are %j', (guardrails, facts, acts, gaps) => {
   const found = cover(guardrails, facts);
   expect([codes(found.acts), codes(found.gaps)]).toEqual([acts, gaps]);
 });
 
 it('names the key of a profile whose own list leaves a limit out', () => {
-  expect(cover({ ...RUN, profiles: new Map([['coder', { pauses: ['loop'] }]]) }).gaps[0]).toEqual({
+  expect(cover({ ...RUN, profiles: new Map([['coder', { pauses: ['loop'] }]]) }).gaps).toContainEqual({
     code: 'warns_run_usd',
     text: 'A run of coder that passes $5.00 only raises a warning.',
     key: 'guardrails.profiles.coder.pause',

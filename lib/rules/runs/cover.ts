@@ -12,6 +12,8 @@ export interface CoverFacts {
   guardrails: Guardrails;
   budgets: Pick<BudgetStatus, 'board' | 'unit' | 'limit' | 'period' | 'spent'>[];
   plans: PlanStatus[];
+  /** Every profile that has lately worked is on one of them. */
+  isAllOnPlans: boolean;
   /** Lately used. */
   unpricedModels: string[];
   ungatedProfiles: string[];
@@ -171,17 +173,25 @@ export function coverOf(facts: CoverFacts): Cover {
     ...sharedWatches(facts),
   ];
   const acting = isReadOnly ? [] : watches.filter(({ verb }) => verb !== null);
+  const hasLimit = watches.some(({ guardrail }) => guardrail !== 'loop');
   const gaps: (CoverItem<GapCode> | false)[] = [
     isReadOnly && {
       code: 'read_only',
       text: 'Lapsewatch is read-only, so it pauses and holds nothing.',
       key: 'read_only',
     },
-    watches.every(({ guardrail }) => guardrail === 'loop') && {
+    !hasLimit && {
       code: 'no_limit',
       text: 'No spending limit is set, so nothing caps what a night can cost.',
       key: 'budget.day_usd',
     },
+    hasLimit &&
+      facts.budgets.length === 0 &&
+      !facts.isAllOnPlans && {
+        code: 'no_budget',
+        text: 'Not all work is under a budget, so nothing caps the night’s total.',
+        key: 'budget.day_usd',
+      },
     ...watches.map(
       ({ guardrail, subject, verb, listKey }): CoverItem<GapCode> | false =>
         verb === null && { code: `warns_${guardrail}`, text: `${subject} only raises a warning.`, key: listKey },

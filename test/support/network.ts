@@ -10,7 +10,8 @@ export async function receiver(answers = []) {
     const got = { url: incoming.url, headers: incoming.headers, body: await text(incoming) };
     const [status, headers = {}, body = ''] = Array.isArray(answers) ? (answers.shift() ?? [200]) : answers(got);
     requests.push({ ...got, status });
-    response.writeHead(status, headers).end(body);
+    // A test can keep the event loop busy for longer than an idle connection lives.
+    response.writeHead(status, { Connection: 'close', ...headers }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());

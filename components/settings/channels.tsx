@@ -56,7 +56,7 @@ export function Channels(): ReactNode {
         {type === 'hermes' ? (
           <Row>
             <Field path={at('to')} label="Send to" of={of} placeholder={TYPES.hermes.example} isWide />
-            <Field path={at('profile')} label="Profile" of={of} unset="the default one" />
+            <Field path={at('profile')} label="Profile" of={of} unset="Hermes’s main profile" />
             <Field
               path={at('titles')}
               label="Cards’ own text"

@@ -40,7 +40,8 @@ function sourceText({ view, draft, shown }: Form, { path, unset, secret }: Field
   const key = path.join('.');
   const [saved, value] = [savedAt(view.settings, draft, path), valueAt(shown, path)];
   const usual = infoOf(view, path)?.default ?? unset;
-  const usualText = typeof usual === 'number' ? number(usual) : usual?.toString();
+  const usualText =
+    typeof usual === 'number' ? number(usual) : typeof usual === 'boolean' ? (usual ? 'yes' : 'no') : usual;
   if (view.overridden[key]) return `Overridden by ${view.overridden[key]}`;
   if (value === null) return 'Will be removed';
   if (secret && value === undefined) return `${secret}. Type to replace it.`;

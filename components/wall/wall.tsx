@@ -35,7 +35,7 @@ function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; 
         {isTitle && `${word}: `}
         {text}
       </span>
-      <span className="wall-aside" data-roomy={isTitle || undefined}>
+      <span className="wall-aside" data-roomy={(isTitle && Boolean(seenBy)) || undefined}>
         {seenBy && <span>Seen by {seenBy}</span>}
         {showsBoard && <span>{board}</span>}
       </span>

@@ -3,13 +3,14 @@ import { incidentsOf } from '@/lib/rules/verdict/incidents';
 import { crowdedDemo } from '@/test/support/crowded-demo';
 import { HOUR, NOW, OPERATOR, world } from '@/test/support/world';
 import { expect, it, onTestFinished } from 'vitest';
-import { createDemo } from './demo';
+import { createDemo, DEMO_BUDGET } from './demo';
 
 it('opens on five incidents, and has no more ten minutes later', () => {
   const w = world();
   w.home.root += '-demo';
   const demo = createDemo(w.home.root, NOW);
   onTestFinished(demo.close);
+  w.policy = { ...w.policy, budgets: [DEMO_BUDGET] };
   const kinds = () =>
     incidentsOf(['default', 'research', 'docs', 'nightly'].map((slug) => w.look(slug))).map(({ kind }) => kind);
   expect(kinds()).toEqual(['looping', 'at_risk', 'credentials', 'stopped', 'rate_limit']);

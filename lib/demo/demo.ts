@@ -10,7 +10,8 @@ import type { SimBoard } from './sim-board';
 import { SimHome } from './sim-home';
 import { Workers, type Worker } from './workers';
 
-export const DEMO_BUDGET: BudgetLimit = { board: null, unit: 'usd', limit: 600 };
+/** Enough for a month and a day of the loop, so that it is not one more incident. */
+export const DEMO_BUDGET: BudgetLimit = { board: null, unit: 'usd', limit: 2000 };
 const TICK_SECONDS = 6;
 
 /** Writes a simulated Hermes home. `step` moves it on to a later moment. */

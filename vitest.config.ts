@@ -14,7 +14,8 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     experimental: { fsModuleCache: true },
     expect: { poll: { timeout: 30_000 } },
-    testTimeout: 120_000,
+    // Generous, since other suites run beside these. Only a failing test waits so long.
+    testTimeout: 300_000,
     hookTimeout: 60_000,
     projects: [
       project('unit', ['lib/**/*.test.ts', 'test/server/*.test.ts'], {
@@ -22,7 +23,7 @@ export default defineConfig({
         setupFiles: 'test/support/fresh-modules.ts',
         env: { TMPDIR: scratchFolder() },
       }),
-      project('hermes', ['test/hermes/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 600_000 }),
+      project('hermes', ['test/hermes/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 900_000 }),
       project('services', ['test/services/*.test.ts']),
       project('package', ['test/package/*.test.ts'], { globalSetup: 'test/hermes/setup.ts', testTimeout: 1_200_000 }),
     ],

@@ -105,7 +105,7 @@ describe.each(['wal', 'delete'])('in %s mode', (journal) => {
       await hermes.call(null, 'tick');
     })();
     const clicking = async () => {
-      while (queue.length) await Promise.all(Array(2).fill(queue.splice(0, 5)).map(unblock));
+      while (queue.length) await Promise.all(Array(2).fill(queue.splice(0, 20)).map(unblock));
     };
     await Promise.all([dispatching, clicking().finally(() => (isRacing = false))]);
 

@@ -1,6 +1,5 @@
 import { invalid, noSuchCard } from '@/lib/contract/errors';
 import type { Attempt, CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
-import { ApiError } from '@/lib/contract/errors';
 import type { CardsQuery } from '@/lib/contract/inputs';
 import type { Viewer } from '@/lib/contract/session';
 import { readCardRecord, type CardRecord } from '@/lib/hermes/board/card-record';

@@ -109,7 +109,7 @@ test('a key fault on two boards is one wall row, which one acknowledgement turns
   await page.getByLabel('Your name').fill('on call');
   await page.keyboard.press('Enter');
   await expect(wall.getByRole('heading')).toContainText('WATCH');
-  await expect(wall.getByRole('listitem')).toHaveText([/Seen by on call: 2 cards stopped.*2 boards/]);
+  await expect(wall.getByRole('listitem')).toHaveText([/2 cards stopped.*Seen by on call.*2 boards/]);
 
   await expect(page.getByRole('button', { name: /Acting as on call/ })).toBeVisible();
   await page.getByRole('link', { name: 'Audit' }).click();

@@ -7,6 +7,7 @@ import { Incidents } from '@/components/incidents/incidents';
 import { AwayFromHome } from '@/components/report/away';
 import { LivePage } from '@/components/shell/live-page';
 import { Badge } from '@/components/ui/badge';
+import { lazily } from '@/components/ui/lazily';
 import { Callout, Panel } from '@/components/ui/panel';
 import { PAUSED_LOOK, VERDICT_LOOKS } from '@/components/ui/states';
 import { useLive } from '@/lib/client/live';
@@ -17,7 +18,8 @@ import { boardPath } from '@/lib/util/paths';
 import { clsx } from 'clsx';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { WallOptions } from './wall-options';
+
+const WallOptions = lazily(async () => ({ default: (await import('./wall-options')).WallOptions }));
 
 function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {
   const { slug, name, recent, today } = snapshot;

@@ -133,7 +133,7 @@ test('an old link to the last 24 hours shows its dates', async ({ page, site }) 
   await expect(page.getByLabel('Time window')).toHaveValue('24h');
 });
 
-test('the report and the pages with its line load under 200 kB of JavaScript', async ({ crowded }) => {
-  for (const path of ['/', '/boards/default', '/report'])
+test('the report, the pages with its line and a card’s load under 200 kB of JavaScript', async ({ crowded }) => {
+  for (const path of ['/', '/boards/default', '/boards/default/cards/t_1', '/report'])
     expect(await firstLoadBytes(crowded, path), path).toBeLessThan(200_000);
 });

@@ -1,4 +1,4 @@
-import { PauseRows } from '@/components/pauses/pause-rows';
+import { Pauses } from '@/components/pauses/pauses';
 import { shownPauses } from '@/components/pauses/shown';
 import { lazily } from '@/components/ui/lazily';
 import { Remark } from '@/components/ui/panel';
@@ -89,7 +89,7 @@ export function Incidents({ live, isBrief = false }: { live: Live; isBrief?: boo
     <>
       <section aria-label="Verdict" className={clsx('surface', verdict === 'act' && 'border-act-fill/50')}>
         <Headline verdict={verdict} text={headlineOf(live, all, held)} />
-        <PauseRows
+        <Pauses
           live={live}
           beside={({ id }) => {
             const own = all.find(({ pauseId }) => pauseId === id);

@@ -63,7 +63,7 @@ function Effect({ pause, live }: { pause: ShownPause; live: Live }): ReactNode {
   return isPart ? `On this board, ${text.charAt(0).toLowerCase()}${text.slice(1)}` : text;
 }
 
-interface PauseRowsProps {
+export interface PauseRowsProps {
   live: Live;
   /** Which of the boards' pauses belong on this page. */
   only?: (pause: ShownPause) => boolean;

@@ -1,4 +1,4 @@
-import { PauseRows } from '@/components/pauses/pause-rows';
+import { Pauses } from '@/components/pauses/pauses';
 import { Skeleton } from '@/components/ui/loaded';
 import { Callout } from '@/components/ui/panel';
 import { useTimed } from '@/lib/client/clock';
@@ -96,7 +96,7 @@ export function LivePage({
           <div className={clsx('flex flex-col gap-4', live.isStale && 'grayscale')}>
             {(!hasVerdict || live.isStale) && (
               <div className="surface *:-mt-px empty:hidden">
-                <PauseRows live={live} only={showsPause} />
+                <Pauses live={live} only={showsPause} />
               </div>
             )}
             {children}

@@ -18,6 +18,9 @@ it('keeps the documented shapes, and sends no transcript', async () => {
   running(s.board, NOW, { age: 3000, silent: 2000 });
   rejectedKey(s.board, NOW - 50);
   const { get, url } = await s.serve(['--now', String(NOW)]);
+  // A busy machine can answer before it has read the history.
+  await expect.poll(() => get('/api/boards/default')).toMatchObject({ problems: [], backfill: { isCopying: false } });
+  await expect.poll(() => get('/api/spend')).toMatchObject({ tokens: 250_000 });
 
   const answers = await Promise.all(
     ['/boards', '/boards/default', `/boards/default/cards/${id}`, '/spend', '/boards/default/history'].map((path) =>

@@ -50,6 +50,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   readonly budgets: () => BudgetStatus[];
   readonly planWatcher: PlanWatcher;
   readonly coverOn: (slug: string) => Cover;
+  private readonly ungated: () => string[];
   private readonly roster = new Roster(this);
   private readonly census: SessionCensus;
   private readonly health: ServerHealth;
@@ -81,7 +82,7 @@ export class Monitor implements World, AlertHost, ActionHost {
       this.policy.budgets.length > 0 && [this.backfilling, ...this.allowances().values()].join(),
     ];
     this.budgets = cached(clock, 10_000, budgetInputs, budgetJudge(this));
-    ({ plans: this.planWatcher, coverOn: this.coverOn } = homeLimits(this));
+    ({ plans: this.planWatcher, ungated: this.ungated, coverOn: this.coverOn } = homeLimits(this));
     const isDiscoveryDue = pace(clock, 2000);
     this.scheduler = new Scheduler(this.roster, clock, {
       eachTurn: () => {
@@ -290,6 +291,7 @@ export class Monitor implements World, AlertHost, ActionHost {
       this.problems(),
       budgets,
       this.plans(),
+      this.ungated(),
       this.pauseIntents(),
     ]);
   }

@@ -14,6 +14,7 @@ const GATES_MS = 5000;
 /** The plans and the cover, which both go by the models that have lately been used. */
 export function homeLimits(monitor: Boards & { isBackfilling: boolean }): {
   plans: PlanWatcher;
+  ungated: () => string[];
   coverOn: (slug: string) => Cover;
 } {
   const { clock } = monitor;
@@ -52,5 +53,5 @@ export function homeLimits(monitor: Boards & { isBackfilling: boolean }): {
       ungatedProfiles: ungated(),
     });
   };
-  return { plans, coverOn };
+  return { plans, ungated, coverOn };
 }

@@ -1,9 +1,11 @@
 import { text, time } from '@/lib/hermes/cells';
 import type { Connection } from '@/lib/hermes/connection';
 import { MASK } from '@/lib/util/redact';
+import { hasEvery, wordsOf } from '@/lib/util/search';
 import { statusOf, titleColumn, titleOf } from './card-rows';
 
 const PAGE_SIZE = 50;
+const IS_NOT_ASCII = 'length(t.title) <> length(CAST(t.title AS BLOB))';
 
 export interface CardFilter {
   q?: string;
@@ -42,35 +44,26 @@ export function readCardSummaries(
   }));
 }
 
-/** A GLOB pattern that finds `word` literally and in any case. LIKE would fold only ASCII letters. */
-function containing(word: string): string {
-  const classes = [...word].map((character) => {
-    const cases = new Set(
-      [character, character.toLowerCase(), character.toUpperCase()].filter((c) => [...c].length === 1),
-    );
-    return cases.size > 1 || '*?['.includes(character) ? `[${[...cases].join('')}]` : character;
-  });
-  return `*${classes.join('')}*`;
-}
-
 /** Newest first. Every word of `q` must appear in the id or in the title as it is shown. */
 export function searchCards(
   board: Connection,
   filter: CardFilter,
 ): { cards: CardSummary[]; nextCursor: string | null } {
-  const words = filter.q?.split(/\s+/).filter(Boolean).slice(0, 8) ?? [];
+  const words = wordsOf(filter.q).slice(0, 8);
   // Matching the stored title alone would let a viewer spell out a masked key. It only spares most cards the masking.
-  board.db.function('shown', (cell: unknown) => titleOf(cell).replaceAll(MASK, ' '));
-  const titles = ['t.title', `shown(${titleColumn('t')})`];
+  const isFound = (id: unknown, title: unknown): boolean =>
+    hasEvery(words, `${text(id)} ${text(title)}`) &&
+    hasEvery(words, `${text(id)} ${titleOf(title).replaceAll(MASK, ' ')}`);
+  board.db.function('is_found', (id: unknown, title: unknown) => Number(isFound(id, title)));
   const tests: [sql: string, value: unknown][] = [
     ['t.rowid < ?', filter.cursor],
     ['t.status = ?', filter.status],
     ['t.assignee = ?', filter.profile?.toLowerCase()],
     ['t.tenant = ?', filter.tenant],
     ['t.id IN (SELECT value FROM json_each(?))', filter.ids && JSON.stringify(filter.ids)],
-    ...titles.flatMap((title) =>
-      words.map((word): [string, string] => [`t.id || ' ' || ${title} GLOB ?`, containing(word)]),
-    ),
+    // SQLite folds only ASCII, but that rules most cards out far more quickly.
+    ...words.map((word): [string, string] => [`(instr(upper(t.id || ' ' || t.title), ?) OR ${IS_NOT_ASCII})`, word]),
+    [`is_found(t.id, ${titleColumn('t')}) = ?`, words.length > 0 ? 1 : undefined],
   ];
   const used = tests.filter(([, value]) => value !== undefined);
   const rows = readCardSummaries(

@@ -5,6 +5,7 @@ import type { Answers } from '@/lib/contract/routes';
 import type { Viewer } from '@/lib/contract/session';
 import type { Boards } from '@/lib/monitor/handle';
 import { boardsFor, ledgersFor } from '@/lib/service/lookup';
+import { hasEvery, wordsOf } from '@/lib/util/search';
 import { auditFor } from './visibility';
 
 const AUDIT_PAGE = 500;
@@ -17,14 +18,13 @@ export function auditLog(
 ): Answers['GET /api/audit'] {
   // Looking at a board is what settles its pending records.
   boardsFor(monitor, slug);
-  const words = q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+  const words = wordsOf(q);
   const names = new Map(monitor.boards.map(({ slug: own, name }) => [own, name]));
   // Only what this viewer is shown is searched, or a search could spell out a masked key.
   const matches = (entry: AuditEntry): boolean => {
     const { cardId, title, action, result, note, priorReason, priorError, board } = entry;
     const shown = [whatHappened(entry), cardId, title, action, result, note, priorReason, priorError, names.get(board)];
-    const text = shown.join(' ').toLowerCase();
-    return words.every((word) => text.includes(word));
+    return hasEvery(words, shown.join(' '));
   };
   const entries = ledgersFor(monitor, slug)
     .flatMap((ledger) => ledger.audit(words.length > 0 ? {} : { limit: cursor + limit + 1 }))

@@ -40,3 +40,23 @@ it.each([
   const { audit, hasOlderAudit } = await w.service.card('default', cardId, VIEWER);
   expect([audit.length, hasOlderAudit]).toEqual([50, isCut]);
 });
+
+it.each([
+  ['cafe', ['Café menu', 'Cafe\u0301 bill', 'CAFE sign']],
+  ['CAFÉ sign', ['CAFE sign']],
+  ['strasse', ['Straße']],
+  ['οδος', ['Οδός']],
+  ['か', []],
+  ['cafes', []],
+])('finds “%s” whatever the case and the accents', async (q, found) => {
+  const w = world();
+  for (const title of ['がぎ', 'Οδός', 'Straße', 'CAFE sign', 'Cafe\u0301 bill', 'Café menu']) {
+    const cardId = w.board.card(title, NOW);
+    const { store } = w.monitor;
+    store.write(() => addAudit(store, 1, { action: 'hold', cardId, title, at: NOW, actor: 'lead', result: 'done' }));
+  }
+  w.look();
+  const titles = (list) => list.map(({ title }) => title);
+  expect(titles((await w.service.cards('default', { q })).cards)).toEqual(found);
+  expect(titles(w.service.audit('default', VIEWER, { q }).entries)).toEqual(found);
+});

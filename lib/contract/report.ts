@@ -67,7 +67,7 @@ export interface ReportSummary extends Window {
 }
 
 export interface Report extends ReportSummary {
-  /** The longest wait first. */
+  /** Each cause once, the longest wait first, and then the other cards of each. */
   waiting: Waiter[];
   /** Open risks first, then the unverified, and the newest first within each. `cursor` pages this list alone. */
   finishedCards: FinishedCard[];

@@ -1,9 +1,9 @@
 import { GUARDRAIL_ACTOR, type AuditEntry, type AuditRecord } from '@/lib/contract/audit';
 import type { Hold } from '@/lib/rules/dispatch/waiting-cards';
-import { scopeText } from '@/lib/rules/pauses/wording';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { redact } from '@/lib/util/redact';
 import type { StoredBoard } from './boards';
+import { saveMark } from './marks';
 import type { Store } from './store';
 
 const COLUMNS = `id, action, card_id AS cardId, title, at, actor, name, note, result, detail, event_id AS eventId, cause, fault, profile,
@@ -97,7 +97,12 @@ function toEntry(board: StoredBoard, row: Omit<AuditEntry, 'board'>): AuditEntry
   return { ...row, board: board.slug, note: row.note && redact(row.note), name: row.name && redact(row.name) };
 }
 
-/** What guardrails did, and every pause and resume, newest first. `onlyShared` leaves those that can reach other boards. */
+const SHARED_MARK = 'on_every_board ';
+
+/** Only inside a write. An entry is filed under one board, even if it is about them all. */
+export const markShared = (store: Store, id: number): void => saveMark(store, `${SHARED_MARK}${id}`, 1);
+
+/** What guardrails did, and every pause and resume, newest first. `onlyShared` leaves those that reach every board. */
 export function listInterventions(
   store: Store,
   board: StoredBoard,
@@ -106,9 +111,8 @@ export function listInterventions(
 ): { entries: AuditEntry[]; total: number } {
   const from = `FROM audit WHERE board_id = @board AND at >= @since AND at < @until AND result <> 'refused'
     AND (actor = @actor OR action IN ('pause', 'resume'))
-    AND (@own IS NULL OR (card_id = '' AND instr(iif(action = 'pause', detail, prior_reason), @own) <> 1))`;
-  const own = onlyShared ? scopeText({ scope: 'board', boardName: '', profile: null }) : null;
-  const values = { board: board.id, since, until, actor: GUARDRAIL_ACTOR, own };
+    ${onlyShared ? `AND EXISTS (SELECT 1 FROM marks WHERE marks.name = '${SHARED_MARK}' || audit.id)` : ''}`;
+  const values = { board: board.id, since, until, actor: GUARDRAIL_ACTOR };
   const newest = `SELECT ${COLUMNS} ${from} ORDER BY at DESC, id DESC LIMIT @limit`;
   return {
     entries: store.all<Omit<AuditEntry, 'board'>>(newest, { ...values, limit }).map((row) => toEntry(board, row)),

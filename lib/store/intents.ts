@@ -1,6 +1,6 @@
 import type { Intent } from '@/lib/contract/intents';
 import type { PauseWish } from '@/lib/contract/pauses';
-import { addAudit, amendAudit, type AuditChange, type NewAuditRecord } from './audit';
+import { addAudit, amendAudit, markShared, type AuditChange, type NewAuditRecord } from './audit';
 import type { Store } from './store';
 
 function readIntents(store: Store, test: string, value: unknown): Intent[] {
@@ -35,6 +35,8 @@ export function addIntent(
   const id = addAudit(store, board, { result: 'pending', ...entry });
   const sql = 'INSERT INTO intents (id, board_id, scope, target, wish) VALUES (?, ?, ?, ?, ?)';
   store.run(sql, id, board, scope, target, JSON.stringify(wish));
+  // The intent goes when it ends, and the report must still know which boards a pause reached.
+  if ((wish as Partial<PauseWish>).board === null) markShared(store, id);
   return id;
 }
 

@@ -1,6 +1,7 @@
 // Brings text that was stored under other masking rules up to today's.
 import type Database from '#sqlite';
 import { MASK, MASKING_RULES, redact } from '@/lib/util/redact';
+import { readMark, saveMark } from './marks';
 import type { Statements } from './statements';
 
 const TITLED = ['runs', 'card_events', 'audit'];
@@ -34,7 +35,7 @@ const markOf = (board: number): string => `titles_of_board_${board}`;
 
 /** The cards whose titles should be read again, or null if that has been done under today's rules. */
 export function cardsToRetitle(store: Statements, board: number): string[] | null {
-  if (store.get('SELECT 1 FROM marks WHERE name = ? AND value = ?', markOf(board), MASKING_RULES)) return null;
+  if (readMark(store, markOf(board)) === MASKING_RULES) return null;
   const selects = TITLED.map((table) => `SELECT card_id AS id FROM ${table} WHERE board_id = @board AND ${IS_PARTIAL}`);
   return store.all<{ id: string }>(selects.join(' UNION '), { board }).map(({ id }) => id);
 }
@@ -52,5 +53,5 @@ export function retitle(store: Statements, board: number, titles: Record<string,
 
 /** Only inside a write. */
 export function markRetitled(store: Statements, board: number): void {
-  store.run('REPLACE INTO marks VALUES (?, ?)', markOf(board), MASKING_RULES);
+  saveMark(store, markOf(board), MASKING_RULES);
 }

@@ -1,6 +1,7 @@
 import type { Role } from '@/lib/contract/session';
 import { createHash, randomBytes } from 'node:crypto';
 import { StoreError } from './faults';
+import { readMark, saveMark } from './marks';
 import type { Store } from './store';
 
 export interface TokenInfo {
@@ -31,8 +32,7 @@ export function addToken(store: Store, name: string, role: Role, now: number): s
 /** Revoked tokens too, by their hashes; and when someone last chose to go back to no login, in milliseconds. */
 export function readTokenTable(store: Store): { tokens: Map<string, TokenInfo>; clearedAtMs: number } {
   const rows = store.all<TokenInfo & { hash: string }>(`SELECT hash, ${COLUMNS} FROM tokens`);
-  const cleared = store.get<{ value: number }>(`SELECT value FROM marks WHERE name = 'tokens_cleared'`);
-  return { tokens: new Map(rows.map((row) => [row.hash, row])), clearedAtMs: cleared?.value ?? 0 };
+  return { tokens: new Map(rows.map((row) => [row.hash, row])), clearedAtMs: readMark(store, 'tokens_cleared') ?? 0 };
 }
 
 export function listTokens(store: Store): TokenInfo[] {
@@ -52,6 +52,6 @@ export function revokeToken(store: Store, name: string, now: number): boolean {
 export function clearTokens(store: Store): void {
   store.write(() => {
     store.run('DELETE FROM tokens');
-    store.run(`REPLACE INTO marks VALUES ('tokens_cleared', ?)`, Date.now());
+    saveMark(store, 'tokens_cleared', Date.now());
   });
 }

@@ -2,7 +2,9 @@ import type { Waiter } from '@/lib/contract/report';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { Assessment } from '@/lib/rules/assess';
 import { pausesOf } from '@/lib/rules/pauses/pause';
+import { allowsBulk, stopGroupKey } from '@/lib/rules/stops/groups';
 import type { Condition } from '@/lib/rules/verdict/verdict';
+import { groupBy } from '@/lib/util/collections';
 
 export interface JudgedBoard {
   slug: string;
@@ -24,12 +26,21 @@ function cardsOn({ slug, name, state: { assessment } }: JudgedBoard): Waiter[] {
   ];
 }
 
-/** All that will not move until a person acts, the longest wait first. A pause over several boards is one. */
+/** Cards that one fix would free share a cause. Anything else is its own. */
+const causeOf = (waiter: Waiter): unknown =>
+  waiter.kind === 'stopped' && allowsBulk(waiter.card.cause) ? stopGroupKey(waiter.card) : waiter;
+
+/**
+ * All that will not move until a person acts. Each cause comes once, the longest wait first, and then the other cards of
+ * each, so that one rejected key buries no question. A pause over several boards is one.
+ */
 export function waitersOn(boards: JudgedBoard[]): Waiter[] {
   const pauses = pausesOf(boards.map(({ state }) => state.snapshot))
     .filter(({ needsPerson }) => needsPerson)
     .map((pause): Waiter => ({ kind: 'pause', since: pause.since, pause }));
-  return [...boards.flatMap(cardsOn), ...pauses].sort((a, b) => (a.since ?? 0) - (b.since ?? 0));
+  const oldestFirst = [...boards.flatMap(cardsOn), ...pauses].sort((a, b) => (a.since ?? 0) - (b.since ?? 0));
+  const causes = [...groupBy(oldestFirst, causeOf).values()];
+  return [...causes.map(([first]) => first), ...causes.flatMap(([, ...others]) => others)];
 }
 
 const AMONG_THE_WAITING = ['guardrail_hold', 'paused'];

@@ -115,6 +115,36 @@ it('counts what Triage shows as waiting, and tells from the audit what guardrail
   expect((await reportOf(w, { until: NOW })).interventionsTotal).toBe(0);
 });
 
+it('shows a pause in the reports of just the boards that it reached, after it has ended too', async () => {
+  const { w, settle, pause, resume } = pausing();
+  w.home.board('research');
+  const bodies = [
+    { scope: 'home', note: 'shared' },
+    { scope: 'profile', profile: 'writer', note: 'shared' },
+    { scope: 'profile', profile: 'writer', board: 'default' },
+    { scope: 'board', board: 'default' },
+  ];
+  for (const body of bodies) await resume(await pause(body));
+  await settle();
+  w.monitor.store.write(() => w.monitor.store.run(`UPDATE audit SET detail = 'Reworded.', prior_reason = 'Reworded.'`));
+  expect((await reportOf(w, { board: 'default' })).interventionsTotal).toBe(8);
+  const shared = [{ action: 'resume' }, { action: 'pause', note: 'shared' }];
+  expect(await reportOf(w, { board: 'research' })).toMatchObject({
+    interventionsTotal: 4,
+    interventions: [...shared, ...shared],
+  });
+});
+
+it('lists each cause once before the other cards of any, so that a rejected key buries no question', async () => {
+  const w = world();
+  const keys = (assignee, from) => [0, 2, 4].map((later) => rejectedKey(w.board, NOW - from + later, { assignee }));
+  const [[coder, ...coders], [writer, ...writers]] = [keys('coder', 900), keys('writer', 899)];
+  const questions = [asking(w.board, NOW - 600), asking(w.board, NOW - 500)];
+  const { waiting, waitingForPerson } = await reportOf(w);
+  expect(waiting.map(({ card }) => card.id)).toEqual([coder, writer, ...questions, ...coders, ...writers]);
+  expect(waitingForPerson).toBe(8);
+});
+
 /** Each episode takes a card from ready back to ready, and says where its seconds belong. */
 const EPISODES = {
   crash: (board, id, at, run) => (attempt(board, id, at + run, ending.exit(1), run), 'queued'),

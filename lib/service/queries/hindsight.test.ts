@@ -99,3 +99,18 @@ it('never proposes a day’s limit that today has already reached', async () => 
     reason: expect.stringContaining('today has already cost $70.00'),
   });
 });
+
+it.each([
+  ['UTC', '2027-01-15T08:00Z'],
+  ['Europe/Lisbon', '2027-04-09T23:30Z'],
+  ['Europe/Lisbon', '2026-11-10T23:30Z'],
+])('draws a proposal from 30 days and no more, in %s at %s', async (timeZone, now) => {
+  const w = world({ policy: { timeZone } });
+  w.now = Date.parse(now) / 1000;
+  w.home.state('coder');
+  w.home.together(() => {
+    for (let ago = 60; ago < 32 * DAY; ago += 6 * HOUR) paidRun(w, w.now - ago, ending.completed(), DOLLAR);
+  });
+  w.look();
+  expect((await w.service.proposal()).limits.at(-1).reason).toContain('your 30 working days');
+});

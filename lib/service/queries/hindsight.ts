@@ -8,11 +8,10 @@ import { proposeLimits } from '@/lib/rules/spend/proposal';
 import { Tally } from '@/lib/rules/spend/tally';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { sumOf } from '@/lib/util/collections';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { breather } from '@/lib/util/turns';
 
-const LOOKBACK_SECONDS = 30 * 86400;
-
-const lookback = ({ now }: Boards): Window => ({ since: Math.max(0, now - LOOKBACK_SECONDS), until: now + 1 });
+const DAY = 86400;
+const LOOKBACK_DAYS = 30;
 
 interface History extends Pick<LimitPreview, 'unmeasuredRuns' | 'unpricedRuns' | 'unpricedModels'> {
   window: Window;
@@ -26,6 +25,7 @@ async function readHistory(monitor: Boards, ledgers: LedgerView[], window: Windo
   const tariff = monitor.tariff();
   const [runs, earlier]: [PastRun[], PastRun[]] = [[], []];
   const models = new Set<string>();
+  const breathe = breather();
   let [unmeasuredRuns, unpricedRuns] = [0, 0];
   for (const ledger of ledgers) {
     for (const page of ledger.runCostPages(window)) {
@@ -51,7 +51,7 @@ async function readHistory(monitor: Boards, ledgers: LedgerView[], window: Windo
         for (const part of parts ?? [])
           if (new Tally(tariff).add(costed, [part]).sums.unpricedTokens > 0) models.add(part.model);
       }
-      await nextTurn();
+      await breathe();
     }
   }
   runs.sort((a, b) => a.endedAt - b.endedAt || a.key - b.key);
@@ -92,15 +92,17 @@ function replayOf(monitor: Boards, { window, ledgers, runs, earlier }: History, 
 /** What each of these limits would have done over the last 30 days. */
 export async function previewLimits(monitor: Boards, query: PreviewQuery): Promise<LimitPreview> {
   const { ledgers, now } = monitor;
-  const history = await readHistory(monitor, ledgers, lookback(monitor));
-  const { window, runs, unmeasuredRuns, unpricedRuns, unpricedModels } = history;
+  const window = { since: Math.max(0, now - LOOKBACK_DAYS * DAY), until: now + 1 };
+  const history = await readHistory(monitor, ledgers, window);
+  const { runs, unmeasuredRuns, unpricedRuns, unpricedModels } = history;
   const limits: LimitPreview['limits'] = {};
+  const breathe = breather();
   for (const name of LIMIT_NAMES) {
     const usd = query[name];
     if (usd === undefined) continue;
     const isReachedNow = isBudget(name) && spentIn(monitor, ledgers, periodAround(name, now, monitor)) >= usd;
     limits[name] = { usd, isReachedNow, ...effectOf(runsPast(replayOf(monitor, history, name), name, usd)) };
-    await nextTurn();
+    await breathe();
   }
   const isPartial = monitor.boards.some(({ freshness }) => freshness.isBackfilling || !freshness.canSync);
   return { ...window, runs: runs.length, unmeasuredRuns, unpricedRuns, unpricedModels, isPartial, limits };
@@ -115,7 +117,10 @@ export async function keysPast(monitor: Boards, window: Window, past: string): P
 
 export async function proposal(monitor: Boards): Promise<Proposal> {
   const { ledgers, now } = monitor;
-  const history = await readHistory(monitor, ledgers, lookback(monitor));
-  const todayUsd = spentIn(monitor, ledgers, periodAround('day_usd', now, monitor));
+  const today = periodAround('day_usd', now, monitor);
+  // Whole days, with today as the last. Counting back from noon keeps a change of the clocks from adding one.
+  const { since } = periodAround('day_usd', today.since + DAY / 2 - (LOOKBACK_DAYS - 1) * DAY, monitor);
+  const history = await readHistory(monitor, ledgers, { since, until: now + 1 });
+  const todayUsd = spentIn(monitor, ledgers, today);
   return { limits: proposeLimits((name) => replayOf(monitor, history, name), todayUsd) };
 }

@@ -9,6 +9,8 @@ export interface Factors {
   cards: Map<string | null, number>;
   /** Runs that took the place of others on the same models. */
   dearer: number;
+  /** `dearer` is a fall that may only be large runs that are gone. */
+  mayBeFewer?: boolean;
   /** Runs that took the place of others on another model, their subagents' included. */
   model: number;
   /** Runs that may only have taken the place of ones whose cost is not known. */
@@ -55,24 +57,29 @@ function pairNearest(ours: Surplus[], theirs: Surplus[], kindOf: (run: Surplus) 
   });
 }
 
-/** Whether every earlier run has a later one of its own, on the same models, that cost as much. */
-export function noneNeedBeCheaper(now: Work, before: Work): boolean {
-  const known = (work: Work): Surplus[] =>
+/** The first so many runs of these. `share` says what part of a band's dollars goes with a part of its runs. */
+function firstRuns(some: Surplus[], wanted: number, share: (band: Surplus, runs: number) => number): Surplus[] {
+  return some.map((band) => {
+    const runs = Math.min(wanted, band.runs);
+    wanted -= runs;
+    return { ...band, runs, usd: runs === band.runs ? band.usd : share(band, runs) };
+  });
+}
+
+/** Whether every earlier run has a later one of its own, on the same models, that cost as much. With `mayHaveGone`, the dearest need none. */
+export function noneNeedBeCheaper(now: Work, before: Work, mayHaveGone: boolean = false): boolean {
+  const cheapestFirst = (work: Work): Surplus[] =>
     cellsOf(work)
       .flatMap(({ band, ...cell }) => (band === null ? [] : [{ ...cell, band }]))
-      .sort((a, b) => b.band - a.band);
-  const later = groupBy(known(now), modelsOf);
-  return [...groupBy(known(before), modelsOf)].every(([models, theirs]) => {
-    const ours = later.get(models) ?? [];
-    const from = (least: number, some: Surplus[]): number => runsIn(some.filter(({ band }) => band >= least));
-    if (theirs.some(({ band }) => from(band, ours) < from(band, theirs))) return false;
-    let wanted = runsIn(theirs);
-    const dearest = sumOf(ours, ({ runs, usd }) => {
-      const taken = Math.min(wanted, runs);
-      wanted -= taken;
-      return (usd * taken) / runs;
-    });
-    return tidy(dearest - usdIn(theirs)) >= 0;
+      .sort((a, b) => a.band - b.band);
+  const from = (least: number, some: Surplus[]): number => runsIn(some.filter(({ band }) => band >= least));
+  const later = groupBy(cheapestFirst(now).reverse(), modelsOf);
+  return [...groupBy(cheapestFirst(before), modelsOf)].every(([models, earlier]) => {
+    const all = later.get(models) ?? [];
+    const kept = mayHaveGone ? runsIn(all) : Infinity;
+    const theirs = firstRuns(earlier, kept, ({ band }, runs) => runs * boundsOfBand(band)[0]);
+    const ours = firstRuns(all, runsIn(theirs), (band, runs) => (runs * band.usd) / band.runs);
+    return theirs.every(({ band }) => from(band, ours) >= from(band, theirs)) && tidy(usdIn(ours) - usdIn(theirs)) >= 0;
   });
 }
 
@@ -134,6 +141,7 @@ export function factorsOf(now: Work, before: Work): Factors {
     for (const run of extra) run.usd += (factors.dearer * run.usd) / whole;
     factors.dearer = 0;
   }
+  factors.mayBeFewer = factors.dearer < 0 && noneNeedBeCheaper(now, before, true);
   for (const [model, own] of groupBy(extra, ({ model }) => model)) factors.cards.set(model, usdIn(own));
   return factors;
 }

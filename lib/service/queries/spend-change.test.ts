@@ -79,6 +79,14 @@ describe('what changed', () => {
     ]);
   });
 
+  it.each([
+    ['the larger cards were fewer or cost less', 400_000],
+    ['cards were cheaper', 50_000],
+  ])('says that %s, when one is left of a small and a large card', async (words, tokens) => {
+    const { changes } = await compare([{ tokens: 100_000 }, { tokens: 450_000 }], [{ tokens }]);
+    expect(changes.find(({ kind }) => kind === 'dearer').text).toBe(`On the same models, ${words}.`);
+  });
+
   it('opens only the model that has more cards', async () => {
     const { changes } = await compare(many(10), [...many(5), ...many(20, { model: CHEAP })]);
     expect(changes).toMatchObject([
@@ -235,6 +243,17 @@ describe.each([0.11, 0.42, 0.73])('over the history of seed %f', (seed) => {
       const before = deal(count);
       const dearer = before.map((card) => ({ ...card, tokens: card.tokens * pick([1, 1, 1.1, 1.5, 10]) }));
       const { changes } = await compare(before, [...dearer, ...deal(pick([1, 4, 12]))]);
+      expect(changes.filter(({ text }) => text.includes('cheaper'))).toEqual([]);
+    }
+  });
+
+  it('nothing is called cheaper when cards only got dearer or were removed', async () => {
+    const { pick, deal } = dealer();
+    for (const count of [3, 8, 20, 40]) {
+      const before = deal(count);
+      const kept = before.filter(() => pick([true, true, false]));
+      const dearer = kept.map((card) => ({ ...card, tokens: card.tokens * pick([1, 1, 1.1, 1.5, 10]) }));
+      const { changes } = await compare(before, dearer);
       expect(changes.filter(({ text }) => text.includes('cheaper'))).toEqual([]);
     }
   });

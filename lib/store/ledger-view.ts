@@ -1,4 +1,3 @@
-import { parkedCards, type ParkedCard } from './pauses';
 import type { AuditEntry } from '@/lib/contract/audit';
 import type { Intent } from '@/lib/contract/intents';
 import type { ListedRun } from '@/lib/contract/runs';
@@ -10,11 +9,12 @@ import { holdsOf, listAudit, listInterventions } from './audit';
 import type { StoredBoard } from './boards';
 import { DaySums } from './day-sums';
 import { openIntents } from './intents';
-import { blockedCardsIn, endedRunsIn, fileChangesIn, readRuns, runsOfCard } from './ledger-queries';
+import { endedRunsIn, pagesIn, readRuns } from './ledger-queries';
+import { parkedCards, type ParkedCard } from './pauses';
 import { runCostPages, type RunCost } from './run-costs';
 import { withNotes } from './run-notes';
 import { runsEndedAcross } from './run-totals';
-import { Store } from './store';
+import type { Store } from './store';
 
 const PAGE = 200;
 /** Keeps the search for the runs that span a moment from reading every later one. */
@@ -45,14 +45,8 @@ export class LedgerView {
 
   private *pagesBefore(going: LedgerRun[], window: Window): Generator<LedgerRun[]> {
     const goingKeys = new Set(going.map(({ key }) => key));
-    const next = `ended_at >= @at AND ended_at < @until AND (ended_at > @at OR id > @key) ORDER BY ended_at, id LIMIT ${PAGE}`;
-    for (let after = { at: window.since, key: 0 }; ;) {
-      const runs = readRuns(this.store, this.board, next, { ...after, until: window.until });
-      const last = runs[PAGE - 1];
+    for (const runs of pagesIn(window, PAGE, (rest, values) => this.runs(rest, values)))
       yield runs.filter(({ key }) => !goingKeys.has(key));
-      if (!last) break;
-      after = { at: last.endedAt ?? window.until, key: last.key };
-    }
     yield going;
   }
 
@@ -65,44 +59,46 @@ export class LedgerView {
   }
 
   goingRuns(): LedgerRun[] {
-    return readRuns(this.store, this.board, 'ended_at IS NULL');
+    return this.runs('ended_at IS NULL');
   }
 
   /** Those that were going at that moment, whether or not they have ended since. */
   runsGoingAt(at: number): LedgerRun[] {
     const ended = 'ended_at >= @at AND ended_at < @by AND started_at < @at';
-    return readRuns(this.store, this.board, ended, { at, by: at + LONGEST_RUN_SECONDS }).concat(
+    return this.runs(ended, { at, by: at + LONGEST_RUN_SECONDS }).concat(
       this.goingRuns().filter(({ startedAt }) => startedAt < at),
     );
   }
 
   newestRunsIn(window: Window, limit: number): LedgerRun[] {
-    return readRuns(
-      this.store,
-      this.board,
-      'ended_at >= @since AND ended_at < @until ORDER BY ended_at DESC LIMIT @limit',
-      { ...window, limit },
-    );
+    return this.runs('ended_at >= @since AND ended_at < @until ORDER BY ended_at DESC LIMIT @limit', {
+      ...window,
+      limit,
+    });
   }
 
   runsWithKeys(keys: number[]): LedgerRun[] {
-    return keys.flatMap((key) => readRuns(this.store, this.board, 'id = @key', { key }));
+    return keys.flatMap((key) => this.runs('id = @key', { key }));
   }
 
   runsWithIds(runIds: number[]): LedgerRun[] {
-    return readRuns(this.store, this.board, 'run_id IN (SELECT value FROM json_each(@runIds))', {
+    return this.runs('run_id IN (SELECT value FROM json_each(@runIds))', {
       runIds: JSON.stringify(runIds),
     });
   }
 
   runsOfWave(root: string): LedgerRun[] {
-    return readRuns(this.store, this.board, 'wave_id = @root', { root });
+    return this.runs('wave_id = @root', { root });
+  }
+
+  latestFinishedRuns(): LedgerRun[] {
+    return this.runs(`ended_at IS NOT NULL AND ending = 'completed' ORDER BY ended_at DESC LIMIT 1000`);
   }
 
   runsOfLatestFinishedCards(): LedgerRun[] {
     const latest = `SELECT card_id FROM runs WHERE board_id = @board AND ended_at IS NOT NULL AND ending = 'completed' AND had_worker
       ORDER BY ended_at DESC LIMIT ${PRECEDENTS}`;
-    return readRuns(this.store, this.board, `card_id IN (${latest}) ORDER BY card_id, run_id`);
+    return this.runs(`card_id IN (${latest}) ORDER BY card_id, run_id`);
   }
 
   firstRunAt(): number | undefined {
@@ -128,11 +124,33 @@ export class LedgerView {
   }
 
   runsOfCard(cardId: string): (LedgerRun & LinkDetails)[] {
-    return runsOfCard(this.store, this.board, cardId);
+    const links = this.store.all<
+      Pick<LinkDetails, 'method'> & Record<Exclude<keyof LinkDetails, 'method'> | 'key', number>
+    >(
+      `SELECT id AS key, link_method AS method, is_ambiguous AS isAmbiguous,
+         has_uncounted_reasoning AS hasUncountedReasoning, main_calls AS mainCalls
+       FROM runs WHERE board_id = ? AND card_id = ?`,
+      this.board.id,
+      cardId,
+    );
+    const byKey = new Map(links.map((link) => [link.key, link]));
+    return this.runs('card_id = @cardId ORDER BY run_id', { cardId }).map((run) => {
+      const link = byKey.get(run.key);
+      return {
+        ...run,
+        method: link?.method ?? null,
+        isAmbiguous: Boolean(link?.isAmbiguous),
+        hasUncountedReasoning: Boolean(link?.hasUncountedReasoning),
+        mainCalls: link?.mainCalls ?? 0,
+      };
+    });
   }
 
-  blockedCardsIn(window: Window): string[] {
-    return blockedCardsIn(this.store, this.board, window);
+  /** The card of each block in the window: explicit blocks, which close a run, and the breaker's, which do not. */
+  blockedCardsIn({ since, until }: Window): string[] {
+    const sql = `SELECT card_id FROM runs WHERE board_id = @id AND ended_at >= @since AND ended_at < @until AND ending = 'blocked'
+      UNION ALL SELECT card_id FROM card_events WHERE board_id = @id AND kind = 'block' AND at >= @since AND at < @until`;
+    return this.store.all<{ card_id: string }>(sql, { id: this.board.id, since, until }).map((row) => row.card_id);
   }
 
   /** The breaker's blocks, which close no run. */
@@ -155,8 +173,13 @@ export class LedgerView {
       }));
   }
 
-  fileChangesIn(window: Window): FileChange[] {
-    return fileChangesIn(this.store, this.board, window);
+  fileChangesIn({ since, until }: Window): FileChange[] {
+    const sql = `SELECT card_id AS cardId, title, profile, started_at AS startedAt, ended_at AS endedAt, changed_files AS files
+      FROM runs WHERE board_id = ? AND ended_at >= ? AND ended_at < ? AND changed_files IS NOT NULL
+      ORDER BY ended_at DESC LIMIT 1000`;
+    return this.store
+      .all<Omit<FileChange, 'files'> & { files: string }>(sql, this.board.id, since, until)
+      .map((row) => ({ ...row, files: JSON.parse(row.files) as string[] }));
   }
 
   holdsOf(cardId: string): ReturnType<typeof holdsOf> {
@@ -180,5 +203,9 @@ export class LedgerView {
 
   audit(filter: Parameters<typeof listAudit>[2]): AuditEntry[] {
     return listAudit(this.store, this.board, filter);
+  }
+
+  private runs(rest: string, values: object = {}): LedgerRun[] {
+    return readRuns(this.store, this.board, rest, values);
   }
 }

@@ -1,11 +1,10 @@
-import type { CardEvent, Cursor, HistoryRun, RunKey } from '@/lib/hermes/board/history';
+import { START, type CardEvent, type Cursor, type HistoryRun, type RunKey } from '@/lib/hermes/board/history';
 import type { Lineage } from '@/lib/hermes/board/lineage';
 import type { Run, EndingEvidence } from '@/lib/hermes/facts';
 import { classifyEnding } from '@/lib/hermes/pure/endings';
 import { repeatsIn } from '@/lib/rules/runs/reruns';
 import { unique } from '@/lib/util/collections';
 import { boardId, saveBoard, type BoardRef, type StoredBoard } from './boards';
-import { runsOfCard } from './ledger-queries';
 import { LedgerView } from './ledger-view';
 import { saveNotes } from './run-notes';
 import { stopEvidence } from './stops';
@@ -26,7 +25,6 @@ const ENDINGS_RECHECKED = 20;
 export interface LedgerEntry {
   runs?: HistoryRun[];
   events?: CardEvent[];
-
   lineage?: Lineage[];
   /** Open runs that are no longer on the board. */
   gone?: { runs: KnownRun[]; at: number };
@@ -139,8 +137,7 @@ export class Ledger {
   /** For a board that was archived or deleted. If it comes back, it is copied afresh. */
   retire(now: number): void {
     const runs = this.runsToRevisit().filter(({ endedAt }) => endedAt === null);
-    const start = { id: 0, mark: '' };
-    if (runs.length > 0) this.record({ gone: { runs, at: now }, cursors: { runs: start, events: start } });
+    if (runs.length > 0) this.record({ gone: { runs, at: now }, cursors: { runs: START, events: START } });
   }
 
   private saveRun(board: number, run: HistoryRun): void {
@@ -169,7 +166,7 @@ export class Ledger {
   }
 
   private markRepeats(cardId: string): void {
-    const runs = runsOfCard(this.store, this.board, cardId);
+    const runs = this.view.runsOfCard(cardId);
     const repeats = new Set(repeatsIn(runs));
     for (const run of runs) {
       if (run.isRepeat !== repeats.has(run))

@@ -17,7 +17,6 @@ import type { Losses } from '@/lib/rules/verdict/losses';
 import { listAcknowledgements } from '@/lib/store/acknowledgements';
 import { unlessStoreFails } from '@/lib/store/faults';
 import type { Ledger } from '@/lib/store/ledger';
-import { latestFinishedRuns } from '@/lib/store/ledger-queries';
 import { memoised, omit, unique } from '@/lib/util/collections';
 import { cached, nowOf } from '@/lib/monitor/clock';
 import type { World } from '@/lib/monitor/home/world';
@@ -55,7 +54,7 @@ export class BoardFigures {
   ) {
     const { clock } = world;
     const { store } = ledger;
-    this.norms = cached(clock, 60_000, isBackfilling, () => normsFrom(latestFinishedRuns(store, ledger.board)));
+    this.norms = cached(clock, 60_000, isBackfilling, () => normsFrom(ledger.view.latestFinishedRuns()));
     const inputs = (): unknown[] => [
       world.policy,
       ledger.version,

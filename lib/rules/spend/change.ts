@@ -2,7 +2,6 @@ import { NONE } from '@/lib/contract/runs';
 import { sumOf, unique } from '@/lib/util/collections';
 import { dollars, number, plural } from '@/lib/util/format';
 import { factorsOf, noneNeedBeCheaper, unknownRunsIn, type Factors } from './factors';
-import type { Tariff } from './run-cost';
 import type { Sums } from './sums';
 import { cents, trendOf } from './trend';
 import { totalOf, usdText } from './wording';
@@ -73,11 +72,11 @@ export function obstacleTo(now: Sums, before: Sums): string | null {
 }
 
 /** The dearest card of the busier period, if it is one of the extra cards and nothing else comes near it. */
-function outlierOf(current: Compared, previous: Compared, tariff: Tariff): { change: Change; others: Work } | null {
+function outlierOf(current: Compared, previous: Compared): { change: Change; others: Work } | null {
   const extraRuns = current.sums.work.runs - previous.sums.work.runs;
   const [{ sums, dearestCard: card }, other] = extraRuns > 0 ? [current, previous] : [previous, current];
   if (!card || card.sums.work.runs > Math.abs(extraRuns) || other.sums.work.runs === 0) return null;
-  const others = new Work(tariff).merge(sums.work.cells.values()).merge(card.sums.work.cells.values(), -1);
+  const others = new Work().merge(sums.work.cells.values()).merge(card.sums.work.cells.values(), -1);
   const usd = usdOfWork(card.sums.work);
   const rivals = [...others.cells.values(), ...other.sums.work.cells.values()];
   if (usd === 0 || rivals.some((cell) => (cell.usd / cell.runs) * OUTLIER_TIMES > usd)) return null;
@@ -127,9 +126,9 @@ function unknownText(ours: number, theirs: number): string {
 }
 
 /** The causes among runs that ended and were put to use. */
-function causesInWork(current: Compared, previous: Compared, tariff: Tariff): Change[] {
+function causesInWork(current: Compared, previous: Compared): Change[] {
   const [now, before] = [current.sums.work, previous.sums.work];
-  const outlier = outlierOf(current, previous, tariff);
+  const outlier = outlierOf(current, previous);
   const isBusier = now.runs > before.runs;
   const factors = factorsOf(isBusier && outlier ? outlier.others : now, !isBusier && outlier ? outlier.others : before);
   const isRunACard = [...now.cells.values(), ...before.cells.values()].every(({ returns }) => returns === 0);
@@ -150,7 +149,9 @@ function causesInWork(current: Compared, previous: Compared, tariff: Tariff): Ch
       kind: 'dearer',
       usd: factors.dearer,
       runs: { period: 'current', only: 'used' },
-      text: `On the same models, ${noun} were ${way(factors.dearer)}.`,
+      text: factors.mayBeFewer
+        ? `On the same models, the larger ${noun} were fewer or cost less.`
+        : `On the same models, ${noun} were ${way(factors.dearer)}.`,
     },
     {
       kind: 'unknown',
@@ -212,9 +213,9 @@ function folded(causes: Change[], differenceCents: number): Change[] {
 }
 
 /** Accounts for the difference between two periods that `obstacleTo` lets be compared. */
-export function explainChange(current: Compared, previous: Compared, tariff: Tariff): Change[] {
+export function explainChange(current: Compared, previous: Compared): Change[] {
   const difference = cents(current.sums.total.all.total.usd) - cents(previous.sums.total.all.total.usd);
-  const causes = [...causesInWork(current, previous, tariff), ...plainCauses(current.sums, previous.sums)]
+  const causes = [...causesInWork(current, previous), ...plainCauses(current.sums, previous.sums)]
     .map((cause) => ({ ...cause, usd: cents(cause.usd) / 100 }))
     .filter(({ usd }) => usd !== 0)
     .sort((a, b) => Math.abs(b.usd) - Math.abs(a.usd));

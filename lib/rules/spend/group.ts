@@ -79,14 +79,19 @@ export class Group {
     this.records = { all: this.all.sums, lost: this.lost.sums, finished: this.finished.sums, counts: this.counts };
   }
 
-  addRun(run: LedgerRun, parts: UsagePart[] | null = run.parts): void {
+  /** `cost` is the whole run's, for a caller that has it. `parts` narrows the run to some of its models. */
+  addRun(
+    run: LedgerRun,
+    cost: Spend = Tally.of([run], this.tariff).total,
+    parts: UsagePart[] | null = run.parts,
+  ): void {
     const { counts } = this;
     counts.allRuns += 1;
     if (!run.hadWorker) return;
     this.all.add(run, parts);
     counts.endedRuns += Number(run.ending !== null);
-    counts.unknownRuns += Number(!isCostKnown(run, this.tariff));
-    counts.partlyPricedRuns += Number(Tally.of([run], this.tariff).total.pricing === 'partial');
+    counts.unknownRuns += Number(!isCostKnown(cost));
+    counts.partlyPricedRuns += Number(cost.pricing === 'partial');
     counts.noCallRuns += Number(madeNoCall(run));
     if (boughtNothing(run)) {
       counts.lostNoCallRuns += Number(madeNoCall(run));

@@ -2,7 +2,7 @@ import { boughtNothing } from '@/lib/rules/runs/endings';
 import { groupBy, unique } from '@/lib/util/collections';
 import { tokensPerAgent } from './baseline';
 import { Group, type PackedGroup } from './group';
-import type { LedgerRun, Tariff } from './run-cost';
+import type { LedgerRun, Spend, Tariff } from './run-cost';
 import { Tally, tidy } from './tally';
 import { leadModelOf, Work, type Cell } from './work';
 
@@ -66,7 +66,7 @@ function gaveUpCard(run: LedgerRun, runsOfCard: LedgerRun[], ownerOf: (run: Ledg
 /** A set of runs, summed every way that a report shows. */
 export class Sums {
   readonly total: Group;
-  readonly work: Work;
+  readonly work = new Work();
   readonly cards = new Map<string, Rank>();
   readonly waves = new Map<string, Rank>();
   readonly heaviest: HeavyRun[] = [];
@@ -79,15 +79,15 @@ export class Sums {
 
   constructor(private readonly tariff: Tariff) {
     this.total = new Group(tariff);
-    this.work = new Work(tariff);
   }
 
   /** `retried` has every run, oldest first, of each card that has had more than one. */
   addRuns(runs: LedgerRun[], retried: Map<string, LedgerRun[]>): this {
     for (const run of runs) {
-      this.total.addRun(run);
-      this.group('ending', run.ending).addRun(run);
-      if (run.hadWorker) this.addWorked(run, retried.get(run.cardId) ?? [run]);
+      const cost = new Tally(this.tariff).add(run).total;
+      this.total.addRun(run, cost);
+      this.group('ending', run.ending).addRun(run, cost);
+      if (run.hadWorker) this.addWorked(run, cost, retried.get(run.cardId) ?? [run]);
     }
     return this;
   }
@@ -133,14 +133,14 @@ export class Sums {
     return this;
   }
 
-  private addWorked(run: LedgerRun, runsOfCard: LedgerRun[]): void {
+  private addWorked(run: LedgerRun, cost: Spend, runsOfCard: LedgerRun[]): void {
     const [profile, tenant] = [this.group('profile', run.profile), this.group('tenant', run.tenant)];
-    profile.addRun(run);
-    tenant.addRun(run);
+    profile.addRun(run, cost);
+    tenant.addRun(run, cost);
     const models = [...groupBy(run.parts ?? [], ({ model }) => model)];
-    for (const [model, parts] of models) this.group('model', model).addRun(run, parts);
-    if (!run.parts) this.group('model', null).addRun(run);
-    this.work.addRun(run, runsOfCard);
+    for (const [model, parts] of models) this.group('model', model).addRun(run, cost, parts);
+    if (!run.parts) this.group('model', null).addRun(run, cost);
+    this.work.addRun(run, cost, runsOfCard);
 
     const attempts = attemptsClosedBy(run, runsOfCard);
     if (attempts) for (const group of [this.total, tenant]) group.addCard(attempts, false);
@@ -151,7 +151,7 @@ export class Sums {
     const lead = leadModelOf(run);
     if (lead !== null) credit(this.group('model', lead), leadModelOf);
 
-    const { usd, tokens } = new Tally(this.tariff).add(run).total;
+    const { usd, tokens } = cost;
     const lost = Number(boughtNothing(run));
     const rankAs = (id: string): Rank => [id, usd ?? 0, tokens ?? 0, lost * (usd ?? 0), lost * (tokens ?? 0), lost];
     addRank(this.cards, rankAs(run.cardId));

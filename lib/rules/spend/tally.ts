@@ -76,19 +76,8 @@ export class Tally {
   }
 
   get detail(): SpendDetail {
-    const {
-      input,
-      output,
-      cacheRead,
-      cacheWrite,
-      billed,
-      hermesEstimate,
-      yourPrices,
-      unpricedTokens,
-      includedTokens,
-      implausibleUsd,
-      implausibleTokens,
-    } = this.sums;
+    const { input, output, cacheRead, cacheWrite, billed, hermesEstimate, yourPrices } = this.sums;
+    const { unpricedTokens, includedTokens, implausibleUsd, implausibleTokens } = this.sums;
     return {
       ...this.total,
       kinds: { input, output, cacheRead, cacheWrite },

@@ -1,8 +1,9 @@
 // Runs that ended and were put to use, counted by model and by cost, so that two periods can be laid side by side.
+import type { UsagePart } from '@/lib/hermes/facts';
 import { boughtNothing } from '@/lib/rules/runs/endings';
 import { groupBy, sumOf } from '@/lib/util/collections';
-import { tokensOf, type LedgerRun, type Tariff } from './run-cost';
-import { Tally, tidy } from './tally';
+import { tokensOf, type LedgerRun, type Spend } from './run-cost';
+import { tidy } from './tally';
 
 /** Runs count as alike if their costs lie in one band. Each is a quarter dearer than the last. */
 const BAND = { ratio: 1.25, firstUsd: 0.001 };
@@ -17,24 +18,25 @@ export const boundsOfBand = (band: number): [low: number, high: number] => [
 
 export const wasPutToUse = (run: LedgerRun): boolean => run.hadWorker && run.endedAt !== null && !boughtNothing(run);
 
+function busiestModelOf(parts: UsagePart[]): string | undefined {
+  const models = [...groupBy(parts, ({ model }) => model)];
+  return models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf))[0]?.[0];
+}
+
 /** The model of the worker's own conversation. Subagents can outspend it, but their parts come after its own. */
 export function leadModelOf({ parts, subagents }: LedgerRun): string | null {
-  const models = [...groupBy(parts ?? [], ({ model }) => model)];
-  if (subagents === 0) models.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf));
-  return models[0]?.[0] ?? null;
+  return (parts && parts.length > 1 && subagents === 0 ? busiestModelOf(parts) : parts?.[0]?.model) ?? null;
 }
 
 /** The model that did most of the subagents' work, if that is another than the worker's own. */
 function helperModelOf(run: LedgerRun): string | undefined {
   if (run.subagents === 0) return undefined;
   const lead = leadModelOf(run);
-  const others = [...groupBy(run.parts ?? [], ({ model }) => model)].filter(([model]) => model !== lead);
-  return others.sort(([, a], [, b]) => sumOf(b, tokensOf) - sumOf(a, tokensOf))[0]?.[0];
+  return busiestModelOf(run.parts?.filter(({ model }) => model !== lead) ?? []);
 }
 
 /** A plan's tokens are known to add nothing to the bill. */
-export const isCostKnown = (run: LedgerRun, tariff: Tariff): boolean =>
-  ['priced', 'included'].includes(Tally.of([run], tariff).total.pricing);
+export const isCostKnown = ({ pricing }: Spend): boolean => pricing === 'priced' || pricing === 'included';
 
 export interface Cell {
   model: string | null;
@@ -52,16 +54,14 @@ export interface Cell {
 export class Work {
   readonly cells = new Map<string, Cell>();
 
-  constructor(private readonly tariff: Tariff) {}
-
   get runs(): number {
     return sumOf([...this.cells.values()], ({ runs }) => runs);
   }
 
-  addRun(run: LedgerRun, runsOfCard: LedgerRun[]): void {
+  addRun(run: LedgerRun, cost: Spend, runsOfCard: LedgerRun[]): void {
     if (!wasPutToUse(run)) return;
-    const { usd, tokens } = Tally.of([run], this.tariff).total;
-    const band = isCostKnown(run, this.tariff) ? bandOf(usd ?? 0) : null;
+    const { usd, tokens } = cost;
+    const band = isCostKnown(cost) ? bandOf(usd ?? 0) : null;
     const size = band === null && tokens ? Math.floor(Math.log2(tokens)) : undefined;
     const returns = Number(runsOfCard.some((other) => other.runId < run.runId && wasPutToUse(other)));
     this.merge([{ model: leadModelOf(run), helper: helperModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }]);

@@ -11,7 +11,7 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import { windowOf } from '@/lib/service/lookup';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { sumOf } from '@/lib/util/collections';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { breather } from '@/lib/util/turns';
 import { spendScope } from './spend';
 import { auditFor, finishedFor, stoppedFor } from './visibility';
 
@@ -49,7 +49,7 @@ function adviceFor(monitor: Boards, board: BoardHandle, runs: ReportedRun[]): Re
   });
 }
 
-/** Reads the window's runs once, a page at a time, and lets everything else have a turn between pages. */
+/** Reads the window's runs once, a page at a time, and lets everything else have a turn now and then. */
 export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer): Promise<Report> {
   const { boards, ledgers, timeZone, now } = await spendScope(monitor, query);
   const { cursor = 0, limit = USUAL_PAGE } = query;
@@ -58,6 +58,7 @@ export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer
   const sum = new ReportSum(window, now, monitor.tariff(), going);
   const flow = new FlowSum(timeZone);
   const found: ReturnType<typeof adviceOn> = [];
+  const breathe = breather();
   let first: FinishedCard[] = [];
 
   for (const { ledger, pages } of ledgers.map((own) => ({ ledger: own, pages: own.runPagesIn(window, now) }))) {
@@ -79,7 +80,7 @@ export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer
         .sort(doubtfulFirst)
         .slice(0, cursor + limit);
       newest = newest.concat(runs).slice(-ADVISING_RUNS);
-      await nextTurn();
+      await breathe();
     }
     if (board) found.push(...adviceFor(monitor, board, newest));
   }

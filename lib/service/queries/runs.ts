@@ -13,7 +13,7 @@ import { costOf } from '@/lib/rules/verdict/losses';
 import { ledgersFor, windowOf } from '@/lib/service/lookup';
 import type { LedgerView } from '@/lib/store/ledger-view';
 import { isPresent } from '@/lib/util/collections';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { breather } from '@/lib/util/turns';
 import { keysPast } from './hindsight';
 
 const USUAL_PAGE = 50;
@@ -27,7 +27,7 @@ const ONLY: Record<NonNullable<RunsQuery['only']>, (run: LedgerRun, tariff: Tari
   lost: boughtNothing,
   kept: (run) => !boughtNothing(run),
   used: wasPutToUse,
-  unknown: (run, tariff) => wasPutToUse(run) && !isCostKnown(run, tariff),
+  unknown: (run, tariff) => wasPutToUse(run) && !isCostKnown(Tally.of([run], tariff).total),
 };
 
 function matches(run: LedgerRun, query: RunsQuery, tariff: Tariff): boolean {
@@ -49,14 +49,15 @@ function matches(run: LedgerRun, query: RunsQuery, tariff: Tariff): boolean {
   );
 }
 
-/** Lets everything else have a turn between pages, so that a year of runs stalls nothing. */
+/** Lets everything else have a turn now and then, so that a year of runs stalls nothing. */
 export function pagesOfRuns(ledgers: LedgerView[], window: Window, now: number): AsyncGenerator<LedgerRun[]> {
   const books = ledgers.map((ledger) => ledger.runPagesIn(window, now));
   return (async function* (): AsyncGenerator<LedgerRun[]> {
+    const breathe = breather();
     for (const pages of books) {
       for (const runs of pages) {
         yield runs;
-        await nextTurn();
+        await breathe();
       }
     }
   })();

@@ -146,7 +146,6 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
       : explainChange(
           { sums, dearestCard: leaders.dearestCard() },
           { sums: compared.sums, dearestCard: compared.leaders.dearestCard() },
-          tariff,
         ),
     coverage: {
       runs: total.runs,

@@ -79,7 +79,14 @@ it.each([
 const CLAUDE = { provider: 'anthropic' };
 it.each([
   [[0, 100, 100], CLAUDE, null, 0],
-  [[40, 100], CLAUDE, 100, 1],
+  [[90], CLAUDE, null, 0],
+  [[40, 90, 100], CLAUDE, null, 0],
+  [[90, 1.2], CLAUDE, 1.2, 0],
+  [[40], CLAUDE, 40, 0],
+  [[41, 90], CLAUDE, 90, 1],
+  [[1.1, 40, 100], CLAUDE, 100, 1],
+  [[90, 91], CLAUDE, 91, 1],
+  [[91], CLAUDE, 91, 1],
   [[100], {}, 100, 1],
   [['much'], {}, null, 0],
   [[95], { resets: null }, 95, 0],

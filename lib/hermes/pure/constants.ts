@@ -21,3 +21,6 @@ export const STATUSES = ['triage', 'todo', 'scheduled', 'ready', 'running', 'blo
 
 /** A gateway beats every 30 s. */
 export const GATEWAY_SILENCE_SECONDS = 150;
+
+/** A provider words the same reset of a plan's window a little differently each time. */
+export const SAME_RESET_SECONDS = 600;

@@ -1,8 +1,8 @@
-import type { PlanAsker, UsageWindow } from '@/lib/hermes/host/plan-usage';
+import type { PlanAsker } from '@/lib/hermes/host/plan-usage';
 import { log } from '@/lib/log/log';
 import type { Boards } from '@/lib/monitor/handle';
 import { limitsFor } from '@/lib/rules/runs/guardrails';
-import { believed, judgePlan, PLAN_ASK_SECONDS, type KnownPlan, type PlanStatus } from '@/lib/rules/spend/plans';
+import { judgePlan, PLAN_ASK_SECONDS, type KnownPlan, type PlanStatus } from '@/lib/rules/spend/plans';
 import type { RatedProblem } from '@/lib/rules/verdict/conditions';
 import { unique } from '@/lib/util/collections';
 import { messageOf } from '@/lib/util/format';
@@ -11,8 +11,6 @@ import type { ModelUse } from './recent-use';
 /** Follows the subscriptions that profiles work on. Nothing is asked unless `guardrails.plan_percent` is set. */
 export class PlanWatcher {
   private readonly known = new Map<string, KnownPlan>();
-  /** The last good reading's, which outlast a failure. */
-  private readonly windows = new Map<string, UsageWindow[]>();
   private readonly askedMs = new Map<string, number>();
   private isAsking = false;
 
@@ -60,13 +58,11 @@ export class PlanWatcher {
       for (const profile of this.profiles()) {
         if (monitor.clock.elapsedMs() - (this.askedMs.get(profile) ?? -Infinity) < PLAN_ASK_SECONDS * 1000) continue;
         this.askedMs.set(profile, monitor.clock.elapsedMs());
-        const answer = await asker(profile).catch((error: unknown) => ({
+        const reading = await asker(profile).catch((error: unknown) => ({
           failure: 'hermes could not be run',
           said: messageOf(error),
         }));
-        const reading = believed(answer, this.windows.get(profile) ?? []);
         if ('failure' in reading) log.warn({ profile, ...reading }, 'A plan’s use cannot be read');
-        else this.windows.set(profile, reading.windows);
         this.known.set(profile, { at: monitor.now, reading });
       }
     } finally {

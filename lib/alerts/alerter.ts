@@ -9,7 +9,7 @@ import { AlertState } from '@/lib/store/alert-state';
 import { StoreError } from '@/lib/store/faults';
 import { randomUUID } from 'node:crypto';
 import type { Alert, AlertKind, Channel } from './alert';
-import { closingWording, isBeingRetried, mayStillHold } from './closing';
+import { closingWording, mayStillHold } from './closing';
 import { digestDue, digestWording } from './digest';
 import { budgetWording, draftsOf, lossWording, type Draft } from './drafts';
 import { advance, GAP_SECONDS, SETTLE_SECONDS, type OpenIncident } from './incident';
@@ -70,16 +70,11 @@ export class Alerter {
         return (stored.length > 0 ? stored : [id]).map((key) => [key, draft] as const);
       }),
     );
-    const retried = [...incidents].flatMap(([key, own]) =>
-      !drafts.has(key) && isBeingRetried(key, own, judged) ? key : [],
-    );
-    // Such a retry looks like a rate limit.
-    if (retried.length > 0 && !incidents.get('rate_limit')?.isAnnounced) drafts.delete('rate_limit');
     const readable = judged.filter((board) => board.freshness.canSync && !board.freshness.isCopying);
     const changes = [
       ...[...drafts].map(([key, draft]) => this.whilePresent(key, draft, incidents.get(key))),
       ...[...incidents].flatMap(([key, incident]) =>
-        drafts.has(key) || retried.includes(key) || incident.boards.some((slug) => failed.has(slug))
+        drafts.has(key) || incident.boards.some((slug) => failed.has(slug))
           ? []
           : apart(incident.boards, () => [this.whileAbsent(key, incident)]),
       ),

@@ -11,17 +11,6 @@ import { ALERT_WORDS } from './kinds';
 import { pauseEnding } from './pause-words';
 import { named, type Wording } from './wording';
 
-/** Hermes retries an empty balance or a spending cap by itself. The card is not stopped meanwhile, but nothing is proved until a model replies. */
-export function isBeingRetried(key: string, { kind, cardIds }: OpenIncident, boards: BoardHandle[]): boolean {
-  const isUnproved = ({ state: { snapshot } }: BoardHandle): boolean =>
-    snapshot.rateLimit?.cardIds.some((id) => cardIds?.includes(id) ?? true) ||
-    snapshot.running.some(
-      ({ id, progress }) =>
-        cardIds?.includes(id) && ['starting', 'unknown', 'waiting_on_model'].includes(progress.state),
-    );
-  return kind === 'credentials' && /:(balance|cap)$/.test(key) && boards.some(isUnproved);
-}
-
 /** Its board or its session cannot be seen, or a worse condition of its run only hides it. */
 export function mayStillHold({ kind, run }: OpenIncident, boards: BoardHandle[]): boolean {
   return boards.some(({ freshness, state: { snapshot } }) => {

@@ -133,7 +133,7 @@ it.each(['HTTP 402: Pay up', 'HTTP 403: Key limit exceeded'])(
   async (error) => {
     const { w, run, heard } = await alerting();
     const id = ended(w.board, NOW, ending.exit(75));
-    const refuse = () => w.board.log(id, `   📝 Error: ${error}\n❌ API failed after 3 retries — ${error}`);
+    const refuse = () => w.board.log(id, `❌ API failed after 3 retries — ${error}\n[kanban-worker-exit] rc=75`);
     const beat = (now) => w.board.beat(id, now);
     for (const minutes of [2, 7, 2, 2]) {
       refuse();

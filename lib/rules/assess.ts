@@ -8,12 +8,10 @@ import { findRateLimitIncident, type RateLimitIncident } from '@/lib/rules/dispa
 import { describeWaiting, isWaiting, type Hold, type WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { Observation } from '@/lib/rules/runs/forecast';
 import type { SessionView } from '@/lib/rules/runs/progress';
-import { type RunningCard } from '@/lib/rules/runs/running-cards';
-import { byUrgency, describeStopped, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { byUrgency, describeStopped, isUnproved, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { RuleContext } from './context';
-import type { RunCost } from '@/lib/rules/runs/describe-running';
-import { describeRunning } from '@/lib/rules/runs/describe-running';
-import { byDanger } from '@/lib/rules/runs/describe-running';
+import { byDanger, describeRunning, type RunCost } from '@/lib/rules/runs/describe-running';
 
 export interface Assessment {
   running: RunningCard[];
@@ -45,11 +43,14 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const { dependencies } = around;
   const running = board.cards
     .filter((card) => card.status === 'running')
-    .map((card) => ({ card, seen: around.observe(card) }));
+    .map((card) => ({ card, seen: around.observe(card), session: around.sessionOf(card) }));
   const others = board.cards
     .filter((card) => card.status !== 'running')
     .map((card) => ({ card, obstacle: isWaiting(card) ? obstacleFor(card, dependencies, context) : null }));
   const waiting = others.filter(({ card }) => isWaiting(card));
+  const unproved = running
+    .filter(({ card, session }) => isUnproved(card, session, context.now))
+    .map(({ card }) => ({ card, obstacle: null }));
   const evidence = {
     activity: board.activity,
     running: running.map(({ card }) => card),
@@ -61,19 +62,12 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   const dispatcher = judgeDispatcher(evidence, context);
   return {
     running: running
-      .map(({ card, seen }) => {
-        const { record, isInstalled } = around.gateOf(card);
-        return describeRunning(
-          card,
-          seen,
-          around.costOf(card),
-          around.sessionOf(card),
-          { record, isInstalled, pauseIds: around.pausesOver(card).map(({ id }) => id) },
-          context,
-        );
+      .map(({ card, seen, session }) => {
+        const gate = { ...around.gateOf(card), pauseIds: around.pausesOver(card).map(({ id }) => id) };
+        return describeRunning(card, seen, around.costOf(card), session, gate, context);
       })
       .sort(byDanger),
-    stopped: others
+    stopped: [...others, ...unproved]
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),
     waiting: describeWaiting(

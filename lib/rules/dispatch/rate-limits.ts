@@ -67,9 +67,8 @@ export function findRateLimitIncident(cards: LiveCard[], context: RuleContext): 
   );
   // Waiting for a free worker after the cooldown is no evidence that the limit still stands.
   const provenUntil = Math.min(now, lastAt + settings.cooldownSeconds);
-  const isEmptyBalance =
-    hit.every(({ card }) => card.status === 'running' || needsMoney(card.log?.finding?.fault)) &&
-    hit.some(({ card }) => card.status !== 'running');
+  const lacksMoney = ({ card }: { card: LiveCard }): boolean => needsMoney(card.log?.finding?.fault);
+  const isEmptyBalance = hit.some(lacksMoney) && hit.every((own) => lacksMoney(own) || own.card.status === 'running');
   const retried = hit.filter(({ card }) => card.status !== 'blocked');
   const findings = hit.flatMap(({ card }) => card.log?.finding ?? []).filter(({ fault }) => isPassingLimit(fault));
   const isPlanSpent = findings.some(({ fault }) => fault === 'plan');

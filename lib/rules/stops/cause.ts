@@ -80,13 +80,17 @@ export function diagnoseGuarded(card: LiveCard): Diagnosis {
 }
 
 /** Late releases book an empty balance or a spending cap as a rate limit, and retry it for ever. */
-export function diagnoseEmptyBalance({ status, log, details }: LiveCard): Diagnosis | null {
-  const isRetried = (status === 'ready' || status === 'review') && details.runs[0]?.ending === 'rate_limited';
-  if (!isRetried || !log?.finding || !needsMoney(log.finding.fault)) return null;
-  return {
-    ...blame(log.finding),
-    reason: `${FAULT_REASONS[log.finding.fault]} Hermes books that as a rate limit, and will go on by itself once there is money to spend.`,
-  };
+export function diagnoseEmptyBalance({ status, assignee, log, details }: LiveCard): Diagnosis | null {
+  const [latest] = details.runs;
+  const isRetried = ['ready', 'review', 'running'].includes(status) && latest?.ending === 'rate_limited';
+  // Another profile has another account.
+  const isMoved = assignee && latest?.profile && assignee !== latest.profile;
+  if (!isRetried || isMoved || !log?.finding || !needsMoney(log.finding.fault)) return null;
+  const outlook =
+    status === 'running'
+      ? 'Hermes is trying it again, and the model has not answered yet.'
+      : 'Hermes books that as a rate limit, and will go on by itself once there is money to spend.';
+  return { ...blame(log.finding), reason: `${FAULT_REASONS[log.finding.fault]} ${outlook}` };
 }
 
 function breakerReason({ details: { stop } }: LiveCard): string {

@@ -109,6 +109,43 @@ it('needs a person for a spending cap that Hermes retries', () => {
   expect(w.look()).toMatchObject({ verdict: 'act', blocked: [{ fault: 'cap', canUnblock: false }] });
 });
 
+describe('an empty balance that Hermes retries', () => {
+  function retried(error = 'HTTP 402: Pay up', cells = {}) {
+    const w = world();
+    const id = refused(w, error, { exitCode: 75 });
+    logQuietly(w.home, id, ['[kanban-worker-exit] rc=75']);
+    const [before] = w.look().conditions;
+    w.board.set(id, { assignee: 'coder', ...cells });
+    w.board.claim(id, NOW);
+    w.board.log(id, 'Starting');
+    return { w, id, before };
+  }
+
+  it('stays the same incident, with its card in triage, until a model replies', () => {
+    const { w, id, before } = retried();
+    const state = w.home.state('coder');
+    const session = state.worker(id, NOW);
+    expect(w.pass(30).look()).toMatchObject({ verdict: 'act', conditions: [before] });
+    expect(w.service.triage(undefined, OPERATOR).groups).toMatchObject([{ cards: [{ id, canUnblock: false }] }]);
+    state.call(session, w.now, 'read_file', { path: 'a.ts' });
+    expect(w.look()).toMatchObject({ verdict: 'ok', blocked: [] });
+  });
+
+  it('ends with no session in sight once the retry has outlasted any refusal', () => {
+    const { w, id } = retried();
+    w.pass(599).board.beat(id, w.now);
+    expect(w.look().blocked).toHaveLength(1);
+    expect(w.pass(1).look().blocked).toEqual([]);
+  });
+
+  it.each([
+    ['on another profile', 'HTTP 402: Pay up', { assignee: 'writer' }],
+    ['after a mere rate limit', 'HTTP 429: Slow down', {}],
+  ])('is not a retry %s', (_, error, cells) => {
+    expect(retried(error, cells).w.look()).toMatchObject({ verdict: 'ok', blocked: [] });
+  });
+});
+
 it('names the rate limit at which Hermes gave a card up, apart from a worker that just quit', () => {
   const w = world({ release: '0.18' });
   refused(w, 'HTTP 429: Slow down');

@@ -2,9 +2,13 @@ import type { LiveCard } from '@/lib/hermes/facts';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Dependencies } from '@/lib/rules/dispatch/dependencies';
 import { obstacleFor, type Obstacle } from '@/lib/rules/dispatch/obstacles';
+import type { SessionView } from '@/lib/rules/runs/progress';
 import { diagnoseEmptyBalance, diagnoseGuarded, diagnoseStopped, type Diagnosis } from './cause';
 
-export interface UnblockWarning {
+/** A provider refuses a run long before this. */
+const REFUSED_WITHIN_SECONDS = 600;
+
+interface UnblockWarning {
   text: string;
   until: number | null;
 }
@@ -41,6 +45,12 @@ function warningsFor(
     });
   }
   return warnings;
+}
+
+/** A retry proves nothing until a model replies, or it has outlasted any refusal. Until then its card's stop stands. */
+export function isUnproved({ run }: LiveCard, session: SessionView, now: number): boolean {
+  const hasReplied = typeof session === 'object' && session.hasReplied;
+  return !hasReplied && now - (run?.startedAt ?? 0) < REFUSED_WITHIN_SECONDS;
 }
 
 /** The card as a stopped card, or null if it will move without a person. */

@@ -19,6 +19,8 @@ export interface Assessment {
   waiting: WaitingCard[];
   dispatcher: DispatcherState;
   rateLimit: RateLimitIncident | null;
+  /** Each running card's session as it was judged, which may have gone on since. */
+  sessions: Map<string, SessionView>;
   /** How many other cards wait for any of these. */
   behindAll: (cardIds: string[]) => number;
 }
@@ -86,6 +88,7 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
       context,
     ),
     dispatcher,
+    sessions: new Map(running.map(({ card, session }) => [card.id, session])),
     behindAll: (cardIds) => dependencies.behindAll(cardIds),
     rateLimit: findRateLimitIncident(board.cards, context),
   };

@@ -14,7 +14,11 @@ const likenessOf = ({ calls, outcome }: Reply): string => `~${calls.map(({ shape
 function foldKeys(replies: Reply[]): string[] {
   const lone = [...groupBy(replies, stepOf).values()].flatMap((same) => (same.length === 1 ? same : []));
   const counting = new Set(lone.filter(({ novelty }) => novelty === 'repeat').map(likenessOf));
-  return replies.map((reply) => (counting.has(likenessOf(reply)) ? likenessOf(reply) : stepOf(reply)));
+  return replies.map((reply) => {
+    // The first of many pauses is only a wait, and no lap of their loop.
+    if (reply.novelty === 'waiting') return `waiting ${stepOf(reply)}`;
+    return counting.has(likenessOf(reply)) ? likenessOf(reply) : stepOf(reply);
+  });
 }
 
 /** The shortest cycle that these steps repeat from `start`, or that one step alone. */

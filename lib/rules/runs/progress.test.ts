@@ -318,6 +318,20 @@ describe('the activity route', () => {
     await expect(w.service.activity('default', id, VIEWER)).rejects.toMatchObject({ status: 403 });
   });
 
+  it.each(['make test', 'sleep 5'])('counts a loop of “%s” as its sentence does, at every moment', async (command) => {
+    const { w, id, play } = worker(times(20, () => [run(command)]));
+    const counts = [];
+    w.look();
+    for (let second = 0; second < 12; second += 1) {
+      play([run(command)], undefined, w.now);
+      w.pass(1);
+      const { steps } = await w.service.activity('default', id, OPERATOR);
+      counts.push([w.glance().running[0].progress.repeats, steps[0].repeats]);
+    }
+    expect(counts.filter(([said, listed]) => said !== listed)).toEqual([]);
+    expect(counts.at(-1)[0]).toBeGreaterThan(25);
+  });
+
   it('says when the run last did something new, and what it has spent since', async () => {
     const { w, id, state, session, play } = worker(varied(3), { ago: 60 });
     state.spend(session, 100_000);

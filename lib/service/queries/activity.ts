@@ -61,7 +61,10 @@ export async function cardActivity(
   const card = await requireCard(board, cardId);
   const { showsPreviews } = monitor.policy;
   const session = card.status === 'running' ? board.sessionOf(cardId) : board.lastSessionOf(cardId);
-  const tails = session ? [session.tail, ...session.tail.children] : [];
+  // The steps must be those that the run's sentence counts.
+  const judged = card.status === 'running' && board.state.assessment?.sessions.get(cardId);
+  const tail = session && (typeof judged === 'object' ? judged : session.tail);
+  const tails = tail ? [tail, ...tail.children] : [];
   const folded = tails
     .flatMap((tail, index) =>
       foldRepeats(tail.replies, STEPS).map((step) => ({

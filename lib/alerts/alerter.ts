@@ -105,7 +105,7 @@ export class Alerter {
   private whileAbsent(key: string, incident: OpenIncident): Change | null {
     const { now } = this.monitor;
     const boards = this.monitor.boards.filter(({ slug }) => incident.boards.includes(slug));
-    if (mayStillHold(incident, boards)) return null;
+    if (mayStillHold(key, incident, boards)) return null;
     const [board] = boards;
     const { run, isAnnounced, goneSince } = incident;
     const ended =

@@ -11,10 +11,13 @@ import { ALERT_WORDS } from './kinds';
 import { pauseEnding } from './pause-words';
 import { named, type Wording } from './wording';
 
-/** Its board or its session cannot be seen, or a worse condition of its run only hides it. */
-export function mayStillHold({ kind, run }: OpenIncident, boards: BoardHandle[]): boolean {
+/** Its board or its session cannot be seen, or another condition of its runs only hides it. */
+export function mayStillHold(key: string, { kind, run, cardIds }: OpenIncident, boards: BoardHandle[]): boolean {
   return boards.some(({ freshness, state: { snapshot } }) => {
     if (!freshness.canSync || freshness.isCopying || snapshot.verdict === 'unknown') return true;
+    // Runs that hang are one incident while they are many, and one each when they are few.
+    const hung = key.includes(':hung:') ? snapshot.running.filter(({ concern }) => concern?.kind === 'hung') : [];
+    if (hung.some(({ id }) => cardIds?.includes(id))) return true;
     const card = snapshot.running.find(({ id, runId }) => id === run?.cardId && runId === run.runId);
     if (!card) return false;
     if (kind === 'at_risk') return isEndangered(card.risk);

@@ -166,6 +166,24 @@ it.each([
   expect(hook.requests.filter(({ status }) => status === 200)).toHaveLength(delivered);
 });
 
+it('tells of runs that hang on the model together, and calls none over while it hangs', async () => {
+  const { w, hook, run, heard } = await alerting();
+  const hang = () => {
+    const id = running(w.board, w.now, { age: HOUR });
+    return calling(w, w.now - 40 * MINUTE, { id, age: 19 * MINUTE, isLooping: false }).id;
+  };
+  const ids = [hang()];
+  await run(90);
+  ids.push(hang(), hang());
+  await run(3 * MINUTE, (now) => ids.forEach((id) => w.board.beat(id, now)));
+  expect(w.glance().conditions).toMatchObject([{ severity: 'act', cards: { total: 3 } }]);
+  expect(heard()).toEqual(['stuck firing', 'stuck firing']);
+  expect(hook.alerts()[1].title).toContain('3 runs are still waiting on the model');
+  ids.forEach((id) => w.board.end(id, w.now, ending.completed()));
+  await run(2 * MINUTE);
+  expect(heard().slice(2)).toEqual(['stuck resolved', 'stuck resolved']);
+});
+
 it('tells of a stall on two boards once, as pages do', async () => {
   const { w, run, heard } = await alerting();
   for (const board of [w.board, w.home.board('second')]) board.card('Stranded', NOW - HOUR);

@@ -15,7 +15,7 @@ import type { Condition } from './verdict';
 /** Every snapshot carries them, so there is a limit. */
 const LISTED_CARDS = 200;
 
-const listOf = (cards: { id: string; title: string }[]): Condition['cards'] => ({
+export const listOf = (cards: { id: string; title: string }[]): Condition['cards'] => ({
   listed: cards.slice(0, LISTED_CARDS).map(({ id, title }) => ({ id, title })),
   total: cards.length,
 });

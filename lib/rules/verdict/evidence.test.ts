@@ -32,6 +32,26 @@ it('lists only the waiting cards that an incident counts', () => {
   expect([idsOf('unassigned').sort(), idsOf('rate_limit')]).toEqual([unassigned.sort(), [limited]]);
 });
 
+it('makes one incident of a warning that three runs share, and none of healthy runs', () => {
+  const w = world();
+  const goQuiet = () => running(w.board, NOW, { age: HOUR, silent: 700 });
+  running(w.board, NOW);
+  const quiet = [goQuiet(), goQuiet()];
+  expect(w.look().conditions).toMatchObject([{ card: {} }, { card: {} }]);
+  for (const total of [3, 14]) {
+    while (quiet.length < total) quiet.push(goQuiet());
+    const { conditions } = w.look();
+    expect(conditions).toMatchObject([{ severity: 'watch', text: `${total} runs have gone quiet`, cards: { total } }]);
+    expect(conditions[0].cards.listed.map(({ id }) => id).sort()).toEqual(quiet.toSorted());
+  }
+});
+
+it('leaves each run that is about to be lost its own row, where it can be kept', () => {
+  const w = world();
+  const ids = [1, 2, 3].map(() => running(w.board, NOW, { age: HOUR, silent: 3000 }));
+  expect(w.look().conditions.map(({ card }) => card.id).sort()).toEqual(ids.sort());
+});
+
 it('finds each stop’s own cards in triage', () => {
   const w = world();
   for (const assignee of ['coder', 'writer']) asking(w.board, NOW - 60, 'Which?', { assignee });

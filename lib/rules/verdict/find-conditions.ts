@@ -10,7 +10,7 @@ import { cardConditions } from './cards';
 import { withIntents } from './intents';
 import { lossConditions, type Losses } from './losses';
 import { pauseCondition } from './pauses';
-import { leftoverCondition, runCondition } from './runs';
+import { leftoverCondition, runConditions } from './runs';
 import type { RatedProblem, StoredAcknowledgement, TrackedCondition } from './conditions';
 import { bySeverity } from './verdict';
 
@@ -69,7 +69,7 @@ function withAcknowledgement(
 export function findConditions(inputs: ConditionInputs): TrackedCondition[] {
   const { assessment, losses, leftovers = [], intents = [], pauses = [], problems, budgets, now } = inputs;
   const conditions: (TrackedCondition | null | false)[] = [
-    ...(assessment ? [...assessment.running.map(runCondition), ...cardConditions(assessment)] : []),
+    ...(assessment ? [...runConditions(assessment.running), ...cardConditions(assessment)] : []),
     ...(assessment && losses ? lossConditions(losses, assessment, now) : []),
     ...(assessment && losses ? leftovers.map((own) => leftoverCondition(own, assessment.running, losses.tariff)) : []),
     ...pauses.map(pauseCondition),

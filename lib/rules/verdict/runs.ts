@@ -2,13 +2,42 @@ import type { Leftover } from '@/lib/rules/runs/leftovers';
 import { measuredTokens } from '@/lib/rules/spend/baseline';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
-import { type RunningCard } from '@/lib/rules/runs/running-cards';
+import { byDanger } from '@/lib/rules/runs/describe-running';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import { groupBy, isPresent } from '@/lib/util/collections';
+import { number } from '@/lib/util/format';
+import { listOf } from './cards';
 import type { TrackedCondition } from './conditions';
 import { bySeverity } from './verdict';
-import { byDanger } from '@/lib/rules/runs/describe-running';
+
+/** From this many runs, one warning is one incident. */
+const SHARED_BY = 3;
+
+/** Each finishes "14 runs …". */
+const SHARED_WARNINGS = {
+  'hung:model': 'are still waiting on the model',
+  'hung:tool': 'are each still waiting on one tool call',
+  frozen: 'are frozen: their heartbeats and calls have stopped',
+  quiet: 'have gone quiet',
+  'quiet:held': 'are held by their gateway',
+  near_cap: 'are near their runtime caps',
+  'near_cap:calls': 'have used most of their model calls',
+  same_failure: 'keep making edits that meet the same failure',
+  runaway: 'have used far more than their profiles’ usual tokens',
+};
+
+/** Null where the run needs a decision of its own, and so its own row and buttons: a loop, a limit, a loss that is near. */
+function warningOf({ concern, progress, risk }: RunningCard): keyof typeof SHARED_WARNINGS | null {
+  if (concern?.kind === 'hung') return progress.state === 'waiting_on_model' ? 'hung:model' : 'hung:tool';
+  if (concern?.severity !== 'watch') return null;
+  const { kind, isAtPace } = concern;
+  if (kind === 'quiet') return risk.level === 'held' ? 'quiet:held' : kind;
+  if (kind === 'near_cap') return isAtPace ? 'near_cap:calls' : kind;
+  return kind === 'frozen' || kind === 'same_failure' || kind === 'runaway' ? kind : null;
+}
 
 /** The condition that a running card raises. Growing worse makes it a new one, which no acknowledgement covers. */
-export function runCondition({
+function runCondition({
   id,
   title,
   runId,
@@ -32,6 +61,24 @@ export function runCondition({
     ...(spend && { cost: { tokens: spend.tokens, usd: spend.usd, pricing: spend.pricing } }),
     ...(usdPerHour && !isAboutLoss && { usdPerHour }),
   };
+}
+
+/** `running` comes worst first, so a shared warning is as bad as its first run's. */
+export function runConditions(running: RunningCard[]): TrackedCondition[] {
+  return [...groupBy(running, warningOf)].flatMap(([warning, runs]) => {
+    const { concern } = runs[0];
+    if (!warning || !concern || runs.length < SHARED_BY) return runs.map(runCondition).filter(isPresent);
+    return {
+      key: `runs:${warning}`,
+      kind: concern.kind,
+      severity: concern.severity,
+      text: `${number(runs.length)} runs ${SHARED_WARNINGS[warning]}`,
+      since: concern.since,
+      cards: listOf(runs),
+      cardIds: runs.map(({ id }) => id),
+      members: runs.map(({ runId }) => String(runId)),
+    };
+  });
 }
 
 /** Its cost is what it has spent since its run ended. */

@@ -45,6 +45,13 @@ const NEARBY = new RegExp(
   String.raw`(?<=${MARKUP})(?=[^\s|"'\x60*(]{0,60}\d)(?<=(?:${SECRET_NAMES})(?:${MARKUP}{1,12}[\p{L}-]{1,15}){0,3}${MARKUP}{1,40})[^\s|"'\x60]{6,200}`,
   'giu',
 );
+const ACCOUNT = String.raw`(?:admin\w{0,8}|root|test\w{0,8}|demo|guest|user\d{0,3}|[\w.+-]{1,60}@[\w.-]{1,60})`;
+/** A user and then a password. After "login", anything may be paired, so the user must look like an account. */
+const PAIRED = new RegExp(
+  String.raw`(\b(?:(?:cred(?:ential)?s|user(?:name)? ?/ ?pass(?:word)?)(?: is| are|:) {1,3}[\w.@+-]{1,60}|(?:log|sign)[ -]?in(?: is| as| with|:) {1,3}${ACCOUNT})(?: ?/ ?|:))(\S{6,200})`,
+  'gi',
+);
+const SHORTHAND = /(\b(?:pw|passcode)(?: is|:) {1,3})(\S{6,200})/gi;
 const ARGUMENT = new RegExp(
   String.raw`((?:(?<!\S)--?|\bconfig(?:ure)? set |\b(?:set)?env (?=\w{1,60}_))[\w./:-]{0,60}?(?:${SECRET_NAMES}|(?<=--)pass)[ \t]{1,3})(?!-)(${QUOTED}|\S+)`,
   'gi',
@@ -89,7 +96,9 @@ export function maskNamed(text: string): string {
       const isKept = STAND_IN.test(value) || isProse?.(label, value, within.slice(end, end + 160));
       return isKept ? whole : label + MASK;
     });
-  const declared = mask(mask(text, ELEMENT), DECLARED);
+  const isOrdinary = (_label: string, value: string): boolean => !isOpaque(value);
+  const loose = mask(mask(text, PAIRED, isOrdinary), SHORTHAND, isOrdinary);
+  const declared = mask(mask(loose, ELEMENT), DECLARED);
   const assigned = mask(mask(declared, ARGUMENT, isAboutFlag), ASSIGNED, isSentence);
   return assigned.replace(NEARBY, (value) => (isOpaque(value) ? MASK : value));
 }

@@ -52,6 +52,7 @@ it.each(HIDING_PLACES.map((place) => [place('…'), place] as const))('masks the
 });
 
 const UUID = '7c9e6679-7425-40de-944b-e07fc1f90ae7';
+const DOCUMENT = '1Qx7Zk2mVb9TnR4pLw8sYc3HdF6gJa5Ue0XiKoN_tB-M';
 
 it.each([
   ['Add --token flag to the CLI', 'Add --token f1ag0x9 to the CLI'],
@@ -87,6 +88,14 @@ it.each([
   ['<user>bob</user>', '<password>bob</password>'],
   ['create configmap a --from-literal=mode=fast', 'create secret generic a --from-literal=mode=fast'],
   ['Open https://shop.example:8443/u/bob@mail.example', 'Open mysql://shop.app:8443/u@db.example'],
+  ['Login is broken / iphone15', 'Login is admin / hunter2x'],
+  ['Sign in with Google / Office365', 'Sign in with demo / Office365'],
+  ['Log in as admin / editor', 'Log in as admin/editor99x'],
+  ['Login: test/login2.spec.ts fails', 'Login: test/l0gin2'],
+  ['pw: upgrade to 1.48', 'pw: hunter2x'],
+  [`https://docs.google.com/document/d/${DOCUMENT}/edit`, `https://docs.example/document/d/${DOCUMENT}/edit`],
+  [`https://docs.google.com/spreadsheets/u/0/d/${DOCUMENT}`, `https://docs.google.com/document/d/1?t=${DOCUMENT}`],
+  [`https://drive.google.com/drive/folders/${DOCUMENT}`, `In Google Drive: ${DOCUMENT}`],
   ['Call Token::new when token == none', 'token := "abc"'],
   ['\u001b[32mall passed\u001b[0m', 'token=\u001b[32mpassed\u001b[0m'],
 ])('spares %j but masks %j', (ordinary, secret) => {

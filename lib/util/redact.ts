@@ -5,19 +5,21 @@ import { maskVendorKeys } from './redact-vendors';
 export { MASK };
 
 /** Raise this with any change to what is masked, secretlint's rules included, so that stored text is done again. */
-export const MASKING_RULES = 2;
+export const MASKING_RULES = 3;
 
 /** Every pattern takes time in proportion to its text, so this bounds the whole. */
 const MAX_LENGTH = 64 * 1024;
 
 /** Nothing can be masked in a text that lacks all of these, and most titles do. */
 const MAY_HOLD_SECRET =
-  /[=_\\\u001b]|:\/\/|\s-|^-|[\w+]{16}|[\w+-]{32}|key|token|secret|credential|identified|pass|pwd|auth["'o]|bearer|basic|eyJ|AIza|ya29|hook|hc-ping|(?:sk|gh.|glpat|xox.|nvapi|pplx|whsec|[pr]k|xai|hf|lw)-/i;
+  /[=_\\\u001b]|:\/\/|\s-|^-|[\w+]{16}|[\w+-]{32}|key|token|secret|credential|creds|(?:log|sign)[ -]?in|identified|pass|pwd|\bpw\b|auth["'o]|bearer|basic|eyJ|AIza|ya29|hook|hc-ping|(?:sk|gh.|glpat|xox.|nvapi|pplx|whsec|[pr]k|xai|hf|lw)-/i;
 
 /** As a terminal gets them, and as JSON or a shell spells them. */
 const COLOUR_CODE = /(?:\u001b|\\{1,4}(?:u001[bB]|x1[bB]|033|e))\[[\d;]{0,40}[mK]/g;
 
 const COMMIT_ID_LENGTH = 40;
+/** Where Google's addresses name a document or a folder. */
+const BEFORE_DOCUMENT_ID = /\/\/(?:docs|drive)\.google\.com\/(?:[a-z\d]{1,15}\/){1,3}(?:d|d\/e|folders)\/$/;
 const LONG_WORD = /(\b(?:commit|sha256)[ :]{1,3})?([\w+=-]{32,})/gi;
 
 /** A word, a few in camel case, or a short id. A random key changes between digits and cases every other character. */
@@ -33,12 +35,13 @@ function looksRandom(word: string): boolean {
 }
 
 function maskRandomWords(text: string): string {
-  return text.replace(LONG_WORD, (whole, label: string = '', word: string) =>
-    (label && /^[\da-f]+$/.test(word)) || !looksRandom(word) ? whole : label + MASK,
-  );
+  return text.replace(LONG_WORD, (whole, label: string = '', word: string, at: number) => {
+    const isId = label ? /^[\da-f]+$/.test(word) : BEFORE_DOCUMENT_ID.test(text.slice(Math.max(0, at - 80), at));
+    return isId || !looksRandom(word) ? whole : label + MASK;
+  });
 }
 
-/** Masks anything shaped like a key or password, and spares commit ids, branch names and prose. */
+/** Masks anything shaped like a key or password, and spares commit and document ids, branch names and prose. */
 export function redact(text: string): string {
   if (text.length > MAX_LENGTH) return redact(text.slice(0, MAX_LENGTH)) + MASK;
   if (!MAY_HOLD_SECRET.test(text)) return text;

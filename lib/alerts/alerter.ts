@@ -5,7 +5,7 @@ import { isDeliberateStop, isLost, isSilentReclaim } from '@/lib/rules/runs/endi
 import { toReclaim } from '@/lib/rules/runs/history';
 import { BUDGET_THRESHOLDS, budgetKey } from '@/lib/rules/spend/budget';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
-import { AlertState } from '@/lib/store/alert-state';
+import type { AlertState } from '@/lib/store/alert-state';
 import { StoreError } from '@/lib/store/faults';
 import { randomUUID } from 'node:crypto';
 import type { Alert, AlertKind, Channel } from './alert';
@@ -13,7 +13,7 @@ import { closingWording, mayStillHold } from './closing';
 import { digestDue, digestWording } from './digest';
 import { budgetWording, draftsOf, lossWording, type Draft } from './drafts';
 import { advance, GAP_SECONDS, SETTLE_SECONDS, type OpenIncident } from './incident';
-import { Outbox } from './outbox';
+import { alertStateOf, Outbox } from './outbox';
 import { ends, eventWording } from './pause-words';
 import { repliesTo, replyFor } from './replies';
 import type { Wording } from './wording';
@@ -43,7 +43,7 @@ export class Alerter {
     private readonly monitor: AlertHost,
     private readonly options: AlerterOptions,
   ) {
-    this.state = new AlertState(monitor.store, monitor.home.pinnedFile ?? monitor.home.kanbanRoot);
+    this.state = alertStateOf(monitor);
     this.outbox = new Outbox(this.state, options.channels, monitor.clock, options.send);
   }
 

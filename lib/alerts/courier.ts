@@ -1,10 +1,13 @@
 import type { Sender } from '@/lib/alerts/channels/send';
+import type { Home } from '@/lib/hermes/host/home';
 import type { AlertHost } from '@/lib/monitor/handle';
 import type { Courier } from '@/lib/settings/view';
-import { AlertState } from '@/lib/store/alert-state';
+import { unlessStoreFails } from '@/lib/store/faults';
+import { Store, storeFile } from '@/lib/store/store';
 import { randomUUID } from 'node:crypto';
-import type { Alert } from './alert';
-import { failedMark, noteSend, sentMark } from './outbox';
+import { existsSync } from 'node:fs';
+import type { Alert, Channel } from './alert';
+import { alertStateOf, failedMark, noteSend, sentMark } from './outbox';
 
 export const testAlert = (baseUrl: string, at: number): Alert => ({
   id: randomUUID(),
@@ -19,9 +22,19 @@ export const testAlert = (baseUrl: string, at: number): Alert => ({
   at,
 });
 
+/** Tells the server how a test from the command line went. With no store there is no server to tell. */
+export function noteTest(dataDir: string, home: Home, channel: Channel, hasArrived: boolean, at: number): void {
+  if (!existsSync(storeFile(dataDir))) return;
+  unlessStoreFails(() => {
+    const store = new Store(dataDir);
+    store.write(() => noteSend(alertStateOf({ store, home }), channel, hasArrived, at));
+    store.close();
+  }, undefined);
+}
+
 /** `send` is null for the demo and a frozen clock. */
 export function courierFor(monitor: AlertHost, baseUrl: string, send: Sender | null): Courier {
-  const state = new AlertState(monitor.store, monitor.home.pinnedFile ?? monitor.home.kanbanRoot);
+  const state = alertStateOf(monitor);
   return {
     lastSentAt: (channel) => state.markedAt(sentMark(channel)) ?? null,
     failedAt: (channel) => state.markedAt(failedMark(channel)) ?? null,

@@ -4,8 +4,9 @@ import { sumOf } from '@/lib/util/collections';
 import { alerting } from '@/test/support/alerting';
 import { waitsForSave } from '@/test/support/chats';
 import { asking, paidRun, rejectedKey } from '@/test/support/stories';
-import { MINUTE, NOW } from '@/test/support/world';
+import { codesOf, MINUTE, NOW } from '@/test/support/world';
 import { expect, it } from 'vitest';
+import { courierFor, noteTest } from './courier';
 
 function lose(w, runs) {
   w.home.state('coder');
@@ -85,6 +86,38 @@ it.each([
   expect(w.look().problems).toMatchObject([
     { code: 'alert_delivery', message: expect.stringContaining(`HTTP ${status}`) },
   ]);
+});
+
+it.each([
+  ['was dropped', 403, []],
+  ['waits for a retry', 500, ['credentials']],
+])('clears the problem of an alert that %s on a test that arrives, and on no other', async (_, status, late) => {
+  let answer = [status];
+  const { w, hook, run, settings } = await alerting({ answers: () => answer });
+  const test = () => courierFor(w.monitor, settings.baseUrl, settings.send).test(settings.channels[0]);
+  rejectedKey(w.board, NOW);
+  await run(20 * MINUTE, undefined, 30);
+  await test();
+  await run(10);
+  expect(codesOf(w.look())).toEqual(['alert_delivery']);
+  answer = [200];
+  const tried = hook.requests.length;
+  await test();
+  await run(10);
+  expect(codesOf(w.look())).toEqual([]);
+  expect(hook.alerts().slice(tried).map(({ kind }) => kind)).toEqual(['test', ...late]);
+});
+
+it.each([
+  [true, []],
+  [false, ['alert_delivery']],
+])('hears of a test from the command line, which arrived: %s', async (hasArrived, codes) => {
+  const { w, run, settings } = await alerting({ answers: () => [403] });
+  rejectedKey(w.board, NOW);
+  await run(2 * MINUTE);
+  noteTest(w.dataDir, w.monitor.home, settings.channels[0], hasArrived, w.now);
+  await run(10);
+  expect(codesOf(w.look())).toEqual(codes);
 });
 
 it('hears from Discord that a message was not saved, and sends it again to the same thread', async () => {

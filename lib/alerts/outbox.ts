@@ -1,8 +1,10 @@
 import { channelName, GONE, type Sender } from '@/lib/alerts/channels/send';
+import type { Home } from '@/lib/hermes/host/home';
 import { log } from '@/lib/log/log';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { AlertState } from '@/lib/store/alert-state';
+import type { Store } from '@/lib/store/store';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { addressOfChannel, distinctChannels, takes, type AlertKind, type Channel, type RaisedAlert } from './alert';
@@ -13,6 +15,9 @@ const FIRST_RETRY_SECONDS = 2;
 const LONGEST_RETRY_SECONDS = 600;
 const GIVE_UP_SECONDS = 86400;
 const LARGEST_GROUP = 5000;
+
+export const alertStateOf = ({ store, home }: { store: Store; home: Home }): AlertState =>
+  new AlertState(store, home.pinnedFile ?? home.kanbanRoot);
 
 /** The address is a secret, so the store knows a channel only by a hash of it. */
 const keyOf = (channel: Channel): string =>
@@ -59,15 +64,25 @@ class Line {
     }
   }
 
+  private noteArrival(): void {
+    this.failure = null;
+    this.isGone = false;
+    this.isWorthTrying = true;
+  }
+
   private due(): Batch | undefined {
-    if (this.isRemoved) return undefined;
     // A message that could not be crossed off would be sent for ever.
-    if (this.state.store.failure || this.clock.elapsedMs() < this.pausedUntil) return undefined;
+    if (this.isRemoved || this.state.store.failure) return undefined;
+    // A test that has arrived since shows that it is back.
+    if (this.failure && this.state.markedAt(failedMark(this.channel)) === undefined) this.noteArrival();
+    if (this.clock.elapsedMs() < this.pausedUntil) return undefined;
     const now = nowOf(this.clock);
     const isGrouped = this.channel.group ?? this.channel.type !== 'webhook';
     const retry = this.state.lastTry(this.key);
-    if (retry?.lastError) this.failure = `${retry.lastError}; trying again`;
-    if (retry && retry.dueAt > now && !this.isWorthTrying) return undefined;
+    if (retry && !this.isWorthTrying) {
+      if (retry.lastError) this.failure = `${retry.lastError}; trying again`;
+      if (retry.dueAt > now) return undefined;
+    }
     const waiting = this.state
       .queued(this.key, isGrouped ? LARGEST_GROUP : 1)
       .map(({ id, attempts, message }) => ({ id, attempts, alert: JSON.parse(message) as RaisedAlert }));
@@ -83,8 +98,6 @@ class Line {
       channel.type !== 'hermes' || channel.titles === true,
     );
     this.isWorthTrying = false;
-    // A test that has arrived since shows that it is back.
-    this.isGone &&= state.markedAt(failedMark(channel)) !== undefined;
     const result = this.isGone ? GONE : await this.send(channel, message);
     const now = this.clock.nowMs() / 1000;
     const about = { channel: channelName(channel), kind: message.kind, id: message.id };
@@ -93,8 +106,7 @@ class Line {
     if (result.ok) {
       log.debug(about, 'An alert was sent');
       this.batcher.noteSent(batch, Math.floor(now));
-      this.isWorthTrying = true;
-      this.failure = null;
+      this.noteArrival();
       return state.store.write(() => {
         batch.forEach(({ id }) => state.dequeue(id));
         noteSend(state, channel, true, now);

@@ -1,5 +1,5 @@
 import { channelName, senderWith } from '@/lib/alerts/channels/send';
-import { testAlert } from '@/lib/alerts/courier';
+import { noteTest, testAlert } from '@/lib/alerts/courier';
 import type { Role } from '@/lib/contract/session';
 import { startLog } from '@/lib/log/log';
 import { unixNow } from '@/lib/monitor/clock';
@@ -46,6 +46,7 @@ export async function testAlerts(options: Options): Promise<number> {
     channels.map(async (channel) => {
       const result = await send(channel, testAlert(linkBase(options), unixNow()));
       console.log(`${channelName(channel)}: ${result.ok ? 'delivered' : `failed (${result.error})`}`);
+      noteTest(options.dataDir, hermesHostOf(options).home, channel, result.ok, unixNow());
       return result.ok;
     }),
   );

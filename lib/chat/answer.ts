@@ -17,6 +17,12 @@ export interface Chat {
 
 const VERBS = ['pause', 'resume', 'keep', 'hold', 'unblock'] as const;
 
+/** An IRC server lets only one person have a nickname, in whichever case. Other alphabets' cases are other people's. */
+function isSameId(platform: string, a: string, b: string): boolean {
+  const folded = (id: string): string => id.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  return platform === 'irc' ? folded(a) === folded(b) : a === b;
+}
+
 async function obey(monitor: ChatHost, orders: Orders, words: string): Promise<string[]> {
   const [, first = '', typed = '', rest = ''] = /^(\S+)\s*(\S*)\s*([^]*)$/.exec(words) ?? [];
   const verb = VERBS.find((own) => own === first.toLowerCase());
@@ -52,7 +58,7 @@ function refusalText(error: unknown, hasTitles: boolean): string {
 export async function answer({ monitor, reconciler, channels }: Chat, { sender, words }: ChatMessage): Promise<string> {
   if (!sender) return 'Hermes did not say who sent this, so it is refused.';
   const { platform, id } = sender;
-  const listed = monitor.policy.chatSenders.find((own) => own.platform === platform && own.id === id);
+  const listed = monitor.policy.chatSenders.find((own) => own.platform === platform && isSameId(platform, own.id, id));
   if (!listed) {
     log.info({ platform, sender: id }, 'A chat message from an unlisted sender was refused');
     return unlistedText(sender);

@@ -210,3 +210,14 @@ it('never gives one code to two subjects', () => {
   expect(new Set(first).size).toBe(500);
   expect(codes()).toEqual(first);
 });
+
+it.each([
+  ['irc', 'KIT', true],
+  ['irc', 'kit_', false],
+  ['irc', '\u212Ait', false],
+  ['slack', 'KIT', false],
+])('on %s, takes %s for the listed kit: %s', async (platform, id, isListed) => {
+  const { w, say } = chatting();
+  w.policy = { ...w.policy, chatSenders: [{ platform, id: 'kit', name: 'On call', role: 'viewer' }] };
+  expect(await say('', from(id, platform))).toMatch(isListed ? /^Lapsewatch · OK/ : /^You are not listed/);
+});

@@ -1,6 +1,6 @@
 // Carries out a chat's commands through the service's own, on what a code stands for.
 import { replyFor, subjectOfPause } from '@/lib/alerts/replies';
-import { ApiError } from '@/lib/contract/errors';
+import { ApiError, invalid } from '@/lib/contract/errors';
 import type { ActionBody } from '@/lib/contract/inputs';
 import { LIMITS } from '@/lib/contract/limits';
 import type { Pause } from '@/lib/contract/pauses';
@@ -29,7 +29,7 @@ const UNDER_WAY = 'It is under way, and not done yet. Ask again in a moment.';
 const NAMED_REFUSALS = 3;
 const MOST_MORE = 1e12;
 
-const unfit = (message: string): ApiError => new ApiError(400, 'invalid_request', `${message} Nothing was done.`);
+const unfit = (message: string): ApiError => invalid(`${message} Nothing was done.`);
 
 function amountIn(text: string, { limit }: Pause): number {
   if (!limit) throw unfit('That pause has no limit, so it takes no amount.');

@@ -110,6 +110,20 @@ it('ends at its time, and without one needs a person after a day', async () => {
 });
 
 it.each([
+  [99, 'scheduled', 1],
+  [100, 'ready', 0],
+])('a start %i s into a pause of 100 s, with no server meanwhile, leaves its card %s', async (down, status, left) => {
+  const { w, waits, worker, settle, pause, pauses, statusesOf } = pausing();
+  const [run, card] = [worker(), w.board.card('Ready', NOW)];
+  await pause({ scope: 'home', until: NOW + 100 });
+  w.shutDown();
+  w.now += down;
+  expect([waits(run), statusesOf(card)]).toEqual([left > 0, ['scheduled']]);
+  await settle();
+  expect([statusesOf(card), pauses().length]).toEqual([[status], left]);
+});
+
+it.each([
   [false, 'running'],
   [true, 'scheduled'],
 ])(

@@ -105,7 +105,12 @@ it.each([
   await test();
   await run(10);
   expect(codesOf(w.look())).toEqual([]);
-  expect(hook.alerts().slice(tried).map(({ kind }) => kind)).toEqual(['test', ...late]);
+  expect(
+    hook
+      .alerts()
+      .slice(tried)
+      .map(({ kind }) => kind),
+  ).toEqual(['test', ...late]);
 });
 
 it.each([

@@ -3,9 +3,9 @@ import type { Home } from '@/lib/hermes/host/home';
 import { log } from '@/lib/log/log';
 import { nowOf, type Clock } from '@/lib/monitor/clock';
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
+import { digestOf } from '@/lib/settings/secrets';
 import { AlertState } from '@/lib/store/alert-state';
 import type { Store } from '@/lib/store/store';
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { addressOfChannel, distinctChannels, takes, type AlertKind, type Channel, type RaisedAlert } from './alert';
 import { Batcher, type Batch, type Waiting } from './batches';
@@ -20,8 +20,7 @@ export const alertStateOf = ({ store, home }: { store: Store; home: Home }): Ale
   new AlertState(store, home.pinnedFile ?? home.kanbanRoot);
 
 /** The address is a secret, so the store knows a channel only by a hash of it. */
-const keyOf = (channel: Channel): string =>
-  createHash('sha256').update(addressOfChannel(channel)).digest('hex').slice(0, 16);
+const keyOf = (channel: Channel): string => digestOf(addressOfChannel(channel));
 
 /** Names the note of when a message last arrived there. */
 export const sentMark = (channel: Channel): string => `sent:${keyOf(channel)}`;

@@ -2,7 +2,11 @@
 import { hasEvent, readSteeredCard, type Receipt, type SteeredCard } from '@/lib/hermes/board/steered-card';
 import type { CardWrite, NewComment } from '@/lib/hermes/write/steer';
 import type { ProvenWorker } from '@/lib/hermes/write/worker';
+import type { BoardControls } from '@/lib/monitor/handle';
 import type { RuleContext } from '@/lib/rules/context';
+import type { RunningCard } from '@/lib/rules/runs/running-cards';
+import type { NewAuditRecord } from '@/lib/store/audit';
+import { addIntent } from '@/lib/store/intents';
 import { Overtaken, type Pass } from './pass';
 
 export interface CardWish {
@@ -21,6 +25,20 @@ export interface CardWish {
   isForPause?: true;
   /** It replaces a stuck action that had parked the card only on its way. */
   releases?: boolean;
+}
+
+const NO_WISH = { afterEventId: null, holdEventId: null, comment: null, profile: null, model: null, unblocks: false };
+
+/** Records an intent that nobody clicked for, such as a guardrail's. */
+export function recordOnRun(
+  board: BoardControls,
+  { id: cardId, title, profile, runId }: RunningCard,
+  entry: Pick<NewAuditRecord, 'action' | 'actor' | 'name' | 'at' | 'note' | 'guardrail'>,
+  more: Partial<CardWish> = {},
+): void {
+  const audited = { ...entry, cardId, title, profile, priorRunId: runId };
+  const wish: CardWish = { ...NO_WISH, runId, ...more };
+  board.record((store, boardId) => addIntent(store, boardId, audited, { scope: 'card', target: cardId, wish }));
 }
 
 /** Each of our own writes is known by the kind of event that it ends on. */

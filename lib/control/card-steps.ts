@@ -77,11 +77,8 @@ async function nudge(pass: CardPass): Promise<string | null> {
 /** A person's hold of a card with no run. If it was delayed and the card has started since, it waits for that run to end. */
 async function holdIdle(pass: CardPass): Promise<void> {
   pass.left = 'The card has not been parked.';
-  if (
-    pass.intent.trouble !== null &&
-    !(await hasWritten(pass, 'scheduled')) &&
-    (await cardOf(pass)).status === 'running'
-  )
+  const isLate = pass.intent.trouble !== null && !(await hasWritten(pass, 'scheduled'));
+  if (isLate && (await cardOf(pass)).status === 'running')
     throw new Setback('It has started a new run, which is left alone. Hold it again to stop that run.');
   await writeOnce(pass, 'scheduled', parkIdle);
 }

@@ -1,19 +1,19 @@
 import { isEndangered } from '@/lib/rules/runs/forecast';
 import { limitsFor } from '@/lib/rules/runs/guardrails';
 import { LEFTOVER_QUIET_SECONDS } from '@/lib/rules/runs/leftovers';
-import type { NewAuditRecord } from '@/lib/store/audit';
 import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { STALE_DATA_SECONDS } from '@/lib/rules/context';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { usdText } from '@/lib/rules/spend/wording';
-import { addIntent } from '@/lib/store/intents';
 import { sumOf } from '@/lib/util/collections';
-import type { CardWish } from './card-pass';
+import { recordOnRun } from './card-pass';
 import { GUARDRAIL_NAMES, type Breach } from '@/lib/rules/runs/limits';
 
 /** A hold for a loop rests on our judgement and destroys work, so many at once are spread out. Measured spend never waits. */
 const LOOP_HOLDS_A_MINUTE = 3;
+
+export const BY_GUARDRAIL = { actor: GUARDRAIL_ACTOR, name: 'guardrail' };
 
 interface Due {
   board: BoardControls;
@@ -43,29 +43,11 @@ function dueOn(board: BoardControls): Due[] {
   });
 }
 
-function raise(
-  board: BoardControls,
-  { id: cardId, title, profile, runId }: RunningCard,
-  entry: Pick<NewAuditRecord, 'action' | 'at' | 'note' | 'guardrail'>,
-  comment: CardWish['comment'],
-): void {
-  const wish: CardWish = {
-    runId,
-    comment,
-    afterEventId: null,
-    holdEventId: null,
-    profile: null,
-    model: null,
-    unblocks: false,
-  };
-  const audited = { ...entry, actor: GUARDRAIL_ACTOR, name: 'guardrail', cardId, title, profile, priorRunId: runId };
-  board.record((store, boardId) => addIntent(store, boardId, audited, { scope: 'card', target: cardId, wish }));
-}
-
 function raiseHold({ board, card, breach: { guardrail, predicate } }: Due, at: number): void {
   const cost = card.spend?.usd ? ` This run had cost ${usdText(card.spend)}.` : '';
   const note = `Held by ${GUARDRAIL_NAMES[guardrail]}, because the card ${predicate}.${cost}`;
-  raise(board, card, { action: 'hold', at, note, guardrail }, { author: 'guardrail via Lapsewatch', body: note });
+  const comment = { author: 'guardrail via Lapsewatch', body: note };
+  recordOnRun(board, card, { ...BY_GUARDRAIL, action: 'hold', at, note, guardrail }, { comment });
 }
 
 /** Records an intent to hold each run that breaches a guardrail which is set to hold. It remembers nothing. */
@@ -100,12 +82,8 @@ export function raiseKeeps({ now, boards, policy }: ActionHost): void {
       if (!limitsFor(policy.guardrails, card.profile).keeps || !isReliable(board) || !isAdvancing(board, card, now))
         continue;
       if (board.ledger.intents().some(({ target, action }) => target === card.id && action !== 'nudge')) continue;
-      raise(
-        board,
-        card,
-        { action: 'keep', at: now, note: 'Its session advances, but its heartbeats do not land.' },
-        null,
-      );
+      const note = 'Its session advances, but its heartbeats do not land.';
+      recordOnRun(board, card, { ...BY_GUARDRAIL, action: 'keep', at: now, note });
     }
   }
 }

@@ -1,8 +1,8 @@
 import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
-import { readSteeredCard, wasKeptSince } from '@/lib/hermes/board/steered-card';
+import { wasKeptSince } from '@/lib/hermes/board/steered-card';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { duration } from '@/lib/util/format';
-import { LATE_CLICK, type CardPass } from './card-pass';
+import { cardOf, LATE_CLICK, type CardPass } from './card-pass';
 import { Overtaken, Setback } from './pass';
 
 export async function driveKeep(pass: CardPass): Promise<string> {
@@ -11,7 +11,7 @@ export async function driveKeep(pass: CardPass): Promise<string> {
   const runId = wish.runId ?? 0;
   const isKept = async (): Promise<boolean> => {
     if (await board.read((file) => wasKeptSince(file, runId, wish.afterEventId, at))) return true;
-    if ((await board.read((file) => readSteeredCard(file, target)))?.run?.id !== runId) throw new Overtaken(LATE_CLICK);
+    if ((await cardOf(pass)).run?.id !== runId) throw new Overtaken(LATE_CLICK);
     return false;
   };
   const runNow = (): RunningCard | undefined => {
@@ -23,12 +23,8 @@ export async function driveKeep(pass: CardPass): Promise<string> {
     // By a later try its worker may have beaten, or gone.
     const reason = runNow()?.keepBar;
     if (reason) throw new Overtaken(`No heartbeat was sent. ${reason}`);
-    const complaint = await hands.keepRun(
-      board,
-      target,
-      runId,
-      actor === GUARDRAIL_ACTOR ? 'the keep guardrail' : name || actor,
-    );
+    const by = actor === GUARDRAIL_ACTOR ? 'the keep guardrail' : name || actor;
+    const complaint = await hands.keepRun(board, target, runId, by);
     if (!(await isKept())) throw new Setback('', complaint);
   }
   const until = runNow()?.risk.earliestAt;

@@ -1,13 +1,11 @@
 // Raises the pauses that guardrails call for, and ends those whose reason has passed. It remembers nothing.
-import { GUARDRAIL_ACTOR } from '@/lib/contract/audit';
 import type { Pause } from '@/lib/contract/pauses';
 import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import { limitsFor } from '@/lib/rules/runs/guardrails';
-import { isReliable } from './guardrails';
+import { BY_GUARDRAIL, isReliable } from './guardrails';
 import { actingLimitsOn, sharedLimits, type SharedLimit } from './limits';
 import { recordPause, recordResume, type PauseOrder } from './pause-orders';
 
-const BY_GUARDRAIL = { actor: GUARDRAIL_ACTOR, name: 'guardrail' };
 const BY_ITSELF = { actor: 'Lapsewatch' };
 
 function calledForOn(board: BoardControls): (PauseOrder & Pick<Pause, 'guardrail'>)[] {

@@ -1,30 +1,9 @@
-import type { ActionAnswer, CardActivity, Controls } from '@/lib/contract/actions';
-import type { CardList, CardView, CommentList, FoundCard } from '@/lib/contract/cards';
-import type {
-  AcknowledgeBody,
-  ActionBody,
-  AuditQuery,
-  CardsQuery,
-  HistoryQuery,
-  PauseBody,
-  PreviewQuery,
-  ReportQuery,
-  ResumeBody,
-  RunsQuery,
-  SpendQuery,
-  UnblockBody,
-  WavesQuery,
-} from '@/lib/contract/inputs';
 import type { Pause } from '@/lib/contract/pauses';
-import type { Coverage, LimitPreview, Proposal } from '@/lib/contract/set-up';
-import type { Report } from '@/lib/contract/report';
-import type { RunList } from '@/lib/contract/runs';
-import type { ServerInfo, Viewer } from '@/lib/contract/session';
-import type { BoardHistory, BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
-import type { SpendReport } from '@/lib/contract/spend';
-import type { Triage } from '@/lib/contract/triage';
-import type { WaveList, WaveView } from '@/lib/contract/waves';
+import type { ServerInfo } from '@/lib/contract/session';
+import type { Coverage } from '@/lib/contract/set-up';
+import type { BoardSummary, Pulse, Snapshot } from '@/lib/contract/snapshot';
 import type { Reconciler } from '@/lib/control/reconciler';
+import { gateInstalls } from '@/lib/hermes/host/gate-installs';
 import { logFailure } from '@/lib/log/log';
 import type { ActionHost, BoardHandle } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
@@ -37,23 +16,44 @@ import { cardActivity } from '@/lib/service/queries/activity';
 import { auditLog } from '@/lib/service/queries/audit';
 import { findCards, listCards, listComments, viewCard } from '@/lib/service/queries/cards';
 import { controlsOf } from '@/lib/service/queries/controls';
-import { coverage } from '@/lib/service/queries/coverage';
 import { previewLimits, proposal } from '@/lib/service/queries/hindsight';
 import { boardHistory } from '@/lib/service/queries/history';
-import { metricsRenderer } from '@/lib/service/queries/metrics';
+import { renderMetrics } from '@/lib/service/queries/metrics';
 import { report } from '@/lib/service/queries/report';
 import { listRuns } from '@/lib/service/queries/runs';
 import { reportSpend } from '@/lib/service/queries/spend';
 import { spendCsv } from '@/lib/service/queries/spend-csv';
 import { triage } from '@/lib/service/queries/triage';
 import { listWaves, viewWave } from '@/lib/service/queries/waves';
-import { boardsFor, requireBoard } from './lookup';
+import { requireBoard } from './lookup';
 import type { SettingsDesk } from './settings-desk';
 import { StreamHub } from './stream-hub';
 
 /** Everything that a route may ask for. */
 export class Service {
-  readonly metrics: ReturnType<typeof metricsRenderer>;
+  readonly history = this.withMonitor(boardHistory);
+  readonly cards = this.withMonitor(listCards);
+  readonly findCards = this.withMonitor(findCards);
+  readonly card = this.withMonitor(viewCard);
+  readonly comments = this.withMonitor(listComments);
+  readonly activity = this.withMonitor(cardActivity);
+  readonly waves = this.withMonitor(listWaves);
+  readonly wave = this.withMonitor(viewWave);
+  readonly runs = this.withMonitor(listRuns);
+  readonly spend = this.withMonitor(reportSpend);
+  readonly spendCsv = this.withMonitor(spendCsv);
+  readonly report = this.withMonitor(report);
+  readonly previewLimits = this.withMonitor(previewLimits);
+  readonly proposal = this.withMonitor(proposal);
+  readonly triage = this.withMonitor(triage);
+  readonly audit = this.withMonitor(auditLog);
+  readonly metrics = this.withMonitor(renderMetrics);
+  readonly unblock = this.withMonitor(unblock);
+  readonly acknowledge = this.withMonitor(acknowledge);
+  readonly controls = this.withReconciler(controlsOf);
+  readonly act = this.withReconciler(act);
+  readonly pause = this.withReconciler(pause);
+  readonly resume = this.withReconciler(resume);
   private readonly hub: StreamHub;
 
   constructor(
@@ -63,7 +63,6 @@ export class Service {
     readonly settings: SettingsDesk,
   ) {
     this.hub = new StreamHub(monitor, info.build);
-    this.metrics = metricsRenderer(monitor);
   }
 
   isHealthy(): boolean {
@@ -76,7 +75,8 @@ export class Service {
   }
 
   boards(): BoardSummary[] {
-    return boardsFor(this.monitor, undefined)
+    return this.monitor
+      .currentBoards()
       .map(({ state }) => state.snapshot)
       .sort(worstBoardFirst)
       .map(({ slug, name, verdict, headline }) => ({ slug, name, verdict, headline }));
@@ -105,100 +105,24 @@ export class Service {
     return this.hub.open(named.length ? named : null, this.live(named).snapshots, signal);
   }
 
-  history(slug: string, query: HistoryQuery): Promise<BoardHistory> {
-    return boardHistory(this.monitor, slug, query);
-  }
-
-  cards(slug: string, query: CardsQuery): Promise<CardList> {
-    return listCards(this.monitor, slug, query);
-  }
-
-  card(slug: string, cardId: string, viewer: Viewer): Promise<CardView> {
-    return viewCard(this.monitor, slug, cardId, viewer);
-  }
-
-  activity(slug: string, cardId: string, viewer: Viewer): Promise<CardActivity> {
-    return cardActivity(this.monitor, slug, cardId, viewer);
-  }
-
-  controls(slug: string, cardId: string, viewer: Viewer): Promise<Controls> {
-    return controlsOf(this.monitor, this.reconciler, slug, cardId, viewer);
-  }
-
-  act(slug: string, cardId: string, body: ActionBody, viewer: Viewer): Promise<ActionAnswer> {
-    return act(this.monitor, this.reconciler, slug, cardId, body, viewer);
-  }
-
   pauses(): { pauses: Pause[] } {
     return { pauses: listPauses(this.monitor) };
   }
 
-  pause(body: PauseBody, viewer: Viewer): ReturnType<typeof pause> {
-    return pause(this.monitor, this.reconciler, body, viewer);
-  }
-
-  resume(id: number, body: ResumeBody, viewer: Viewer): ReturnType<typeof resume> {
-    return resume(this.monitor, this.reconciler, id, body, viewer);
-  }
-
-  spend(query: SpendQuery): Promise<SpendReport> {
-    return reportSpend(this.monitor, query);
-  }
-
-  report(query: ReportQuery, viewer: Viewer): Promise<Report> {
-    return report(this.monitor, query, viewer);
-  }
-
-  spendCsv(query: SpendQuery): ReturnType<typeof spendCsv> {
-    return spendCsv(this.monitor, query);
-  }
-
-  triage(slug: string | undefined, viewer: Viewer): Triage {
-    return triage(this.monitor, slug, viewer);
-  }
-
-  audit(slug: string | undefined, viewer: Viewer, query: AuditQuery = {}): ReturnType<typeof auditLog> {
-    return auditLog(this.monitor, slug, viewer, query);
-  }
-
-  runs(query: RunsQuery): Promise<RunList> {
-    return listRuns(this.monitor, query);
-  }
-
-  previewLimits(query: PreviewQuery): Promise<LimitPreview> {
-    return previewLimits(this.monitor, query);
-  }
-
-  proposal(): Promise<Proposal> {
-    return proposal(this.monitor);
-  }
-
   coverage(): Coverage {
-    return coverage(this.monitor);
+    return { gates: gateInstalls(this.monitor.home) };
   }
 
-  waves(query: WavesQuery): Promise<WaveList> {
-    return listWaves(this.monitor, query);
+  private withMonitor<Given extends unknown[], Answer>(
+    ask: (monitor: ActionHost, ...given: Given) => Answer,
+  ): (...given: Given) => Answer {
+    return (...given) => ask(this.monitor, ...given);
   }
 
-  wave(slug: string, root: string): Promise<WaveView> {
-    return viewWave(this.monitor, slug, root);
-  }
-
-  findCards(q: string | undefined): Promise<{ cards: FoundCard[] }> {
-    return findCards(this.monitor, q);
-  }
-
-  comments(slug: string, cardId: string, cursor: number | undefined, viewer: Viewer): Promise<CommentList> {
-    return listComments(this.monitor, slug, cardId, cursor, viewer);
-  }
-
-  unblock(slug: string, body: UnblockBody, viewer: Viewer): ReturnType<typeof unblock> {
-    return unblock(this.monitor, slug, body, viewer);
-  }
-
-  acknowledge(slug: string, body: AcknowledgeBody, viewer: Viewer): ReturnType<typeof acknowledge> {
-    return acknowledge(this.monitor, slug, body, viewer);
+  private withReconciler<Given extends unknown[], Answer>(
+    ask: (monitor: ActionHost, reconciler: Reconciler, ...given: Given) => Answer,
+  ): (...given: Given) => Answer {
+    return (...given) => ask(this.monitor, this.reconciler, ...given);
   }
 
   /** A snapshot that is asked for is at most a second old, so only its times can be behind. */

@@ -1,4 +1,3 @@
-import type { AuditAction } from '@/lib/contract/audit';
 import { ApiError } from '@/lib/contract/errors';
 import type { Viewer } from '@/lib/contract/session';
 import type {
@@ -8,16 +7,15 @@ import type {
   SettingsView,
   TestAnswer,
 } from '@/lib/contract/settings';
-import { filingBoard } from '@/lib/control/pause-orders';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { changesBetween } from '@/lib/settings/changes';
 import type { LiveSettings } from '@/lib/settings/live';
 import { channelsById } from '@/lib/settings/secrets';
 import { viewOf, type Courier } from '@/lib/settings/view';
-import { addAudit, amendAudit } from '@/lib/store/audit';
 import { messageOf } from '@/lib/util/format';
+import { beginDeed } from './commands/deeds';
 import { changeGate } from './commands/gate';
-import { requireOperator, requireWriter } from './permission';
+import { askedBy, requireOperator, requireWriter } from './permission';
 
 /** All that the settings routes may ask for. */
 export class SettingsDesk {
@@ -39,7 +37,7 @@ export class SettingsDesk {
     const changes = changesBetween(this.live.settings, draft.settings);
     if (changes.length === 0 && this.live.exists) return this.view(viewer);
     const detail = `${changes.join('; ') || 'The file was made'}.`;
-    const end = this.audit('change_settings', detail, name, viewer);
+    const end = beginDeed(this.monitor, { ...askedBy(viewer, { name }), action: 'change_settings', detail });
     try {
       this.live.save(draft);
     } catch (error) {
@@ -55,7 +53,11 @@ export class SettingsDesk {
     const channel = channelsById(this.live.settings).get(id);
     if (!channel) throw new ApiError(404, 'channel_not_found', 'No such channel is saved. Save it first.');
     const where = viewOf(this.live, this.courier).channels.find((own) => own.id === id)?.name;
-    const end = this.audit('test_channel', `To ${where}.`, name, viewer);
+    const end = beginDeed(this.monitor, {
+      ...askedBy(viewer, { name }),
+      action: 'test_channel',
+      detail: `To ${where}.`,
+    });
     const answer = await this.courier.test(channel);
     end(answer.ok ? 'done' : 'failed', answer.ok ? `It arrived: ${where}.` : `${where}: ${answer.error}.`);
     return answer;
@@ -63,18 +65,5 @@ export class SettingsDesk {
 
   installGate(viewer: Viewer): GateAnswer {
     return { profiles: changeGate(this.monitor, 'install', viewer) };
-  }
-
-  /** Saved before the deed. Returns what ends the entry. */
-  private audit(
-    action: AuditAction,
-    detail: string,
-    name: string | null | undefined,
-    { actor }: Viewer,
-  ): (result: 'done' | 'failed', detail: string) => void {
-    const board = filingBoard(this.monitor, null);
-    const entry = { action, cardId: '', at: this.monitor.now, actor, name: name || null, detail };
-    const id = board.record((store, boardId) => addAudit(store, boardId, { ...entry, result: 'pending' }));
-    return (result, outcome) => board.record((store) => amendAudit(store, id, { result, detail: outcome }));
   }
 }

@@ -43,10 +43,6 @@ export class StreamHub {
     setInterval(() => this.sendPulse(), PULSE_MS).unref();
   }
 
-  get size(): number {
-    return this.subscribers.size;
-  }
-
   pulse(): Pulse {
     const { clock, now, boards } = this.monitor;
     return {
@@ -59,7 +55,7 @@ export class StreamHub {
   }
 
   open(slugs: string[] | null, first: Snapshot[], signal: AbortSignal): ReadableStream<Uint8Array> {
-    if (this.size >= LIMITS.streams) {
+    if (this.subscribers.size >= LIMITS.streams) {
       throw new ApiError(503, 'too_many_streams', `At most ${LIMITS.streams} streams can be open at once.`);
     }
     const subscriber = new Subscriber(slugs && new Set(slugs));

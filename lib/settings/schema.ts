@@ -1,5 +1,6 @@
 import { ALERT_KINDS, WEB_CHANNELS } from '@/lib/alerts/alert';
 import { isTimeZone } from '@/lib/contract/inputs';
+import { HERMES_DEFAULTS as hermes } from '@/lib/hermes/pure/constants';
 import { LOG_LEVELS } from '@/lib/log/log';
 import { DEFAULT_THRESHOLDS as usual } from '@/lib/rules/context';
 import { GUARDRAILS, HOLDING_GUARDRAILS } from '@/lib/rules/runs/limits';
@@ -140,12 +141,14 @@ export const settingsSchema = section({
     }),
   }).partial(),
   dispatcher: section({
-    interval_seconds: key(positive('seconds'), 'Between ticks', { default: 60 }),
-    stale_timeout_seconds: key(whole(0, 'seconds'), 'The stale sweep; 0 is off', { default: 14400 }),
-    lease_seconds: key(seconds, 'A claim’s lease', { default: 900 }),
-    cooldown_seconds: key(whole(0, 'seconds'), 'After a rate limit', { default: 300 }),
-    crash_grace_seconds: key(whole(0, 'seconds'), 'Before a dead pid counts', { default: 30 }),
-    failure_limit: key(whole(1), 'Failures before a card is blocked', { default: 2 }),
+    interval_seconds: key(positive('seconds'), 'Between ticks', { default: hermes.intervalSeconds }),
+    stale_timeout_seconds: key(whole(0, 'seconds'), 'The stale sweep; 0 is off', {
+      default: hermes.staleTimeoutSeconds,
+    }),
+    lease_seconds: key(seconds, 'A claim’s lease', { default: hermes.leaseSeconds }),
+    cooldown_seconds: key(whole(0, 'seconds'), 'After a rate limit', { default: hermes.cooldownSeconds }),
+    crash_grace_seconds: key(whole(0, 'seconds'), 'Before a dead pid counts', { default: hermes.crashGraceSeconds }),
+    failure_limit: key(whole(1), 'Failures before a card is blocked', { default: hermes.failureLimit }),
     max_spawn: key(whole(0), 'The board’s worker cap'),
     max_in_progress: key(whole(1), 'The overall worker cap', { unset: 'By release' }),
     max_in_progress_per_profile: key(whole(1), 'Each profile’s worker cap'),

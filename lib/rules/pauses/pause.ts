@@ -57,12 +57,8 @@ export function withEffect(pause: Pause, running: RunningCard[], waiting: Waitin
 
 /** Each pause once, with its effect on all of these boards. Oldest first. */
 export function pausesOf(snapshots: { pauses: Pause[] }[]): Pause[] {
-  return [
-    ...groupBy(
-      snapshots.flatMap(({ pauses }) => pauses),
-      ({ id }) => id,
-    ).values(),
-  ]
+  const all = snapshots.flatMap(({ pauses }) => pauses);
+  return [...groupBy(all, ({ id }) => id).values()]
     .map((same) => {
       const total = (count: keyof PauseEffect): number => sumOf(same, ({ effect }) => effect[count]);
       const effect = {

@@ -40,7 +40,9 @@ function doubtAbout(window: UsageWindow, limit: number, now: number): string | n
   if ((window.resetsAt ?? Infinity) <= now) return 'It has reset since it was last read.';
   if (window.usedPercent === null) return 'Hermes gave no figure.';
   const said = Math.round(window.usedPercent);
-  return window.mayBeMultiplied && window.usedPercent >= limit ? `Hermes says ${said}%, which it also says for ${said / 100}%.` : null;
+  return window.mayBeMultiplied && window.usedPercent >= limit
+    ? `Hermes says ${said}%, which it also says for ${said / 100}%.`
+    : null;
 }
 
 interface PlanFacts extends Pick<PlanStatus, 'profile' | 'pauses'> {

@@ -51,8 +51,8 @@ export function stopPhrase(cards: [Grouped, ...Grouped[]]): string {
   return phrases[cause];
 }
 
-export const stopSentence = (cards: [Grouped, ...Grouped[]]): string =>
-  `${plural(cards.length, 'card')} stopped: ${stopPhrase(cards)}`;
+export const stopText = (cards: number, phrase: string): string => `${plural(cards, 'card')} stopped: ${phrase}`;
+export const stopSentence = (cards: [Grouped, ...Grouped[]]): string => stopText(cards.length, stopPhrase(cards));
 
 export function whatToFix({ cause, profile, fault, isSystemic, status }: Grouped): string {
   const whose = profile ? `the ${profile} profile` : 'the profile';

@@ -69,52 +69,46 @@ function dispatcherCondition({
   return state === 'short_of_memory' && startable ? withWaiting('watch', 'The host is short of memory') : null;
 }
 
-function waitingConditions(waiting: WaitingCard[]): (TrackedCondition | null)[] {
-  const among = (
-    kind: Condition['kind'],
-    severity: Condition['severity'],
-    matches: (card: WaitingCard) => boolean,
-    text: (count: number) => string,
-  ): TrackedCondition | null => {
-    const cards = waiting.filter(matches);
-    const [first] = cards;
-    return first
-      ? {
-          key: kind,
-          kind,
-          severity,
-          text: text(cards.length),
-          members: cards.map(({ id }) => id),
-          ...(cards.length === 1 ? { card: { id: first.id, title: first.title } } : { cards: listOf(cards) }),
-        }
-      : null;
-  };
-  return [
-    among(
-      'launch_refused',
-      'act',
-      ({ alarm }) => alarm === 'launch_refused',
-      (count) => `The host keeps refusing to launch ${plural(count, 'card')}`,
-    ),
-    among(
-      'leftover_claim',
-      'act',
-      ({ reason }) => reason === 'leftover_claim',
-      (count) => `An old claim keeps ${plural(count, 'card')} from ever starting`,
-    ),
-    among(
-      'unassigned',
-      'watch',
-      ({ reason }) => reason === 'unassigned' || reason === 'unknown_profile',
-      (count) => `${plural(count, 'card has', 'cards have')} no usable assignee`,
-    ),
-    among(
-      'forgotten',
-      'watch',
-      ({ alarm }) => alarm === 'forgotten',
-      (count) => `${plural(count, 'card seems', 'cards seem')} forgotten in triage`,
-    ),
-  ];
+interface Wait extends Pick<Condition, 'kind' | 'severity'> {
+  text: (count: number) => string;
+}
+
+/** The waits that need a person, by a card's alarm or else its reason. */
+const WAITS: Wait[] = [
+  {
+    kind: 'launch_refused',
+    severity: 'act',
+    text: (count) => `The host keeps refusing to launch ${plural(count, 'card')}`,
+  },
+  {
+    kind: 'leftover_claim',
+    severity: 'act',
+    text: (count) => `An old claim keeps ${plural(count, 'card')} from ever starting`,
+  },
+  {
+    kind: 'unassigned',
+    severity: 'watch',
+    text: (count) => `${plural(count, 'card has', 'cards have')} no usable assignee`,
+  },
+  {
+    kind: 'forgotten',
+    severity: 'watch',
+    text: (count) => `${plural(count, 'card seems', 'cards seem')} forgotten in triage`,
+  },
+];
+
+function waitingConditions(waiting: WaitingCard[]): TrackedCondition[] {
+  const byKind = groupBy(
+    waiting,
+    ({ alarm, reason }): string => alarm ?? (reason === 'unknown_profile' ? 'unassigned' : reason),
+  );
+  return WAITS.flatMap(({ kind, severity, text }) => {
+    const cards = byKind.get(kind);
+    if (!cards) return [];
+    const [{ id, title }] = cards;
+    const about = cards.length === 1 ? { card: { id, title } } : { cards: listOf(cards) };
+    return { key: kind, kind, severity, text: text(cards.length), members: cards.map((card) => card.id), ...about };
+  });
 }
 
 function holdCondition({ id, title, hold }: WaitingCard): TrackedCondition | null {

@@ -49,7 +49,12 @@ it('makes one incident of a warning that three runs share, and none of healthy r
 it('leaves each run that is about to be lost its own row, where it can be kept', () => {
   const w = world();
   const ids = [1, 2, 3].map(() => running(w.board, NOW, { age: HOUR, silent: 3000 }));
-  expect(w.look().conditions.map(({ card }) => card.id).sort()).toEqual(ids.sort());
+  expect(
+    w
+      .look()
+      .conditions.map(({ card }) => card.id)
+      .sort(),
+  ).toEqual(ids.sort());
 });
 
 it('finds each stop’s own cards in triage', () => {

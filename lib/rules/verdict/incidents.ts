@@ -1,5 +1,5 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
-import { lastReset } from '@/lib/rules/stops/groups';
+import { lastReset, stopText } from '@/lib/rules/stops/groups';
 import { groupBy, sumOf } from '@/lib/util/collections';
 import { plural } from '@/lib/util/format';
 import { bySeverity, type Condition } from './verdict';
@@ -29,9 +29,6 @@ export const tallied = (tally: NonNullable<Condition['tally']>): Pick<Condition,
   text: `${tally.lead} ${plural(tally.cards, tally.one, tally.many)}`,
 });
 
-export const stopText = ({ cards, phrase }: NonNullable<Condition['stop']>): string =>
-  `${plural(cards, 'card')} stopped: ${phrase}`;
-
 function merged(same: [Incident, ...Incident[]]): Incident {
   const worst = same.toSorted(bySeverity)[0] ?? same[0];
   const stop = worst.stop && {
@@ -43,7 +40,7 @@ function merged(same: [Incident, ...Incident[]]): Incident {
     ...worst,
     ...(same.length > 1 && { wave: undefined, cards: undefined, resetsAt: lastReset(same) }),
     ...(worst.tally && tallied({ ...worst.tally, cards: sumOf(same, (own) => own.tally?.cards ?? 0) })),
-    ...(stop && { stop, text: stopText(stop) }),
+    ...(stop && { stop, text: stopText(stop.cards, stop.phrase) }),
     boards: [worst.boards[0], ...same.filter((own) => own !== worst).flatMap(({ boards }) => boards)],
   };
 }

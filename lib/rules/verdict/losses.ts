@@ -59,10 +59,8 @@ function rerunCondition(
 /** The largest burst of runs that ended alike. */
 function lostTogether(runs: LedgerRun[]): LedgerRun[] {
   let largest: LedgerRun[] = [];
-  for (const alike of groupBy(
-    runs.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0)),
-    (run) => run.ending,
-  ).values()) {
+  const inOrder = runs.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
+  for (const alike of groupBy(inOrder, (run) => run.ending).values()) {
     let from = 0;
     for (const [index, run] of alike.entries()) {
       while ((run.endedAt ?? 0) - (alike[from]?.endedAt ?? 0) > TOGETHER.withinSeconds) from += 1;

@@ -142,12 +142,8 @@ export function outlookFor(cards: OpenCard[], history: Precedent[], { tickSecond
 
 /** The cards among these runs that finished, each with the time and money of all its attempts. */
 export function precedentsIn(runs: LedgerRun[], tariff: Tariff): Precedent[] {
-  return [
-    ...groupBy(
-      runs.filter(({ hadWorker }) => hadWorker),
-      ({ cardId }) => cardId,
-    ).values(),
-  ].flatMap((own) => {
+  const worked = runs.filter(({ hadWorker }) => hadWorker);
+  return [...groupBy(worked, ({ cardId }) => cardId).values()].flatMap((own) => {
     const last = own.findLast(({ ending }) => ending === 'completed');
     const { usd, pricing, runs: count, measuredRuns } = Tally.of(own, tariff).total;
     const isWhole = measuredRuns === count && pricing === 'priced';

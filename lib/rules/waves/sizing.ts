@@ -46,21 +46,15 @@ interface Job {
 }
 
 function finishedJobs(runs: LedgerRun[]): Job[] {
-  const jobs: Job[] = [];
-  for (const run of runs) {
-    if (run.wave || run.ending !== 'completed' || !run.parts) continue;
-    jobs.push({ runs: [run], subagents: run.subagents });
-  }
+  const jobs = runs
+    .filter(({ wave, ending, parts }) => !wave && ending === 'completed' && parts)
+    .map((run): Job => ({ runs: [run], subagents: run.subagents }));
   const members = runs.filter((run) => run.wave && run.hadWorker);
   for (const own of groupBy(members, (run) => `${run.board} ${run.wave?.id}`).values()) {
     const { cards = 0, runs: expected = 0 } = own[0].wave ?? {};
     const finishedCards = unique(own.filter((run) => run.ending === 'completed').map((run) => run.cardId)).length;
     const isWhole = own.length === expected && finishedCards >= cards && own.every((run) => run.parts && run.ending);
-    if (isWhole)
-      jobs.push({
-        runs: own,
-        subagents: cards + sumOf(own, (run) => run.subagents),
-      });
+    if (isWhole) jobs.push({ runs: own, subagents: cards + sumOf(own, (run) => run.subagents) });
   }
   return jobs;
 }

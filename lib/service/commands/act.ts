@@ -24,7 +24,7 @@ async function firstOutcome(reconciler: Reconciler, id: number): Promise<Outcome
 }
 
 /** Waits for the first outcome of an intent. One that is not done stays open, whatever the answer. */
-export async function answerFor(reconciler: Reconciler, id: number): Promise<ActionAnswer> {
+async function answerFor(reconciler: Reconciler, id: number): Promise<ActionAnswer> {
   const outcome = await Promise.race([firstOutcome(reconciler, id), sleep(ANSWER_WITHIN_MS, null, { ref: false })]);
   const { state, sentence = null, complaint } = outcome ?? {};
   if (state === 'overtaken') throw new ApiError(409, 'card_moved', sentence ?? '');

@@ -1,11 +1,10 @@
 import { ApiError } from '@/lib/contract/errors';
 import type { Viewer } from '@/lib/contract/session';
-import { filingBoard } from '@/lib/control/pause-orders';
 import { isGateShut } from '@/lib/hermes/host/gate';
 import { installGate, uninstallGate, type GateChange } from '@/lib/hermes/write/gate-install';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { requireWriter } from '@/lib/service/permission';
-import { addAudit, amendAudit } from '@/lib/store/audit';
+import { beginDeed } from './deeds';
 
 function summary(changes: GateChange[]): string {
   const changed = changes.filter(({ isChanged }) => isChanged).map(({ profile }) => profile);
@@ -25,16 +24,12 @@ export function changeGate(monitor: ActionHost, verb: 'install' | 'uninstall', v
       'paused',
       'Work is paused, and removing the gate would let it go on. Resume it first: lapsewatch resume --all',
     );
-  const board = filingBoard(monitor, null);
-  const id = board.record((store, boardId) =>
-    addAudit(store, boardId, { action: `${verb}_gate`, cardId: '', at: now, actor: viewer.actor, result: 'pending' }),
-  );
+  const end = beginDeed(monitor, { action: `${verb}_gate`, actor: viewer.actor });
   let changes: GateChange[] | undefined;
   try {
     return (changes = (verb === 'install' ? installGate : uninstallGate)(home));
   } finally {
     const result = changes?.every(({ trouble }) => trouble === null) ? 'done' : 'failed';
-    const detail = changes ? summary(changes) : 'It was cut short.';
-    board.record((store) => amendAudit(store, id, { result, detail }));
+    end(result, changes ? summary(changes) : 'It was cut short.');
   }
 }

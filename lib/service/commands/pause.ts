@@ -3,7 +3,7 @@ import type { PauseBody, ResumeBody } from '@/lib/contract/inputs';
 import type { Pause, ResumeAnswer } from '@/lib/contract/pauses';
 import type { Viewer } from '@/lib/contract/session';
 import { actingLimitsOn, sharedLimits } from '@/lib/control/limits';
-import { filingBoard, recordPause, recordResume, type PauseOrder } from '@/lib/control/pause-orders';
+import { filingBoard, recordPause, recordResume, type Asker, type PauseOrder } from '@/lib/control/pause-orders';
 import type { Reconciler } from '@/lib/control/reconciler';
 import type { ActionHost } from '@/lib/monitor/handle';
 import { pausesOf } from '@/lib/rules/pauses/pause';
@@ -86,20 +86,12 @@ export async function pause(
   try {
     requireWriter(monitor, viewer);
     const order = await orderFor(monitor, body, by.note);
-    const { scope, target, wish } = order;
     // A second click asks for nothing new.
+    const asked = ({ actor, name }: Asker, { scope, target, wish }: PauseOrder): string =>
+      JSON.stringify([actor, name, scope, target, wish]);
     const same = monitor
       .pauseIntents()
-      .find(
-        (own) =>
-          own.action === 'pause' &&
-          !own.guardrail &&
-          own.actor === by.actor &&
-          own.name === by.name &&
-          own.scope === scope &&
-          own.target === target &&
-          JSON.stringify(own.wish) === JSON.stringify(wish),
-      );
+      .find((own) => own.action === 'pause' && !own.guardrail && asked(own, own) === asked(by, order));
     id = same?.id ?? recordPause(monitor, order, by);
   } catch (error) {
     refuse(
@@ -136,7 +128,7 @@ export async function resume(
   body: ResumeBody,
   viewer: Viewer,
 ): Promise<ResumeAnswer> {
-  const by = { actor: viewer.actor, name: body.name?.toWellFormed() || null };
+  const by = askedBy(viewer, body);
   const paused = monitor.pauses().find(({ id }) => id === pauseId);
   const board = filingBoard(monitor, paused?.board ?? null);
   let id: number;

@@ -44,13 +44,7 @@ function toAudit(
   by: Pick<AuditRecord, 'action' | 'at' | 'actor' | 'name' | 'note'>,
 ): NewAuditRecord {
   if (!outcome.ok)
-    return {
-      ...by,
-
-      cardId: outcome.id,
-      result: 'refused',
-      detail: toResult(outcome).error?.message ?? null,
-    };
+    return { ...by, cardId: outcome.id, result: 'refused', detail: toResult(outcome).error?.message ?? null };
   const { before, details } = outcome;
   const seen = board.state.assessment?.stopped.find((card) => card.blockId === details.stopMark);
   const errors = unique([...(seen?.evidence ?? []), ...(before.lastError ? [bookedError(before.lastError)] : [])]);
@@ -77,33 +71,20 @@ export async function unblock(
   viewer: Viewer,
 ): Promise<{ results: UnblockResult[] }> {
   const board = requireBoard(monitor, slug);
-  const { name, note } = askedBy(viewer, body);
-
+  const by = { ...askedBy(viewer, body), action: 'unblock' } as const;
   try {
     requireWriter(monitor, viewer);
   } catch (error) {
-    const by = { action: 'unblock', at: monitor.now, actor: viewer.actor, name, note } as const;
-    refuse(
-      board,
-      body.cards.map(({ id }) => ({ ...by, cardId: id })),
-      error,
-    );
+    const entries = body.cards.map(({ id }) => ({ ...by, at: monitor.now, cardId: id }));
+    refuse(board, entries, error);
   }
 
   // Reading the board back, which `write` does, is what confirms the audit's pending records.
-  const outcomes = await board.write((file, { now, settings }) => {
-    const request = {
-      cards: body.cards,
-      note,
-      author: name ?? viewer.actor,
-      now,
-      cooldownSeconds: settings.cooldownSeconds,
-    };
+  const outcomes = await board.write((file, { now, settings: { cooldownSeconds } }) => {
+    const request = { cards: body.cards, note: by.note, author: by.name ?? by.actor, now, cooldownSeconds };
     // The audit is saved before the board commits, so a crash can leave a record with no write, but never the reverse.
     return unblockCards(file, request, (checked) => {
-      const records = checked.map((outcome) =>
-        toAudit(board, outcome, { action: 'unblock', at: now, actor: viewer.actor, name, note }),
-      );
+      const records = checked.map((outcome) => toAudit(board, outcome, { ...by, at: now }));
       board.record((store, boardId) => records.forEach((record) => addAudit(store, boardId, record)));
     });
   });

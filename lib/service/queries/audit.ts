@@ -14,7 +14,7 @@ export function auditLog(
   monitor: Boards,
   slug: string | undefined,
   viewer: Viewer,
-  { q, cursor = 0, limit = AUDIT_PAGE }: AuditQuery,
+  { q, cursor = 0, limit = AUDIT_PAGE }: AuditQuery = {},
 ): Answers['GET /api/audit'] {
   // Looking at a board is what settles its pending records.
   boardsFor(monitor, slug);

@@ -14,11 +14,10 @@ import { requireBoard, windowOf } from '@/lib/service/lookup';
 import { omit, unique } from '@/lib/util/collections';
 import { cut } from '@/lib/util/format';
 import { redact, redactJson } from '@/lib/util/redact';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { overlapsIn } from './overlaps';
 import { hadThis, pagesOfRuns } from './runs';
 import { auditFor, recordFor, stoppedFor } from './visibility';
-
-import { setImmediate as nextTurn } from 'node:timers/promises';
 
 async function cardsThatHad(board: BoardHandle, query: CardsQuery, now: number): Promise<string[] | undefined> {
   if (!query.had) return undefined;

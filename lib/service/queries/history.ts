@@ -3,10 +3,9 @@ import type { BoardHistory } from '@/lib/contract/snapshot';
 import type { Boards } from '@/lib/monitor/handle';
 import { soon } from '@/lib/monitor/patience';
 import { HistorySum } from '@/lib/rules/runs/history';
-import { pagesOfRuns } from './runs';
-
 import { requireBoard, windowOf } from '@/lib/service/lookup';
 import { tzOffset } from '@date-fns/tz';
+import { pagesOfRuns } from './runs';
 
 const LISTED_RECLAIMS = 200;
 

@@ -10,8 +10,6 @@ import { PROGRESS_STATES } from '@/lib/rules/runs/progress';
 import { STOP_CAUSES } from '@/lib/rules/stops/cause';
 import { incidentsOn } from '@/lib/rules/verdict/incidents';
 import { CONDITION_KINDS, VERDICTS } from '@/lib/rules/verdict/verdict';
-import { boardsFor } from '@/lib/service/lookup';
-
 import { sumOf } from '@/lib/util/collections';
 import type { Gauge as Series } from 'prom-client';
 import { burnOf } from '@/lib/rules/runs/describe-running';
@@ -127,34 +125,32 @@ function putLiveMetrics(board: BoardHandle, put: Put): void {
   put('rate_limit_alarm', Number(rateLimit?.isLong ?? false));
 }
 
-export function metricsRenderer(monitor: Boards): () => Promise<{ text: string; contentType: string }> {
-  return async () => {
-    // Most servers are never scraped, so it is kept out of the start.
-    const { Counter, Gauge, Registry } = await import('prom-client');
-    const registry = new Registry();
-    const putFor =
-      (board: string): Put =>
-      (metric, value, ...labels) => {
-        if (value === null) return;
-        const [help, ...labelNames] = METRICS[metric];
-        const name = `lapsewatch_${metric}`;
-        const options = { name, help, labelNames: ['board', ...labelNames], registers: [registry] };
-        const series =
-          registry.getSingleMetric(name) ?? (metric.endsWith('_total') ? new Counter(options) : new Gauge(options));
-        (series as Series).inc(
-          { board, ...Object.fromEntries(labelNames.map((own, index) => [own, labels[index]])) },
-          value,
-        );
-      };
-    for (const board of boardsFor(monitor, undefined)) {
-      putLiveMetrics(board, putFor(board.slug));
-      for (const { metric, label, value } of board.counters()) putFor(board.slug)(metric, value, label);
-    }
-    for (const { board, unit, share, spent, day } of monitor.budgets())
-      putFor(board ?? '')(day ? 'day_budget_spent_ratio' : 'budget_spent_ratio', spent === null ? null : share, unit);
-    for (const { profile, windows } of monitor.plans())
-      for (const { label, usedPercent } of windows)
-        putFor('')('plan_used_ratio', usedPercent === null ? null : usedPercent / 100, profile, label);
-    return { text: await registry.metrics(), contentType: registry.contentType };
-  };
+export async function renderMetrics(monitor: Boards): Promise<{ text: string; contentType: string }> {
+  // Most servers are never scraped, so it is kept out of the start.
+  const { Counter, Gauge, Registry } = await import('prom-client');
+  const registry = new Registry();
+  const putFor =
+    (board: string): Put =>
+    (metric, value, ...labels) => {
+      if (value === null) return;
+      const [help, ...labelNames] = METRICS[metric];
+      const name = `lapsewatch_${metric}`;
+      const options = { name, help, labelNames: ['board', ...labelNames], registers: [registry] };
+      const series =
+        registry.getSingleMetric(name) ?? (metric.endsWith('_total') ? new Counter(options) : new Gauge(options));
+      (series as Series).inc(
+        { board, ...Object.fromEntries(labelNames.map((own, index) => [own, labels[index]])) },
+        value,
+      );
+    };
+  for (const board of monitor.currentBoards()) {
+    putLiveMetrics(board, putFor(board.slug));
+    for (const { metric, label, value } of board.counters()) putFor(board.slug)(metric, value, label);
+  }
+  for (const { board, unit, share, spent, day } of monitor.budgets())
+    putFor(board ?? '')(day ? 'day_budget_spent_ratio' : 'budget_spent_ratio', spent === null ? null : share, unit);
+  for (const { profile, windows } of monitor.plans())
+    for (const { label, usedPercent } of windows)
+      putFor('')('plan_used_ratio', usedPercent === null ? null : usedPercent / 100, profile, label);
+  return { text: await registry.metrics(), contentType: registry.contentType };
 }

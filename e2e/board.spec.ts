@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 test('a commit from another process reaches an open page, which counts down and then calms', async ({ page, site }) => {
   await page.goto((await site.serve()).url);
@@ -172,7 +172,7 @@ test('the tonight line says what no limit would stop, until it is dismissed for 
   const { gaps } = (await get('/api/boards/default')).cover;
   await page.goto(url);
   await expect(panel(page, 'Tonight')).toContainText(gaps.find(({ key }) => key).text);
-  await page.screenshot({ path: test.info().outputPath('tonight.png') });
+  await shoot(page, 'tonight');
   await page.getByRole('button', { name: 'Dismiss for good' }).click();
   await page.reload();
   await expect(page.getByRole('tab', { name: 'Dispatcher' })).toBeVisible();

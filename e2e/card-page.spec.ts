@@ -3,7 +3,7 @@ import { running } from '@/test/support/stories';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { boardPath, cardPath } from '@/lib/util/paths';
-import { expect, panel, test } from './fixtures';
+import { expect, panel, shoot, test } from './fixtures';
 
 test('a card counts all its children, and stops beating when it is deleted', async ({ page, site }) => {
   const id = running(site.board, unixNow());
@@ -16,7 +16,7 @@ test('a card counts all its children, and stops beating when it is deleted', asy
   site.board.run('DELETE FROM tasks WHERE id = ?', id);
   await expect(page.getByRole('main').getByRole('alert')).toContainText(id);
   await expect(page.getByText('Beating')).toHaveCount(0);
-  await page.screenshot({ path: 'test-results/deleted-card.png' });
+  await shoot(page, 'deleted-card');
 });
 
 test('the command menu names a board that it could not search', async ({ page, site }) => {
@@ -30,5 +30,5 @@ test('the command menu names a board that it could not search', async ({ page, s
   await page.getByRole('combobox', { name: /Go to/ }).fill('checkout');
   await expect(page.getByRole('dialog')).toContainText(/Cards were not searched on broken/i);
   await expect(page.getByRole('dialog')).not.toContainText('Nothing matches');
-  await page.screenshot({ path: 'test-results/unsearched-board.png' });
+  await shoot(page, 'unsearched-board');
 });

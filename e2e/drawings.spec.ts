@@ -2,9 +2,7 @@ import { ending } from '@/lib/demo/sim-endings';
 import { swarm } from '@/lib/demo/sim-waves';
 import { unixNow } from '@/lib/monitor/clock';
 import { attempt, calling, ended, running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
-
-const shoot = (page, name) => page.screenshot({ path: test.info().outputPath(`${name}.png`), fullPage: true });
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 /** Runs in the page. The titles of the bars that another covers. */
 function coveredBars(bars) {
@@ -39,7 +37,7 @@ test('a timeline hides no failed or live run, and its legend and axis say what i
 
   await page.goto(`${url}/boards/default`);
   await expect(timeline.locator('.timeline-run')).toHaveCount(32);
-  await timeline.screenshot({ path: test.info().outputPath('timeline.png') });
+  await shoot(page, 'timeline', { fullPage: true });
   expect(await timeline.locator('.timeline-run').evaluateAll(coveredBars)).toEqual([]);
   const fillOf = (mark) => mark.first().evaluate(({ style }) => style.background);
   const fills = [];
@@ -97,7 +95,7 @@ test('a wave names what holds it up beside a button, and its graph opens on the 
   await expect(row('silent')).toContainText(/Held up by Says nothing.*lost in/);
   await expect(row('stalled')).toContainText('Held up by the dispatcher');
   await expect(row('stalled').getByRole('link', { name: 'Look' })).toHaveAttribute('href', /tab=dispatcher/);
-  await shoot(page, 'waves');
+  await shoot(page, 'waves', { fullPage: true });
   await expectAccessible(page);
   await row('silent').getByRole('button', { name: 'Keep…' }).click();
   await expect(page.getByRole('dialog')).toContainText('Keep “Says nothing”');
@@ -115,11 +113,11 @@ test('a wave names what holds it up beside a button, and its graph opens on the 
   const graph = panel(page, 'Graph');
   for (const title of ['Swarm: large', 'Part 27', 'Part 23'])
     await expect(graph.getByTitle(title)).toBeInViewport({ ratio: 1 });
-  await shoot(page, 'wave');
+  await shoot(page, 'wave', { fullPage: true });
 
   for (const id of large.workers.slice(0, 20)) attempt(board, id, unixNow(), ending.question('Which one?'));
   await expect(graph.locator('[data-status=blocked]')).toHaveCount(20);
   for (const title of ['Swarm: large', 'Part 27']) await expect(graph.getByTitle(title)).toBeInViewport({ ratio: 1 });
-  await shoot(page, 'wave-of-trouble');
+  await shoot(page, 'wave-of-trouble', { fullPage: true });
   await page.unrouteAll({ behavior: 'ignoreErrors' });
 });

@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { attempt, ended, rejectedKey, running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 test('search and filters live in the URL, and a count opens its cards', async ({ page, site }) => {
   site.board.card('Paint the fence', unixNow(), { assignee: 'writer', tenant: 'garden' });
@@ -183,7 +183,7 @@ test('each incident opens what it counts, and a cut feed offers the rest', async
   await expect(panel(page, 'Timeline').getByTitle('No beat yet').locator('div')).toHaveAttribute('style', /--unknown/);
   await page.getByRole('tab', { name: 'Reclaims' }).click();
   await expect(panel(page, 'Silent reclaims')).toContainText('This feed holds the newest 200');
-  await page.screenshot({ path: 'test-results/cut-feed.png', fullPage: true });
+  await shoot(page, 'cut-feed', { fullPage: true });
   await page.getByRole('button', { name: 'List all 230' }).click();
   await expect(page.getByRole('button', { name: '50 of 230 shown' })).toBeVisible();
 

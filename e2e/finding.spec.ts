@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { Site, unixNow } from '@/test/support/site';
 import { ended, paidRun, running } from '@/test/support/stories';
-import { test as base, expect, expectAccessible, panel } from './fixtures';
+import { test as base, expect, expectAccessible, panel, shoot } from './fixtures';
 
 const PHONE = { width: 390, height: 700 };
 
@@ -109,13 +109,13 @@ test('Back and reload return to unfolded lists, the scroll and the keyboard’s 
   await expect(rows.nth(19)).toBeFocused();
 });
 
-test('on a phone, what is opened comes into view', async ({ page, crowded }, testInfo) => {
+test('on a phone, what is opened comes into view', async ({ page, crowded }) => {
   await page.setViewportSize(PHONE);
   await page.goto(`${crowded.url}/boards/default`);
   await page.getByLabel('Search cards').fill('path 288.');
   await expect(page.getByRole('link', { name: 'Fix path 288.' })).toBeInViewport();
   await expect(page.getByLabel('Search cards')).toBeInViewport();
-  await page.screenshot({ path: testInfo.outputPath('phone-search.png') });
+  await shoot(page, 'phone-search');
   await page.getByRole('button', { name: 'Clear' }).click();
 
   const look = panel(page, 'Verdict').getByRole('listitem').filter({ hasText: 'no usable assignee' }).getByText('Look');
@@ -134,7 +134,7 @@ test('on a phone, what is opened comes into view', async ({ page, crowded }, tes
   await expect(panel(page, 'By day')).toContainText('The dashed line is a day’s share of the budget, $2.');
   await expect(page.locator('.recharts-reference-line')).toHaveText('');
   await expect(panel(page, 'Token estimates')).toBeVisible();
-  await page.screenshot({ path: testInfo.outputPath('phone-spend.png'), fullPage: true });
+  await shoot(page, 'phone-spend', { fullPage: true });
   await panel(page, 'Where it went').getByRole('button', { name: 'Paid for' }).click();
   await page.getByRole('dialog').getByRole('link', { name: 'Paid for' }).click();
   await expect(page.getByRole('dialog')).toBeHidden();
@@ -164,7 +164,7 @@ test('dates can be typed, and last week is Monday to Sunday', async ({ page, cro
   await expect(last).toHaveValue('2098-04-04');
 });
 
-test('the command menu finds the estimates on Spend, beside what was measured', async ({ page, crowded }, testInfo) => {
+test('the command menu finds the estimates on Spend, beside what was measured', async ({ page, crowded }) => {
   await page.goto(`${crowded.url}/audit`);
   await expect(page.getByText('Nobody has acted')).toBeVisible();
   await page.keyboard.press('Control+k');
@@ -183,7 +183,7 @@ test('the command menu finds the estimates on Spend, beside what was measured', 
     ['/api/spend', '/api/boards/default/history'].map((to) => crowded.get(to)),
   );
   expect(spend.estimates.lost).toEqual(history.estimates.lost);
-  await page.screenshot({ path: testInfo.outputPath('spend.png'), fullPage: true });
+  await shoot(page, 'spend', { fullPage: true });
   await expectAccessible(page);
 });
 

@@ -32,8 +32,16 @@ export const test = base.extend({
 
 export const panel = (page, name) => page.getByRole('region', { name, exact: true });
 
+/** Lets the page paint, and with `SCREENSHOTS=1` leaves a picture of it for a person to look at. */
+export async function shoot(page, name, options = {}) {
+  await page.evaluate(() => document.fonts.ready.then(() => new Promise(requestAnimationFrame)));
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: test.info().outputPath(`${name}.png`), ...options });
+}
+
 export async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // Every rule runs. By default axe also opens a second tab, for frames, and describes each element that passes.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  const { violations } = await axe.analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
 }
 

@@ -1,5 +1,5 @@
 import { running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 const SCREENS = {
   desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
@@ -11,7 +11,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
   test.describe(screen, () => {
     test.use(options);
 
-    test('every page of a crowded home fits and passes axe', async ({ page, crowded }, testInfo) => {
+    test('every page of a crowded home fits and passes axe', async ({ page, crowded }) => {
       const { url, get } = crowded;
       const [{ id }] = (await get('/api/boards/default')).running;
       const firstWave = async () => (await get('/api/boards/research/waves')).waves[0]?.root;
@@ -33,7 +33,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await page.goto(url + path);
         await expect(page.getByRole('heading', { name: heading }).first()).toBeVisible();
         if (name === 'reclaims' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
-        await page.screenshot({ path: testInfo.outputPath(`${screen}-${name}.png`), fullPage: true });
+        await shoot(page, `${screen}-${name}`, { fullPage: true });
         await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
         expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(options.viewport.width);
         await expectAccessible(page);

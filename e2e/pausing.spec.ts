@@ -2,7 +2,7 @@ import { comeToGate } from '@/lib/demo/sim-gate';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/lib/monitor/clock';
 import { calling, running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, postsOf, test } from './fixtures';
+import { expect, expectAccessible, panel, postsOf, shoot, test } from './fixtures';
 
 const SCREENS = {
   desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
@@ -19,7 +19,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
 
     test('the demo’s loop is paused and resumed, and its silent run is kept', async ({ page, site }) => {
       const look = async (name) => {
-        await page.screenshot({ path: test.info().outputPath(`${screen}-${name}.png`) });
+        await shoot(page, `${screen}-${name}`);
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(options.viewport.width);
         await expectAccessible(page);
       };
@@ -91,7 +91,7 @@ test('a board’s pause names its ungated run, parks its card, and shows on ever
   await page.goto(`${url}/wall`);
   const row = page.getByRole('listitem').filter({ hasText: 'is paused' });
   await expect(row).toHaveText([/Operations is paused by.*has not stopped yet · Back after lunch.*until .*\d\d:\d\d/]);
-  await page.screenshot({ path: test.info().outputPath('wall.png') });
+  await shoot(page, 'wall');
 
   await page.goto(`${url}/boards/default`);
   await expect(panel(page, 'Verdict')).toBeVisible();
@@ -146,9 +146,9 @@ test('a paused loop offers a nudge first, the widest pause leads, and a card sho
   comeToGate(site.home.root, 'default', site.board, loop, unixNow());
   await post('/api/pauses', { scope: 'home' });
   await expect(pauses(page)).toHaveText([/^All work is paused.*stops at the next model call/, /looping/]);
-  await page.screenshot({ path: test.info().outputPath('loop-desk.png') });
+  await shoot(page, 'loop-desk');
   await page.setViewportSize(SCREENS.phone.viewport);
-  await page.screenshot({ path: test.info().outputPath('loop-phone.png') });
+  await shoot(page, 'loop-phone');
   await expect(pauses(page).last().locator('.button-primary')).toHaveText('Nudge or stop…');
   await pauses(page).getByRole('button', { name: 'Nudge or stop…' }).click();
   await expect(page.getByRole('dialog')).toContainText('Nudge');
@@ -158,14 +158,14 @@ test('a paused loop offers a nudge first, the widest pause leads, and a card sho
   const parts = page.locator('.timeline-run[title*="Paused"] > div');
   await expect(parts).toHaveCount(2);
   await expect(parts.first()).toHaveCSS('background-image', 'none');
-  await page.screenshot({ path: test.info().outputPath('loop-board.png'), fullPage: true });
+  await shoot(page, 'loop-board', { fullPage: true });
 
   await page.goto(`${url}/boards/default/cards/${healthy}`);
   await expect(pauses(page)).toHaveText([/^All work is paused/]);
   await page.setViewportSize({ width: 1920, height: 1080 });
   await page.goto(`${url}/wall`);
   await expect(page.getByRole('definition').first()).toHaveText(/^2\s*1 paused$/);
-  await page.screenshot({ path: test.info().outputPath('loop-wall.png') });
+  await shoot(page, 'loop-wall');
 });
 
 test('a viewer sees a pause, and gets no button', async ({ page, site }) => {

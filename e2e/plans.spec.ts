@@ -3,7 +3,7 @@ import { unixNow } from '@/test/support/site';
 import { paidRun } from '@/test/support/stories';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 test('Spend shows a plan’s windows, and the day’s budget beside the month’s', async ({ page, site }) => {
   const now = unixNow();
@@ -33,5 +33,5 @@ test('Spend shows a plan’s windows, and the day’s budget beside the month’
   );
   await expect(panel(page, 'Totals')).toContainText(/This month’s budget.*of \$500.*Today’s budget.*of \$40/);
   await expectAccessible(page);
-  await page.screenshot({ path: 'test-results/plans.png' });
+  await shoot(page, 'plans');
 });

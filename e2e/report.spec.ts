@@ -2,7 +2,7 @@ import { firstLoadBytes } from '@/bench/browser';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { asking, attempt, ended, paidRun, running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 const HOUR = 3600;
 const SENTENCE = '5 cards finished, 4 runs lost (≥ $1.00), ≥ $1.00 spent, 1 waiting for you.';
@@ -37,14 +37,14 @@ test('a night away is one line, whose report has the same figures and opens the 
   page,
   context,
   site,
-}, testInfo) => {
+}) => {
   aNight(site);
   const { url, get } = await site.serve();
   await expect.poll(async () => (await get('/api/report')).usd).toBe(1);
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await comeBack(page, url, 'default');
   await expect(panel(page, 'While you were away')).toContainText(SENTENCE);
-  await page.screenshot({ path: testInfo.outputPath('line.png') });
+  await shoot(page, 'line');
   await page.getByRole('button', { name: '4 runs lost' }).click();
   await expect(panel(page, 'Runs that bought nothing').getByRole('listitem')).toHaveCount(4);
 
@@ -55,7 +55,7 @@ test('a night away is one line, whose report has the same figures and opens the 
   await expect(finished).toHaveCount(5);
   await expect(finished.first()).toContainText(/Fix the checkout.*Fixed <b>it<\/b>\.Open risk: one test still fails/);
   await expect(finished.nth(1)).toContainText('UncheckedNot verified');
-  await page.screenshot({ path: testInfo.outputPath('report.png'), fullPage: true });
+  await shoot(page, 'report', { fullPage: true });
   await expectAccessible(page);
   for (const [name, count] of [
     [/^4 runs lost/, 4],

@@ -1,9 +1,9 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
-test('a loss outside its forecast is named, and counted in the Dispatcher tab', async ({ page, site }, info) => {
+test('a loss outside its forecast is named, and counted in the Dispatcher tab', async ({ page, site }) => {
   const id = running(site.board, unixNow(), { title: 'Taken too soon' });
   await page.goto(`${(await site.serve()).url}/boards/default`);
   await page.getByRole('tab', { name: 'Dispatcher' }).click();
@@ -13,5 +13,5 @@ test('a loss outside its forecast is named, and counted in the Dispatcher tab', 
   await expect(panel(page, 'Dispatcher')).toContainText('0 of 1 loss that Lapsewatch watched fell inside');
   await expect(page.getByText(/Run 1 was lost to an hour of silence, .* sooner than/)).toBeVisible();
   await expectAccessible(page);
-  await page.screenshot({ path: info.outputPath('self-check.png'), fullPage: true });
+  await shoot(page, 'self-check', { fullPage: true });
 });

@@ -7,13 +7,13 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { parse } from 'yaml';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 const tonight = (page) => panel(page, 'Am I covered tonight?');
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const runLimit = (page) => page.getByLabel('A run may cost', { exact: true });
 
-test('from no settings file to limits in force, the gate and an alert that arrives', async ({ page, site }, info) => {
+test('from no settings file to limits in force, the gate and an alert that arrives', async ({ page, site }) => {
   const alerts = [];
   const receiver = createServer(async (request, response) => {
     alerts.push(await json(request));
@@ -33,7 +33,7 @@ test('from no settings file to limits in force, the gate and an alert that arriv
   await expect(page.getByRole('dialog')).toContainText('A run may cost $5.00 Starting value');
   const promised = parse(await page.getByRole('dialog').locator('pre').innerText());
   await expectAccessible(page);
-  await page.screenshot({ path: info.outputPath('proposal.png') });
+  await shoot(page, 'proposal');
   await button(page, 'Save and install the gate').click();
   await expect(tonight(page)).toContainText(/Partly.*A run that passes \$5\.00 is paused.*in 4 of 4 profiles/);
   expect(parse(readFileSync(file, 'utf8'))).toEqual(promised);
@@ -49,10 +49,10 @@ test('from no settings file to limits in force, the gate and an alert that arriv
   receiver.close().closeAllConnections();
   await button(page, 'Send a test').click();
   await expect(tonight(page)).toContainText(/Partly.*Alerts are not getting through/);
-  await page.screenshot({ path: info.outputPath('failing.png'), fullPage: true });
+  await shoot(page, 'failing', { fullPage: true });
 });
 
-test('a typed limit shows what it would have done, and survives refused saves', async ({ page, site }, info) => {
+test('a typed limit shows what it would have done, and survives refused saves', async ({ page, site }) => {
   paidRun(site, unixNow() - 3600, ending.wedged, 3_000_000, { title: 'Thrown away' });
   paidRun(site, unixNow() - 3600, ending.completed(), 1_500_000, { title: 'Dear but done' });
   paidRun(site, unixNow() - 3600, ending.completed(), 9000, { model: { name: 'local-3.1', price: null } });
@@ -74,10 +74,10 @@ test('a typed limit shows what it would have done, and survives refused saves', 
   await page.keyboard.press('Escape');
   await button(page, 'ntfy').click();
   await button(page, 'Add a sender').click();
-  await page.screenshot({ path: info.outputPath('desk.png'), fullPage: true });
+  await shoot(page, 'desk', { fullPage: true });
   await page.setViewportSize({ width: 360, height: 740 });
   await page.emulateMedia({ colorScheme: 'dark' });
-  await page.screenshot({ path: info.outputPath('phone.png'), fullPage: true });
+  await shoot(page, 'phone', { fullPage: true });
   await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await button(page, 'Remove channel 1').click();
@@ -91,7 +91,7 @@ test('a typed limit shows what it would have done, and survives refused saves', 
   await expect(page.getByText('The settings file changed meanwhile')).toBeVisible();
   await expect(runLimit(page)).toHaveValue('$5,5');
   await expect(page.getByText('“A run may cost” was saved as 9 meanwhile')).toBeVisible();
-  await page.screenshot({ path: info.outputPath('clash.png') });
+  await shoot(page, 'clash');
   await button(page, 'Save').click();
   await expect(page.getByText('Saved, and in force.')).toBeVisible();
   expect(parse(readFileSync(file, 'utf8'))).toEqual({

@@ -1,6 +1,6 @@
 import { unixNow } from '@/lib/monitor/clock';
 import { calling } from '@/test/support/stories';
-import { expect, expectAccessible, panel, postsOf, test } from './fixtures';
+import { expect, expectAccessible, panel, postsOf, shoot, test } from './fixtures';
 
 for (const [screen, viewport] of Object.entries({
   desk: { width: 1440, height: 900 },
@@ -13,12 +13,12 @@ for (const [screen, viewport] of Object.entries({
     await expect(incident).toContainText(/Make the checkout test pass.*same command \d+ times.*an hour/);
     await incident.getByRole('button', { name: 'Stop…' }).click();
     await expect(page.getByRole('dialog')).toContainText(/throws away.*of work and .*tokens/);
-    await page.screenshot({ path: test.info().outputPath(`${screen}-steer.png`) });
+    await shoot(page, `${screen}-steer`);
     await expectAccessible(page);
     await page.getByRole('button', { name: 'Hold', exact: true }).click();
     await expect(page.getByRole('dialog')).toBeHidden();
     await expect(panel(page, 'Held')).toContainText(/held by.*same command.*had cost/);
-    await page.screenshot({ path: test.info().outputPath(`${screen}-held.png`) });
+    await shoot(page, `${screen}-held`);
     await expectAccessible(page);
     await panel(page, 'Held').getByRole('button', { name: 'Release Make the checkout test pass' }).click();
     await expect(page.getByRole('region', { name: /^Result/ })).toContainText(/next tick|waits its turn/);
@@ -103,7 +103,7 @@ test('Release does not turn into Hold when someone else releases the card', asyn
   await expect(release).toBeDisabled();
   await expect(dialog.getByRole('button', { name: 'Hold' })).toHaveCount(0);
   expect(await release.boundingBox()).toEqual(place);
-  await page.screenshot({ path: test.info().outputPath('moved.png') });
+  await shoot(page, 'moved');
 });
 
 test('Reassign waits for a difference, and a held card keeps its steps', async ({ page, site }) => {

@@ -1,6 +1,6 @@
 import { unixNow } from '@/lib/monitor/clock';
 import { calling } from '@/test/support/stories';
-import { expect, expectAccessible, panel, test } from './fixtures';
+import { expect, expectAccessible, panel, shoot, test } from './fixtures';
 
 test('a card shows where its run stopped doing anything new', async ({ page, site }) => {
   const { id, state, session } = calling(site, unixNow() - 100, { isLooping: false });
@@ -11,6 +11,6 @@ test('a card shows where its run stopped doing anything new', async ({ page, sit
   const steps = panel(page, 'Steps');
   await expect(steps.getByRole('img', { name: 'Its last 32 steps: 13 new, 19 repeated' })).toBeVisible();
   await expect(steps).toContainText(/Last did something new.*about \$0\.59.*exit 1: <b>1 failed<\/b>/);
-  await page.screenshot({ path: 'test-results/steps.png' });
+  await shoot(page, 'steps');
   await expectAccessible(page);
 });

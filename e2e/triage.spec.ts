@@ -1,7 +1,7 @@
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { asking, attempt, calling, ended, heldBy, rejectedKey } from '@/test/support/stories';
-import { expect, expectAccessible, panel, postsOf, test } from './fixtures';
+import { expect, expectAccessible, panel, postsOf, shoot, test } from './fixtures';
 
 test('an operator frees twelve cards that one key stopped in three clicks, and a viewer cannot', async ({
   page,
@@ -182,7 +182,7 @@ for (const place of ['card', 'board'])
     await expect(page.getByText('Unblocked by night shift. Your answer was not sent.')).toBeVisible();
     await expect(page.getByLabel('Your answer')).toHaveValue('MIT');
     await expect(page.getByRole('button', { name: 'Answer and unblock' })).toBeDisabled();
-    await page.screenshot({ path: test.info().outputPath(`${place}-draft.png`) });
+    await shoot(page, `${place}-draft`);
   });
 
 test('an acknowledgement does not cover a card that joined while its dialog was open', async ({ page, site }) => {

@@ -2,7 +2,7 @@ import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/test/support/site';
 import { calling, ended, paidRun, rejectedKey, running } from '@/test/support/stories';
 import { rmSync } from 'node:fs';
-import { expect, expectAccessible, test } from './fixtures';
+import { expect, expectAccessible, shoot, test } from './fixtures';
 
 const SCREENS = { '720p': [1280, 720], '1080p': [1920, 1080], '4k': [3840, 2160], portrait: [1080, 1920] };
 const OTHER_SCREENS = ['1440x900', '1920x1200', '1024x768', '1200x1600', '2520x1080'];
@@ -43,7 +43,7 @@ function faultsOnScreen() {
 async function expectReadable(page, state) {
   for (const [screen, [width, height]] of Object.entries(SCREENS)) {
     await page.setViewportSize({ width, height });
-    await page.screenshot({ path: test.info().outputPath(`wall-${state}-${screen}.png`) });
+    await shoot(page, `wall-${state}-${screen}`);
     expect(await page.evaluate(faultsOnScreen), screen).toEqual([]);
   }
   await expectAccessible(page);
@@ -53,7 +53,7 @@ async function expectEveryShape(page, state, more = async () => {}) {
   for (const [width, height] of [...OTHER_SCREENS.map((size) => size.split('x').map(Number)), ...SHAPES]) {
     const size = `${width}x${height}`;
     await page.setViewportSize({ width, height });
-    if (OTHER_SCREENS.includes(size)) await page.screenshot({ path: test.info().outputPath(`${state}-${size}.png`) });
+    if (OTHER_SCREENS.includes(size)) await shoot(page, `${state}-${size}`);
     expect.soft(await page.evaluate(faultsOnScreen), size).toEqual([]);
     await more(size);
   }

@@ -2,7 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findChromium } from './find-chromium.js';
 
@@ -48,10 +48,13 @@ function run(command) {
 /** @type {() => Promise<void>} */
 async function build() {
   const esbuild = await import('esbuild');
+  rmSync('dist', { recursive: true, force: true });
   await esbuild.build({
     entryPoints: { cli: 'lib/cli/main.ts' },
     outdir: 'dist',
     bundle: true,
+    // Node keeps a module's text in memory, so what few need is loaded apart.
+    splitting: true,
     platform: 'node',
     format: 'esm',
     target: 'node20',

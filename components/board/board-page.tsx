@@ -17,7 +17,7 @@ import { dollars } from '@/lib/util/format';
 import { withQuery } from '@/lib/util/paths';
 import { lazily } from '@/components/ui/lazily';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { memo, useDeferredValue, type ReactNode } from 'react';
 import { BackfillProgress } from './backfill-progress';
 import { BoardCounts } from './counts';
 import { useFilters } from './filters';
@@ -32,12 +32,53 @@ const IncidentResults = lazily(async () => ({ default: (await import('./results'
 const RunResults = lazily(async () => ({ default: (await import('./results')).RunResults }));
 const BoardTabs = lazily(() => import('./board-tabs'));
 
+const BelowRunning = memo(function BelowRunning({
+  snapshot,
+  isBlind,
+  visitAt,
+}: {
+  snapshot: Snapshot;
+  isBlind: boolean;
+  visitAt: number | null;
+}): ReactNode {
+  const [choice, choose] = useWindowChoice('24h', visitAt);
+  const gateway = snapshot.dispatcher?.gateway;
+  return (
+    <>
+      {!isBlind && (
+        <RecentTimeline snapshots={[snapshot]}>
+          {(timeline, caption, rest) => (
+            <Panel
+              title="Timeline"
+              aside={
+                <>
+                  {caption} {rest}
+                  {gateway && gateway.lastBeatAt !== null && (
+                    <>
+                      {' '}
+                      · gateway {gateway.state}, last beat <Ago at={gateway.lastBeatAt} />
+                    </>
+                  )}
+                </>
+              }
+            >
+              <div className="px-4 pb-3 text-xs">{timeline}</div>
+            </Panel>
+          )}
+        </RecentTimeline>
+      )}
+      <BoardTabs snapshot={snapshot} choice={choice} onChoose={choose} />
+    </>
+  );
+});
+
 function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): ReactNode {
-  const { slug, dispatcher } = snapshot;
+  const { slug } = snapshot;
   const { had, incident, isFiltered } = useFilters();
   const visit = useLastVisit(slug);
   const [choice, choose, complaint] = useWindowChoice('24h', visit.at);
-  const gateway = sight !== 'blind' && dispatcher?.gateway;
+  // The verdict and the running cards are painted without waiting for the rest.
+  const later = useDeferredValue(snapshot);
 
   return (
     <>
@@ -53,29 +94,7 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
       ) : (
         <>
           <RunningPanel board={slug} cards={snapshot.running} sight={sight} />
-          {sight !== 'blind' && (
-            <RecentTimeline snapshots={[snapshot]}>
-              {(timeline, caption, rest) => (
-                <Panel
-                  title="Timeline"
-                  aside={
-                    <>
-                      {caption} {rest}
-                      {gateway && gateway.lastBeatAt !== null && (
-                        <>
-                          {' '}
-                          · gateway {gateway.state}, last beat <Ago at={gateway.lastBeatAt} />
-                        </>
-                      )}
-                    </>
-                  }
-                >
-                  <div className="px-4 pb-3 text-xs">{timeline}</div>
-                </Panel>
-              )}
-            </RecentTimeline>
-          )}
-          <BoardTabs snapshot={snapshot} choice={choice} onChoose={choose} />
+          <BelowRunning snapshot={later} isBlind={sight === 'blind'} visitAt={visit.at} />
         </>
       )}
     </>

@@ -2,7 +2,7 @@ import { takeChatRequests } from '@/lib/hermes/write/chat';
 import { logFailure } from '@/lib/log/log';
 import { answer, type Chat } from './answer';
 
-const LOOK_MS = 300;
+const LOOK_MS = 1000;
 const UNREAD = 'Lapsewatch could not read that in time, so nothing was done. Send it again.';
 
 /** Answers every request that is waiting. A slow one holds up no other. */

@@ -12,7 +12,6 @@ import { resolveOptions, type Flags, type Options } from '@/lib/settings/options
 import { pauseCommand, resumeCommand, type PauseFlags } from './pause-commands';
 import { pluginCommand } from './plugin-command';
 import { serve } from './serve';
-import { installService, uninstallService } from './service-command';
 import { UsageError } from '@/lib/util/usage-error';
 
 function wholeNumber(largest: number, hint: string): (value: string) => number {
@@ -95,10 +94,13 @@ function buildProgram(packageRoot: string): Command {
     .command('install')
     .description('write and start a service with the flags given here')
     .option('--print', 'only show its file')
-    .action(({ print }: { print?: boolean }) =>
-      installService(program.opts<Flags>(), options(), packageRoot, Boolean(print)),
+    .action(async ({ print }: { print?: boolean }) =>
+      (await import('./service-command')).installService(program.opts<Flags>(), options(), packageRoot, Boolean(print)),
     );
-  service.command('uninstall').description('stop and remove the service').action(uninstallService);
+  service
+    .command('uninstall')
+    .description('stop and remove the service')
+    .action(async () => (await import('./service-command')).uninstallService());
 
   const plugin = program
     .command('plugin')

@@ -14,6 +14,8 @@ import { Reconciler } from './reconciler';
 const TURN_MS = 1000;
 /** Near a limit a worker waits for its last call to be counted, so its request is looked for this often. */
 const LISTEN_MS = 50;
+/** With this many, a worker hardly ever uses them up between two counts. */
+const FEW_FREE_CALLS = 5;
 /** However many workers ask, counting rests this many times as long as it took. */
 const REST_FACTOR = 10;
 /** With nobody asking, the count is renewed often enough for the gate to know that we are there. */
@@ -66,7 +68,8 @@ export class Control {
         restMs = Math.min(TURN_MS, (turnedMs - startedMs) * REST_FACTOR);
       }
       const isListening =
-        this.reconciler.pauses.count && this.monitor.boards.some(({ state }) => state.assessment?.running.length);
+        (this.reconciler.pauses.count?.freeCalls ?? Infinity) < FEW_FREE_CALLS &&
+        this.monitor.boards.some(({ state }) => state.assessment?.running.length);
       setTimeout(listen, isListening ? LISTEN_MS : TURN_MS).unref();
     };
     void listen();

@@ -7,6 +7,11 @@ import { ReadError } from './read-error';
 /** The columns that our queries name, by table. */
 export type Layout = Record<string, readonly string[]>;
 
+export interface Fetched {
+  lists: unknown[][];
+  toRow: (cells: unknown[]) => Row;
+}
+
 /**
  * A connection to one of Hermes's files. Queries name tables as `{table}`, and a column or table that this file lacks
  * reads as NULL or as empty, so one query serves every schema.
@@ -36,8 +41,8 @@ export class Connection {
     return this.prepare(sql).all(...parameters);
   }
 
-  /** As `all`, but the rows are built only when asked for. Building takes longer than fetching, and needs no lock. */
-  fetch(sql: string): () => Row[] {
+  /** As `all`, but as lists of cells. Building rows takes longer than fetching, and needs no lock. */
+  fetch(sql: string): Fetched {
     const statement = this.prepare(sql);
     const lists = statement.raw().all() as unknown as unknown[][];
     const names = statement
@@ -45,12 +50,12 @@ export class Connection {
       .columns()
       .map(({ name }) => name);
     const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
-    return () =>
-      lists.map((cells) => {
-        const row = { ...blank };
-        names.forEach((name, index) => (row[name] = cells[index]));
-        return row;
-      });
+    const toRow = (cells: unknown[]): Row => {
+      const row = { ...blank };
+      names.forEach((name, index) => (row[name] = cells[index]));
+      return row;
+    };
+    return { lists, toRow };
   }
 
   get(sql: string, ...parameters: unknown[]): Row | undefined {

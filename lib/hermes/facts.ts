@@ -170,8 +170,11 @@ export interface LiveBoard {
   release: Release;
   counts: Record<string, number>;
   cards: LiveCard[];
+  /** The same list for as long as they stay the same. */
   links: OpenLink[];
   activity: Activity;
+  /** Since the last reading, workers have beaten and nothing else has happened. */
+  hasOnlyBeaten: boolean;
 }
 
 export type Pricing = 'billed' | 'estimated' | 'floor' | 'included' | 'unpriced';

@@ -45,7 +45,7 @@ it('goes on checking one board’s pids when another’s prove to be foreign', (
 
 it.each([
   [20, 3],
-  [21, 30],
+  [21, 60],
 ])('among %i boards, rebuilds one where nothing runs every %i s, and at once after a commit', (boards, seconds) => {
   const w = world();
   running(w.board, NOW);
@@ -64,4 +64,25 @@ it.each([
   asking(resting, w.now);
   agesAfter(0);
   expect(quiet.state.snapshot.blockedTotal).toBe(2);
+});
+
+it.each([
+  ['ends', (board, id) => board.end(id, NOW, ending.completed())],
+  [
+    'is deleted with no event',
+    (board, id) =>
+      ['tasks WHERE id', 'task_runs WHERE task_id'].forEach((rows) =>
+        board.db.prepare(`DELETE FROM ${rows} = ?`).run(id),
+      ),
+  ],
+])('has a run that %s among heartbeats in the ledger at once', (_, finish) => {
+  const w = world();
+  const [beating, other] = [running(w.board, NOW - 60), running(w.board, NOW - 60)];
+  w.look();
+  const going = () => w.monitor.board('default').ledger.goingRuns().length;
+  w.board.beat(beating, NOW);
+  expect(going()).toBe(2);
+  w.board.beat(beating, NOW);
+  finish(w.board, other);
+  expect(going()).toBe(1);
 });

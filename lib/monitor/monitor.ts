@@ -40,6 +40,7 @@ import type { World } from '@/lib/monitor/home/world';
 
 /** Enough for a small home to be whole in its first snapshot. A larger one would only be delayed. */
 const FIRST_WORK = { ms: 300, events: 50_000, boards: 20 };
+const SURROUNDINGS_MS = 2000;
 
 /** One per process. It joins the rooms: they see it as their `World`, and the layers above as `Boards`. */
 export class Monitor implements World, AlertHost, ActionHost {
@@ -83,7 +84,13 @@ export class Monitor implements World, AlertHost, ActionHost {
     ];
     this.budgets = cached(clock, 10_000, budgetInputs, budgetJudge(this));
     ({ plans: this.planWatcher, ungated: this.ungated, coverOn: this.coverOn } = homeLimits(this));
-    const isDiscoveryDue = pace(clock, 2000);
+    const isDiscoveryDue = pace(clock, SURROUNDINGS_MS);
+    const surroundings = cached(
+      clock,
+      SURROUNDINGS_MS,
+      () => this.facts,
+      () => this.surroundings(),
+    );
     this.scheduler = new Scheduler(this.roster, clock, {
       eachTurn: () => {
         if (isDiscoveryDue()) this.discover();
@@ -93,7 +100,7 @@ export class Monitor implements World, AlertHost, ActionHost {
       changedMs: cached(
         clock,
         Infinity,
-        () => [this.policy, this.surroundings()],
+        () => [this.policy, surroundings()],
         () => clock.elapsedMs(),
       ),
     });

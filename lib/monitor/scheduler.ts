@@ -1,14 +1,15 @@
+import { IDLE_POLL_MS } from '@/lib/monitor/boards/attention';
 import type { BoardWatcher } from '@/lib/monitor/boards/board-watcher';
 import type { Roster } from '@/lib/monitor/boards/roster';
 import { SLICE_MS } from '@/lib/util/turns';
 import type { Clock } from './clock';
-import { Loop, type Urgency } from './loop';
+import { Loop, type Rest } from './loop';
 
 const WORK_SLICE_MS = 8;
 export const LOOK_SLICE_MS = 30;
 const STAND_ASIDE_MS = 1500;
 /** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
-export const OLDEST_SNAPSHOT_MS = { dormant: 60_000, resting: 30_000, idle: 3000, askedFor: 1000 };
+export const OLDEST_SNAPSHOT_MS = { resting: 60_000, active: 3000, askedFor: 1000 };
 /** With more boards than this, those on which nothing runs are looked at less often. */
 const MANY_BOARDS = 20;
 
@@ -93,13 +94,13 @@ export class Scheduler {
     const hasWork =
       (this.roster.isOpening || this.clock.elapsedMs() >= this.standsAsideUntilMs) && this.work(WORK_SLICE_MS);
     yield false;
-    const changedMs = this.chores.changedMs();
-    yield false;
-    return this.publishOldSnapshots(changedMs) || hasWork || this.due.size > 0;
+    return this.publishOldSnapshots() || hasWork || this.due.size > 0;
   }
 
   private *lookAt(watcher: BoardWatcher): Generator<boolean, void> {
-    watcher.pollBoard();
+    watcher.readBoard();
+    yield false;
+    watcher.copyNews();
     yield false;
     watcher.followSessions();
     yield false;
@@ -115,16 +116,16 @@ export class Scheduler {
     return this.roster.get(watcher.location.slug) === watcher;
   }
 
-  private paceOf({ isDormant, isResting }: BoardWatcher): 'dormant' | 'resting' | 'idle' {
-    return isDormant ? 'dormant' : isResting && this.roster.watchers.length > MANY_BOARDS ? 'resting' : 'idle';
+  private isResting({ isDormant, hasNothingRunning }: BoardWatcher): boolean {
+    return isDormant || (hasNothingRunning && this.roster.watchers.length > MANY_BOARDS);
   }
 
   /** Returns whether some are left for the next turn. */
-  private publishOldSnapshots(changedMs: number): boolean {
-    const sinceChangeMs = this.clock.elapsedMs() - changedMs + 1;
+  private publishOldSnapshots(): boolean {
     const oldestMs = (watcher: BoardWatcher): number => {
-      const pace = this.paceOf(watcher);
-      return Math.min(OLDEST_SNAPSHOT_MS[pace], pace === 'idle' ? Infinity : sinceChangeMs);
+      if (!this.isResting(watcher)) return OLDEST_SNAPSHOT_MS.active;
+      const changedMs = this.chores.changedMs();
+      return Math.min(OLDEST_SNAPSHOT_MS.resting, this.clock.elapsedMs() - changedMs + 1);
     };
     const deadline = performance.now() + LOOK_SLICE_MS;
     const old = this.roster.watchers.filter(
@@ -140,8 +141,7 @@ export class Scheduler {
   /** Takes a turn, or goes on with one. It breaks off when it has taken long, and so that a new snapshot is sent at once. */
   private advance(): boolean | 'unfinished' {
     if (!this.unfinished)
-      for (const watcher of this.roster.watchers)
-        watcher.attention.check(this.loop.wake, this.paceOf(watcher) !== 'idle');
+      for (const watcher of this.roster.watchers) watcher.attention.check(this.loop.wake, this.isResting(watcher));
     const turn = this.unfinished ?? this.steps();
     this.unfinished = null;
     const deadline = performance.now() + SLICE_MS;
@@ -154,11 +154,9 @@ export class Scheduler {
     return 'unfinished';
   }
 
-  private attendAndTurn(): Urgency {
+  private attendAndTurn(): Rest {
     const hasWork = this.advance();
-    if (hasWork) return hasWork === true ? 'working' : hasWork;
-    const lullInMs = Math.min(...this.roster.watchers.map(({ attention }) => attention.lullInMs));
-    if (lullInMs < Infinity) return lullInMs;
-    return this.roster.watchers.some(({ attention }) => attention.isAlert) ? 'alert' : 'idle';
+    if (hasWork) return hasWork === true ? 0 : hasWork;
+    return Math.min(IDLE_POLL_MS.active, ...this.roster.watchers.map(({ attention }) => attention.nextLookInMs));
   }
 }

@@ -11,7 +11,7 @@ import type { SessionView } from '@/lib/rules/runs/progress';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { byUrgency, describeStopped, isUnproved, type StoppedCard } from '@/lib/rules/stops/stopped-cards';
 import type { RuleContext } from './context';
-import { byDanger, describeRunning, type RunCost } from '@/lib/rules/runs/describe-running';
+import { describeRunning, inOrderOfDanger, type RunCost } from '@/lib/rules/runs/describe-running';
 
 export interface Assessment {
   running: RunningCard[];
@@ -63,12 +63,11 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   };
   const dispatcher = judgeDispatcher(evidence, context);
   return {
-    running: running
+    running: inOrderOfDanger(running
       .map(({ card, seen, session }) => {
         const gate = { ...around.gateOf(card), pauseIds: around.pausesOver(card).map(({ id }) => id) };
         return describeRunning(card, seen, around.costOf(card), session, gate, context);
-      })
-      .sort(byDanger),
+      })),
     stopped: [...others, ...unproved]
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),

@@ -17,7 +17,7 @@ export interface StoredBoard {
 const UNSAVED = -1;
 
 export function boardId(store: Store, board: BoardRef): number {
-  return store.get<{ id: number }>('SELECT id FROM boards WHERE file = ?', board.file)?.id ?? UNSAVED;
+  return store.recall<{ id: number }>('SELECT id FROM boards WHERE file = ?', board.file)[0]?.id ?? UNSAVED;
 }
 
 /** Only inside a write. */

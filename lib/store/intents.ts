@@ -5,7 +5,7 @@ import type { Store } from './store';
 
 function readIntents(store: Store, test: string, value: unknown): Intent[] {
   return store
-    .all<Intent<string, string>>(
+    .recall<Intent<string, string>>(
       `SELECT id, scope, target, wish, steps, trouble, action, at, actor, name, title, guardrail
        FROM intents CROSS JOIN audit USING (id) WHERE ${test} ORDER BY id`,
       value,

@@ -41,7 +41,7 @@ export function closeParked(store: Store, board: number, { cardId, eventId }: Om
 }
 
 export function allowancesOf(store: Store, home: string): Map<string, number> {
-  const rows = store.all<{ key: string; value: number }>('SELECT key, value FROM allowances WHERE home = ?', home);
+  const rows = store.recall<{ key: string; value: number }>('SELECT key, value FROM allowances WHERE home = ?', home);
   return new Map(rows.map(({ key, value }) => [key, value]));
 }
 

@@ -117,3 +117,17 @@ it('finishes an action that format 2 left pending, and keeps its guardrail’s h
     expect.objectContaining({ id: heldId, hold: expect.objectContaining({ guardrail: 'loop' }) }),
   );
 });
+
+it('recalls an answer only until it, or another process, has written', () => {
+  const { dataDir } = site();
+  const [ours, theirs] = [new Store(dataDir), new Store(dataDir)];
+  const add = (store, key) => store.write(() => store.run(`INSERT INTO allowances VALUES ('home', ?, 1, 1)`, key));
+  const keys = () => ours.recall('SELECT key FROM allowances WHERE home = ?', 'home').map(({ key }) => key);
+  expect(keys()).toEqual([]);
+  add(ours, 'a');
+  expect(keys()).toEqual(['a']);
+  add(theirs, 'b');
+  ours.checkHealth();
+  expect(keys()).toEqual(['a', 'b']);
+  for (const store of [ours, theirs]) store.close();
+});

@@ -27,6 +27,7 @@ export class Store {
   /** The file as we last left it. */
   private seen = { inode: 0, stamp: '', dataVersion: 0 };
   private readonly writes = new Map<number | 'any', number>();
+  private readonly recalled = new Map<string, unknown[]>();
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(
@@ -67,6 +68,14 @@ export class Store {
     return this.guarded(() => this.prepare(sql).get(...parameters) as Row | undefined);
   }
 
+  /** As `all`, for a small question that is asked on every turn. The answer is kept until the contents may have changed. */
+  recall<Row>(sql: string, parameter: unknown): readonly Row[] {
+    if (this.db.inTransaction || this.failure) return this.all(sql, parameter);
+    const key = JSON.stringify(parameter) + sql;
+    if (!this.recalled.has(key)) this.recalled.set(key, this.all(sql, parameter));
+    return this.recalled.get(key) as Row[];
+  }
+
   /** Only inside `write`. */
   run(sql: string, ...parameters: unknown[]): Database.RunResult {
     return this.prepare(sql).run(...parameters);
@@ -80,6 +89,7 @@ export class Store {
   /** One transaction. */
   write<Result>(change: () => Result): Result {
     if (this.failure?.code === 'store_corrupt') throw errorFor(this.failure);
+    this.recalled.clear();
     const isUntouched = this.look().stamp === this.seen.stamp;
     const result = this.guarded(() => this.db.transaction(change).immediate());
     if (isUntouched) this.seen.stamp = this.look().stamp;
@@ -178,6 +188,7 @@ export class Store {
   }
 
   private noteFile(): void {
+    this.recalled.clear();
     this.seen = { ...this.look(), dataVersion: this.dataVersion() };
   }
 

@@ -51,13 +51,13 @@ const SELECT_RUNS = `SELECT id AS key, card_id AS cardId, run_id AS runId, title
   FROM runs r WHERE board_id = @board`;
 const SELECT_UNSETTLED = `${SELECT_RUNS} AND NOT is_settled`;
 
-export function lingeringRuns(store: Store, board: number): UnsettledRun[] {
-  return store.all(`${SELECT_RUNS} AND active_at IS NOT NULL AND is_settled`, { board });
+export function lingeringRuns(store: Store, board: number): readonly UnsettledRun[] {
+  return store.recall(`${SELECT_RUNS} AND active_at IS NOT NULL AND is_settled`, { board });
 }
 
 export function unsettledProfiles(store: Store, board: number): string[] {
   const sql = 'SELECT DISTINCT profile FROM runs INDEXED BY runs_unsettled WHERE board_id = ? AND NOT is_settled';
-  return store.all<{ profile: string }>(sql, board).map((row) => row.profile);
+  return store.recall<{ profile: string }>(sql, board).map((row) => row.profile);
 }
 
 /** Runs that are going, or ended after `endedAfter`. */
@@ -157,8 +157,8 @@ export interface SessionCount {
   sessions: number;
 }
 
-export function sessionCounts(store: Store, board: number): SessionCount[] {
-  return store.all('SELECT profile, until, sessions FROM session_counts WHERE board_id = ?', board);
+export function sessionCounts(store: Store, board: number): readonly SessionCount[] {
+  return store.recall('SELECT profile, until, sessions FROM session_counts WHERE board_id = ?', board);
 }
 
 /** Only inside a write. */

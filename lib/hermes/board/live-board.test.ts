@@ -16,6 +16,8 @@ const MOVES = {
   admit: whenRunning((board, id, at) => board.event(id, 'owner_admitted', at, { pid: at }, runOf(board, id))),
   lose: whenRunning((board, id, at) => board.end(id, at, ending.wedged)),
   ask: whenRunning((board, id, at) => board.end(id, at, ending.question('Which licence?'))),
+  rename: (board, id, at) => board.set(id, { title: `Named at ${at}` }),
+  link: (board, id, at) => board.card(`Child at ${at}`, at, { parents: [id] }),
   comment: (board, id, at) => board.comment(id, at, 'coder', `Seen at ${at}`),
 };
 
@@ -24,7 +26,10 @@ it('sees the same cards by catching up as by reading afresh', () => {
   const play = (turns) => {
     const { board, folder } = site();
     const ids = [0, 1, 2].map(() => running(board, NOW));
-    const read = (reader) => withBoard(board.file, (connection) => reader.read(connection, now).cards);
+    const read = (reader) => {
+      const { cards, links } = withBoard(board.file, (connection) => reader.read(connection, now));
+      return { cards, links };
+    };
     const logs = { cards: folder, ofProfile: () => folder };
     const reader = new LiveBoardReader(logs);
     let now = NOW;

@@ -2,9 +2,8 @@ import { readRunLog, wasLost, type LogFolders } from '@/lib/hermes/host/worker-l
 import { ADMITTING_RELEASE, releaseOf, type Release } from '@/lib/hermes/releases';
 import { sumOf } from '@/lib/util/collections';
 import { cursorAt, START, verifyCursor, type Cursor } from './history';
-
-import { integer, text, type Row } from '@/lib/hermes/cells';
-import type { Connection } from '@/lib/hermes/connection';
+import { integer, text } from '@/lib/hermes/cells';
+import type { Connection, Fetched } from '@/lib/hermes/connection';
 import type { Activity, CardDetails, CardRow, LiveBoard, LiveCard, LogReading, OpenLink } from '@/lib/hermes/facts';
 import { EVENT_LOOKBACK, NO_ACTIVITY, readActivity } from './activity';
 import { BEATS_KEPT, readBeats, readCardDetails } from './card-details';
@@ -38,20 +37,31 @@ const SELECT_OPEN_LINKS = `SELECT l.parent_id, l.child_id, p.status, iif(p.statu
   FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
   WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`;
 
-function decodeLink(row: Row, cards: Map<string, LiveCard>): OpenLink {
-  const parentId = text(row.parent_id) ?? '';
+/** A card, with the cells that it was decoded from. */
+interface Entry {
+  cells: unknown[];
+  card: LiveCard;
+}
+
+function decodeLink([parent, child, status, title]: unknown[], cards: Map<string, Entry>): OpenLink {
+  const parentId = text(parent) ?? '';
   return {
     parentId,
-    parentTitle: cards.get(parentId)?.title ?? titleOf(row.title),
-    parentStatus: statusOf(row.status),
-    childId: text(row.child_id) ?? '',
+    parentTitle: cards.get(parentId)?.card.title ?? titleOf(title),
+    parentStatus: statusOf(status),
+    childId: text(child) ?? '',
   };
 }
 
+const LINK_FIELDS = ['parentId', 'parentTitle', 'parentStatus', 'childId'] as const;
+
+const areSameLinks = (a: OpenLink[], b: OpenLink[]): boolean =>
+  a.length === b.length && a.every((link, index) => LINK_FIELDS.every((field) => link[field] === b[index]?.[field]));
+
 interface Head {
   counts: Record<string, number>;
-  rows: () => Row[];
-  links: () => Row[];
+  rows: Fetched;
+  links: Fetched;
   newest: { event: number; run: number; comment: number };
 }
 
@@ -74,10 +84,12 @@ const keepsDetails = (before: CardRow, after: CardRow): boolean =>
 
 /** Reads the cards that are not finished. History is never scanned: a card is looked into only when it has changed. */
 export class LiveBoardReader {
-  private cards = new Map<string, LiveCard>();
+  private cards = new Map<string, Entry>();
+  private links: OpenLink[] = [];
   private activity: Activity = NO_ACTIVITY;
   private newest: Head['newest'] | null = null;
   private lastEvent: Cursor = START;
+  private wasInterrupted = false;
 
   constructor(private readonly logFolders: LogFolders) {}
 
@@ -92,26 +104,35 @@ export class LiveBoardReader {
   read(board: Connection, now: number): LiveBoard {
     const release = releaseOf(board);
     const { counts, rows, links, newest } = readHead(board);
-    this.catchUp(board, newest);
+    const cardsBefore = this.cards.size;
+    const { wasInterrupted } = this;
+    this.wasInterrupted = true;
+    let hasOnlyBeaten = this.catchUp(board, newest) && rows.lists.length === cardsBefore && !wasInterrupted;
 
-    const cards = rows()
-      .map(decodeCard)
-      .map((row): LiveCard => {
-        const known = this.cards.get(row.id);
-        if (known && keepsDetails(known, row)) return Object.assign(row, { details: known.details, log: known.log });
-        const details = readCardDetails(board, release, row, now);
-        const log = this.readLog(board, release, details, row.status === 'running');
-        const card = Object.assign(row, { details, log });
-        this.cards.set(row.id, card);
-        return card;
-      });
-    this.cards = new Map(cards.map((card) => [card.id, card]));
+    const entries = rows.lists.map((cells): Entry => {
+      const known = this.cards.get(text(cells[0]) ?? '');
+      if (known?.cells.every((cell, index) => cell === cells[index])) return known;
+      const row = decodeCard(rows.toRow(cells));
+      if (known && keepsDetails(known.card, row))
+        return { cells, card: Object.assign(row, { details: known.card.details, log: known.card.log }) };
+      hasOnlyBeaten = false;
+      const details = readCardDetails(board, release, row, now);
+      const log = this.readLog(board, release, details, row.status === 'running');
+      const entry = { cells, card: Object.assign(row, { details, log }) };
+      this.cards.set(row.id, entry);
+      return entry;
+    });
+    this.wasInterrupted = false;
+    this.cards = new Map(entries.map((entry) => [entry.card.id, entry]));
+    const openLinks = links.lists.map((cells) => decodeLink(cells, this.cards));
+    if (!areSameLinks(openLinks, this.links)) this.links = openLinks;
     return {
       release: this.activity.latest.hasAdmitted ? { ...release, label: ADMITTING_RELEASE } : release,
       counts,
-      cards,
-      links: links().map((row) => decodeLink(row, this.cards)),
+      cards: entries.map(({ card }) => card),
+      links: this.links,
       activity: this.activity,
+      hasOnlyBeaten,
     };
   }
 
@@ -128,7 +149,8 @@ export class LiveBoardReader {
     return readRunLog(this.logFolders, run, { ...readRunRecord(board, release, run.id), endedInGoalLoop, isRetried });
   }
 
-  private catchUp(board: Connection, newest: Head['newest']): void {
+  /** Returns whether all that it found were heartbeats. */
+  private catchUp(board: Connection, newest: Head['newest']): boolean {
     const before = this.newest;
     const newEvents = newest.event - (before?.event ?? 0);
     // A backup copied over the board can reuse the ids that we have seen.
@@ -152,12 +174,14 @@ export class LiveBoardReader {
     this.activity = activity;
     this.newest = newest;
     this.lastEvent = lastEvent;
+    return Boolean(isContinuous) && beaten.length > 0 && touched.length + quietlyTouched.length === 0;
   }
 
   /** Most events are heartbeats, and reading a running card whole would search every event of its run. */
   private refreshBeats(board: Connection, id: string): void {
-    const card = this.cards.get(id);
-    if (card?.status !== 'running' || !card.run) return void this.cards.delete(id);
-    this.cards.set(id, { ...card, details: { ...card.details, ...readBeats(board, card.run.id, BEATS_KEPT) } });
+    const entry = this.cards.get(id);
+    if (entry?.card.status !== 'running' || !entry.card.run) return void this.cards.delete(id);
+    const details = { ...entry.card.details, ...readBeats(board, entry.card.run.id, BEATS_KEPT) };
+    entry.card = { ...entry.card, details };
   }
 }

@@ -3,9 +3,10 @@ import type { Clock } from '@/lib/monitor/clock';
 import { Lull } from './lull';
 
 /** With no sign of a write, a board is still looked at this often, since some file systems report none. */
-const IDLE_POLL_MS = { active: 500, resting: 3000 };
-/** After a sign of a write, it is looked at on every turn for this long. */
+export const IDLE_POLL_MS = { active: 500, resting: 3000 };
+/** A commit shows only once it is synced, so after a sign of a write the board is looked at on every turn for this long. */
 const ALERT_MS = 2000;
+const FIRST_RECHECK_MS = 25;
 
 /** Decides, turn by turn, whether a board is worth a look. */
 export class Attention {
@@ -31,12 +32,9 @@ export class Attention {
     return this.lull.isFlooded;
   }
 
-  get lullInMs(): number {
-    return this.awaitsLull ? this.lull.msLeft : Infinity;
-  }
-
-  get isAlert(): boolean {
-    return this.awaitsLull || this.clock.elapsedMs() - this.stirredMs < ALERT_MS;
+  /** After a write, each wait is twice the last. */
+  get nextLookInMs(): number {
+    return this.awaitsLull ? this.lull.msLeft : Math.max(FIRST_RECHECK_MS, this.clock.elapsedMs() - this.stirredMs);
   }
 
   stir(): void {
@@ -48,8 +46,8 @@ export class Attention {
       this.stir();
       wake();
     });
-    this.isDue =
-      this.isAlert || this.clock.elapsedMs() - this.polledMs >= IDLE_POLL_MS[isResting ? 'resting' : 'active'];
+    const isAlert = this.awaitsLull || this.clock.elapsedMs() - this.stirredMs < ALERT_MS;
+    this.isDue = isAlert || this.clock.elapsedMs() - this.polledMs >= IDLE_POLL_MS[isResting ? 'resting' : 'active'];
     if (!this.isDue) return;
     this.polledMs = this.clock.elapsedMs();
     this.lull.check(this.clock.elapsedMs());

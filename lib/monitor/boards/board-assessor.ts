@@ -63,7 +63,7 @@ export class BoardAssessor {
     this.dependencies = cached(
       world.clock,
       Infinity,
-      () => source.live,
+      () => [source.live?.links],
       () => new Dependencies(source.live?.links ?? []),
     );
   }

@@ -21,8 +21,11 @@ import { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
 import { WaveKeeper } from './wave-keeper';
 import type { World } from '@/lib/monitor/home/world';
 
-const MEASURE_LIVE_MS = 2000;
-const MEASURE_IDLE_MS = 10_000;
+const SESSIONS_MS = 2000;
+/** A guardrail's count comes sooner than `going`, and then takes its place. */
+const MEASURE_MS = { changed: 2000, going: 5000, idle: 10_000 };
+/** Heartbeats hold nothing for the ledger, so they move its cursor only this often. */
+const BEATS_COPIED_MS = 10_000;
 const LEFTOVERS_MS = 10_000;
 const UNSETTLED_MS = 500;
 const SURVEY_SLICE_MS = 3;
@@ -53,6 +56,7 @@ export class BoardWatcher {
   private readonly isUpkeepDue: () => boolean;
   private readonly areSessionsDue: () => boolean;
   private readonly areLeftoversDue: () => boolean;
+  private readonly areBeatsDue: () => boolean;
   private needsMeasuring = true;
   private measured = { atMs: -Infinity, ledgerVersion: -1 };
   private failedMs = -Infinity;
@@ -82,7 +86,8 @@ export class BoardWatcher {
     this.areLeftoversDue = pace(clock, LEFTOVERS_MS);
     this.days = new DayKeeper(this.ledger, world);
     this.counters = new Counters(this.ledger, world);
-    this.areSessionsDue = pace(clock, MEASURE_LIVE_MS);
+    this.areSessionsDue = pace(clock, SESSIONS_MS);
+    this.areBeatsDue = pace(clock, BEATS_COPIED_MS);
     this.assessor = new BoardAssessor(this, world);
     this.isUpkeepDue = pace(clock, 1000);
   }
@@ -125,8 +130,8 @@ export class BoardWatcher {
     );
   }
 
-  /** Nothing on it is running, so none of its deadlines is a matter of seconds. */
-  get isResting(): boolean {
+  /** Then none of its deadlines is a matter of seconds. */
+  get hasNothingRunning(): boolean {
     return this.source.live !== null && !this.source.live.counts.running && this.leftovers.found.length === 0;
   }
 
@@ -151,9 +156,13 @@ export class BoardWatcher {
     return hasNews;
   }
 
-  /** The first half of a poll. */
   pollBoard(): boolean {
-    const hasNews = this.supervised(() => {
+    const hasChanged = this.readBoard();
+    return this.copyNews() || hasChanged;
+  }
+
+  readBoard(): boolean {
+    return this.forNews(() => {
       const { source } = this;
       const { replacements } = source;
       const hasChanged = source.poll();
@@ -165,23 +174,25 @@ export class BoardWatcher {
         this.followMoves();
       }
       if (hasChanged && this.damage) this.attempt(this.damage.job);
-      this.copier.hasWork ||= hasChanged;
-      // A run that has just ended belongs in the same snapshot as the card it left.
-      const { version } = this.ledger;
-      if (this.copier.hasWork && !this.isCopying && this.canSync) this.attempt(this.copy);
-      return hasChanged || version !== this.ledger.version;
-    }, true);
-    this.isOutdated ||= hasNews;
-    return hasNews;
+      this.copier.hasWork ||= hasChanged && (!source.live?.hasOnlyBeaten || this.areBeatsDue());
+      return hasChanged;
+    });
   }
 
-  /** The second half. A failure of our own is news. */
+  /** A run that has just ended belongs in the same snapshot as the card it left. */
+  copyNews(): boolean {
+    return this.forNews(() => {
+      const { version } = this.ledger;
+      if (this.copier.hasWork && !this.isCopying && this.canSync) this.attempt(this.copy);
+      return version !== this.ledger.version;
+    });
+  }
+
   followSessions(): void {
-    const hasFailed = this.supervised(() => {
+    this.forNews(() => {
       if (!this.source.failure && this.areSessionsDue()) this.sessions.refresh();
       return false;
-    }, true);
-    this.isOutdated ||= hasFailed;
+    });
   }
 
   /** Does one small piece of the work that can wait, and returns whether there was any. */
@@ -209,7 +220,8 @@ export class BoardWatcher {
       this.copier.hasWork ||= this.copier.isForAnotherStore;
       this.counters.save();
       if (!this.isCopying && this.isMeasureDue) this.measure();
-      if (!this.isBackfilling && this.areLeftoversDue()) this.lookForLeftovers();
+      const mayHaveLeftovers = !this.meter.isIdle || this.meter.workingOn.size > 0 || this.leftovers.found.length > 0;
+      if (mayHaveLeftovers && !this.isBackfilling && this.areLeftoversDue()) this.lookForLeftovers();
       // In a flood of commits every read delays some, and odd cells can wait.
       if (this.attention.isFlooded) return false;
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
@@ -261,13 +273,16 @@ export class BoardWatcher {
   private readonly survey: Job = (board) => this.source.surveyCells(board, SURVEY_SLICE_MS);
 
   private get isMeasureDue(): boolean {
-    const isIdle = this.meter.isIdle && this.measured.ledgerVersion === this.ledger.version;
-    return this.world.clock.elapsedMs() - this.measured.atMs >= (isIdle ? MEASURE_IDLE_MS : MEASURE_LIVE_MS);
+    const state =
+      this.measured.ledgerVersion !== this.ledger.version ? 'changed' : this.meter.isIdle ? 'idle' : 'going';
+    return this.world.clock.elapsedMs() - this.measured.atMs >= MEASURE_MS[state];
   }
 
   private measureLive(): boolean {
-    this.measured = { atMs: this.world.clock.elapsedMs(), ledgerVersion: this.ledger.version };
-    return this.meter.measureLive();
+    this.measured.atMs = this.world.clock.elapsedMs();
+    const isWhole = this.meter.measureLive();
+    this.measured.ledgerVersion = this.ledger.version;
+    return isWhole;
   }
 
   private measure(): void {
@@ -297,6 +312,13 @@ export class BoardWatcher {
       else if (error.code !== 'locked') this.source.distrust();
       return false;
     }
+  }
+
+  /** For a step that returns whether it found any. A failure of our own is news too. */
+  private forNews(step: () => boolean): boolean {
+    const hasNews = this.supervised(step, true);
+    this.isOutdated ||= hasNews;
+    return hasNews;
   }
 
   /** Whatever goes wrong in a step stays with this board. */

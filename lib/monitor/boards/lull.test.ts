@@ -52,9 +52,9 @@ it('refreshes after every write until 20 fall within a second', () => {
   expect(watched().refreshesAfter([...every(50, 19), 999])).toEqual(every(50, 19));
 });
 
-it('refreshes every 500 ms in a flood, and at once when it is over', () => {
+it('refreshes once a second in a flood, and at once when it is over', () => {
   const { refreshesAfter, mayRefreshAt } = watched();
-  expect(refreshesAfter(every(25, 80)).slice(18)).toEqual([450, 950, 1450, 1950]);
+  expect(refreshesAfter(every(25, 80)).slice(18)).toEqual([450, 1450]);
   expect([2000, 2449, 2450, 2499, 2500, 2501].map(mayRefreshAt)).toEqual([false, false, true, false, true, true]);
 });
 

@@ -5,7 +5,7 @@ const LULL_MS = 20;
 const LONGEST_WAIT_MS = 200;
 /** Ten times what fifty workers write. */
 const FLOOD = { writes: 20, withinMs: 1000 };
-const FLOOD_REFRESH_MS = 500;
+const FLOOD_REFRESH_MS = 1000;
 
 /**
  * Keeps background reads out of a burst of commits. A read that overlaps a commit delays it in DELETE mode. In WAL mode

@@ -163,7 +163,8 @@ export class UsageMeter {
   }
 
   /** Returns whether every state file that the runs need could be read. */
-  private measure(unsettled: UnsettledRun[], batch: 'live' | 'lingering' = 'live'): boolean {
+  private measure(unsettled: readonly UnsettledRun[], batch: 'live' | 'lingering' = 'live'): boolean {
+    if (unsettled.length === 0) return true;
     const now = nowOf(this.world.clock);
     const running = this.linker.running();
     const runs = unsettled.map((run) => ({ ...run, card: run.endedAt === null ? running.get(run.runId) : undefined }));

@@ -128,14 +128,21 @@ function rankOf({ concern, notes, risk, isDueSoon }: RunningCard): Omit<Concern,
 }
 
 /** The next to be lost, or the dearest in trouble, comes first. */
-export function byDanger(a: RunningCard, b: RunningCard): number {
-  const [first, second] = [rankOf(a), rankOf(b)];
-  // Healthy runs keep their places: their deadlines move with every heartbeat.
-  const order =
-    first && second
-      ? bySeverity({ ...first, cost: a.spend ?? undefined }, { ...second, cost: b.spend ?? undefined })
-      : Number(!first) - Number(!second) || (a.startedAt ?? 0) - (b.startedAt ?? 0);
-  return order || (a.id < b.id ? -1 : 1);
+export function inOrderOfDanger(cards: RunningCard[]): RunningCard[] {
+  return cards
+    .map((card) => {
+      const rank = rankOf(card);
+      return { card, rank: rank && { ...rank, cost: card.spend ?? undefined } };
+    })
+    .sort(({ card: a, rank: first }, { card: b, rank: second }) => {
+      // Healthy runs keep their places: their deadlines move with every heartbeat.
+      const order =
+        first && second
+          ? bySeverity(first, second)
+          : Number(!first) - Number(!second) || (a.startedAt ?? 0) - (b.startedAt ?? 0);
+      return order || (a.id < b.id ? -1 : 1);
+    })
+    .map(({ card }) => card);
 }
 
 /** Dollars an hour; null if runs are going and none has a known pace. */

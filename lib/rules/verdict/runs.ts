@@ -2,7 +2,7 @@ import type { Leftover } from '@/lib/rules/runs/leftovers';
 import { measuredTokens } from '@/lib/rules/spend/baseline';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
 import { spendOf } from '@/lib/rules/spend/tally';
-import { byDanger } from '@/lib/rules/runs/describe-running';
+import { inOrderOfDanger } from '@/lib/rules/runs/describe-running';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { number } from '@/lib/util/format';
@@ -110,5 +110,5 @@ export function withReruns(running: RunningCard[], conditions: TrackedCondition[
     const concern = kind && severity && { kind, severity, since, predicate };
     return concern && (!card.concern || bySeverity(concern, card.concern) < 0) ? { ...card, concern } : card;
   };
-  return reruns.size > 0 ? running.map(marked).sort(byDanger) : running;
+  return reruns.size > 0 ? inOrderOfDanger(running.map(marked)) : running;
 }

@@ -11,6 +11,7 @@ import { effectText, scopeText } from '@/lib/rules/pauses/wording';
 import { requireBoard, requireCard } from '@/lib/service/lookup';
 import { askedBy, requireWriter } from '@/lib/service/permission';
 import { redact } from '@/lib/util/redact';
+import { ownTurn } from '@/lib/util/turns';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse } from './refusals';
 
@@ -71,6 +72,7 @@ async function orderFor(monitor: ActionHost, body: PauseBody, note: string | nul
 /** With no reconciler, another process is carrying out this home's intents. */
 async function carryOut(monitor: ActionHost, reconciler: Reconciler | null): Promise<void> {
   reconciler?.pauses.writeGate();
+  await ownTurn();
   monitor.refreshPauses();
   if (reconciler) await Promise.race([reconciler.pauses.settle(), sleep(ANSWER_WITHIN_MS, null, { ref: false })]);
 }

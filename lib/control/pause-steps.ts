@@ -8,10 +8,9 @@ import type { ActionHost, BoardControls } from '@/lib/monitor/handle';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import { fateOfUngated } from '@/lib/rules/pauses/pause';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import { addIntent } from '@/lib/store/intents';
 import { closeParked, saveFreeing, saveParked } from '@/lib/store/pauses';
 import { ownTurn } from '@/lib/util/turns';
-import type { CardWish } from './card-pass';
+import { recordOnRun } from './card-pass';
 
 /** Few enough that the board's lock is brief, and the server does not stall. */
 const CARDS_A_WRITE = 100;
@@ -127,24 +126,10 @@ function stopRuns(board: BoardControls): void {
     );
     if (!found || board.ledger.intents().some(({ target, action }) => target === run.id && action !== 'nudge'))
       continue;
-    const { id: cardId, title, profile, runId } = run;
     const by = found.pause.guardrail
       ? { actor: GUARDRAIL_ACTOR, name: 'guardrail' }
       : { actor: 'Lapsewatch', name: found.pause.by };
-    const wish: CardWish = {
-      runId,
-      isForPause: true,
-      afterEventId: null,
-      holdEventId: null,
-      comment: null,
-      profile: null,
-      model: null,
-      unblocks: false,
-    };
-    const entry = { ...by, cardId, title, profile, note: found.note, at: snapshot.now, priorRunId: runId };
-    board.record((store, boardId) =>
-      addIntent(store, boardId, { ...entry, action: 'hold' }, { scope: 'card', target: cardId, wish }),
-    );
+    recordOnRun(board, run, { ...by, action: 'hold', note: found.note, at: snapshot.now }, { isForPause: true });
   }
 }
 

@@ -63,11 +63,12 @@ export function assess(board: LiveBoard, around: Surroundings, context: RuleCont
   };
   const dispatcher = judgeDispatcher(evidence, context);
   return {
-    running: inOrderOfDanger(running
-      .map(({ card, seen, session }) => {
+    running: inOrderOfDanger(
+      running.map(({ card, seen, session }) => {
         const gate = { ...around.gateOf(card), pauseIds: around.pausesOver(card).map(({ id }) => id) };
         return describeRunning(card, seen, around.costOf(card), session, gate, context);
-      })),
+      }),
+    ),
     stopped: [...others, ...unproved]
       .flatMap(({ card, obstacle }) => describeStopped(card, obstacle, dependencies, context) ?? [])
       .sort(byUrgency),

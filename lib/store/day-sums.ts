@@ -2,7 +2,7 @@ import { ENDING_RULES } from '@/lib/hermes/pure/endings';
 import { contains, type Period, type Window } from '@/lib/rules/spend/calendar';
 import { Group, type PackedGroup } from '@/lib/rules/spend/group';
 import type { LedgerRun, Tariff } from '@/lib/rules/spend/run-cost';
-import { SUM_RULES, Sums, type PackedSums } from '@/lib/rules/spend/sums';
+import { SUM_RULES, Sums, type Depth, type PackedSums } from '@/lib/rules/spend/sums';
 import { groupBy } from '@/lib/util/collections';
 import { createHash } from 'node:crypto';
 import type { StoredBoard } from './boards';
@@ -13,9 +13,6 @@ const DAY = 86400;
 const QUARTER = 900;
 /** Days are summed again in blocks, so that a year is some forty rows. */
 const BLOCK = 16 * DAY;
-
-/** With `totals`, only the total and its endings are whole. */
-type Depth = 'totals' | 'details';
 
 /** The part of a window that lies in one UTC day with runs. */
 interface Day {
@@ -60,16 +57,16 @@ export class DaySums {
   }
 
   sumsIn(window: Window, depth: Depth): Sums {
-    return this.store.read(() => this.addRuns(this.endedIn(window, depth), this.goingIn(window), depth));
+    return this.store.read(() => this.addRuns(this.endedIn(window, depth), this.goingIn(window)));
   }
 
   /** The same, without the runs that are going. */
   endedIn(window: Window, depth: Depth): Sums {
-    const sums = new Sums(this.tariff);
+    const sums = new Sums(this.tariff, depth);
     return this.store.read(() => {
       for (const block of this.blocksIn(window)) {
         if (this.isSummed(block)) sums.merge(this.stored('block_sums', block.span, depth));
-        else this.addDays(sums, block.days, depth);
+        else this.addDays(sums, block.days);
       }
       return sums;
     });
@@ -79,24 +76,26 @@ export class DaySums {
   splitByDay(window: Window, dayOf: (at: number) => Period, groupOf: (day: Period) => Group): void {
     const book = (run: LedgerRun): void => groupOf(dayOf(run.endedAt ?? this.now)).addRun(run);
     this.store.read(() => {
+      const cutDays: { span: Window; first: Period; last: Period }[] = [];
       for (const { span, isSummed } of this.daysIn(window)) {
         const first = dayOf(span.since);
-        const second = first.until < span.until ? dayOf(first.until) : null;
-        if (!isSummed || first.until % QUARTER !== 0 || (second && second.until < span.until)) {
-          this.runsIn(span).forEach(book);
-          continue;
-        }
-        const total = this.cutAt(span.since, span.until);
-        const before = second ? this.cutAt(span.since, first.until) : total;
+        const last = first.until < span.until ? dayOf(first.until) : first;
+        if (isSummed && first.until % QUARTER === 0 && last.until >= span.until) cutDays.push({ span, first, last });
+        else this.runsIn(span).forEach(book);
+      }
+      const untilMidnight = this.cutsOf(cutDays.map(({ span, first }) => clipped(span.since, DAY, first)));
+      const split = cutDays.filter(({ first, last }) => first !== last);
+      const whole = this.cutsOf(split.map(({ span }) => span));
+      for (const { span, first, last } of cutDays) {
+        const before = untilMidnight[span.since] ?? {};
         groupOf(first).merge(before);
-        if (second) groupOf(second).merge(total).merge(before, -1);
+        if (last !== first)
+          groupOf(last)
+            .merge(whole[span.since] ?? {})
+            .merge(before, -1);
       }
       this.goingIn(window).forEach(book);
     });
-  }
-
-  sumsOf(runs: LedgerRun[]): Sums {
-    return this.addRuns(new Sums(this.tariff), runs, 'details');
   }
 
   /** Past days and blocks that have runs and no sums, newest first, each block after its days. */
@@ -117,7 +116,7 @@ export class DaySums {
     if (lengthOf(span) === DAY) return this.saveDay(span);
     const days = this.daysIn(span);
     if (!days.every(({ isSummed }) => isSummed)) return;
-    const sums = this.addDays(new Sums(this.tariff), days, 'details');
+    const sums = this.addDays(new Sums(this.tariff), days);
     this.keep(
       'block_sums',
       span,
@@ -186,7 +185,7 @@ export class DaySums {
   }
 
   private stored(table: 'day_sums' | 'block_sums', { since }: Window, depth: Depth): PackedSums {
-    const sql = `SELECT totals, ${depth === 'details' ? 'details' : `'null'`} AS details FROM ${table} WHERE board_id = ? AND day = ?`;
+    const sql = `SELECT totals, ${depth === 'totals' ? `'null'` : 'details'} AS details FROM ${table} WHERE board_id = ? AND day = ?`;
     const row = this.store.get<{ totals: string; details: string }>(sql, this.board.id, since / DAY);
     if (!row) return new Sums(this.tariff).pack();
     return {
@@ -195,11 +194,15 @@ export class DaySums {
     };
   }
 
-  private cutAt(dayStart: number, at: number): PackedGroup {
-    const sql = 'SELECT totals FROM day_cuts WHERE board_id = ? AND at > ? AND at <= ? ORDER BY at DESC LIMIT 1';
-    return JSON.parse(
-      this.store.get<{ totals: string }>(sql, this.board.id, dayStart, at)?.totals ?? '{}',
-    ) as PackedGroup;
+  /** The totals of spans that each begin a UTC day and end on a quarter of an hour in it, by their starts. */
+  private cutsOf(spans: Window[]): Partial<Record<number, PackedGroup>> {
+    const sql = `SELECT '{' || coalesce(group_concat('"' || (value ->> 0) || '":' || (SELECT totals FROM day_cuts
+      WHERE board_id = ? AND at > value ->> 0 AND at <= value ->> 1 ORDER BY at DESC LIMIT 1)), '') || '}' AS cuts FROM json_each(?)`;
+    const bounds = JSON.stringify(spans.map(({ since, until }) => [since, until]));
+    return JSON.parse(this.store.get<{ cuts: string }>(sql, this.board.id, bounds)?.cuts ?? '{}') as Record<
+      number,
+      PackedGroup
+    >;
   }
 
   private runsIn(span: Window): LedgerRun[] {
@@ -221,15 +224,15 @@ export class DaySums {
     );
   }
 
-  private addDays(sums: Sums, days: Day[], depth: Depth): Sums {
+  private addDays(sums: Sums, days: Day[]): Sums {
     for (const { span, isSummed } of days) {
-      if (isSummed) sums.merge(this.stored('day_sums', span, depth));
-      else this.addRuns(sums, this.runsIn(span), depth);
+      if (isSummed) sums.merge(this.stored('day_sums', span, sums.depth));
+      else this.addRuns(sums, this.runsIn(span));
     }
     return sums;
   }
 
-  private addRuns(sums: Sums, runs: LedgerRun[], depth: Depth): Sums {
-    return sums.addRuns(runs, depth === 'details' && runs.length > 0 ? this.retriedAmong(runs) : new Map());
+  private addRuns(sums: Sums, runs: LedgerRun[]): Sums {
+    return sums.addRuns(runs, sums.depth !== 'totals' && runs.length > 0 ? this.retriedAmong(runs) : new Map());
   }
 }

@@ -83,7 +83,7 @@ export function readRuns(store: Store, board: StoredBoard, rest: string, values:
   const waveOf = memoised((id: string) => readWave(store, board.id, id));
   const questionsIn = memoised((list: string) => list.split(' ').filter(Boolean) as HandoffQuestion[]);
   const query = { columns: PACKED_COLUMNS, rest, values: { board: board.id, ...values } };
-  return readPacked(store, query, (run: PackedRun, parts) => ({
+  const unpack = (run: PackedRun, parts: UsagePart[] | null): LedgerRun => ({
     key: run[0],
     board: board.slug,
     cardId: run[1],
@@ -105,7 +105,8 @@ export function readRuns(store: Store, board: StoredBoard, rest: string, values:
     isRepeat: run[17] === 1,
     lateTokens: run[18],
     parts,
-  }));
+  });
+  return store.read(() => readPacked(store, query, unpack));
 }
 
 /** The runs that ended in a window, oldest first, so many at a time. Nothing is held between pages. */

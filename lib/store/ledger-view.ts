@@ -33,6 +33,11 @@ export class LedgerView {
     return this.store.versionOf(this.board.id);
   }
 
+  /** Runs many queries, of any board, under one lock. */
+  together<Result>(queries: () => Result): Result {
+    return this.store.read(queries);
+  }
+
   /** A run counts once: at its end, or at `now` while it is going. So adjacent windows add up. */
   runsIn(window: Window, now: number): LedgerRun[] {
     return endedRunsIn(this.store, this.board, window).concat(contains(window, now) ? this.goingRuns() : []);
@@ -88,7 +93,7 @@ export class LedgerView {
   }
 
   runsOfWave(root: string): LedgerRun[] {
-    return this.runs('wave_id = @root', { root });
+    return this.runs('wave_id = @root ORDER BY +run_id', { root });
   }
 
   latestFinishedRuns(): LedgerRun[] {
@@ -136,13 +141,12 @@ export class LedgerView {
     const byKey = new Map(links.map((link) => [link.key, link]));
     return this.runs('card_id = @cardId ORDER BY run_id', { cardId }).map((run) => {
       const link = byKey.get(run.key);
-      return {
-        ...run,
+      return Object.assign(run, {
         method: link?.method ?? null,
         isAmbiguous: Boolean(link?.isAmbiguous),
         hasUncountedReasoning: Boolean(link?.hasUncountedReasoning),
         mainCalls: link?.mainCalls ?? 0,
-      };
+      });
     });
   }
 
@@ -174,12 +178,13 @@ export class LedgerView {
   }
 
   fileChangesIn({ since, until }: Window): FileChange[] {
-    const sql = `SELECT card_id AS cardId, title, profile, started_at AS startedAt, ended_at AS endedAt, changed_files AS files
-      FROM runs WHERE board_id = ? AND ended_at >= ? AND ended_at < ? AND changed_files IS NOT NULL
-      ORDER BY ended_at DESC LIMIT 1000`;
-    return this.store
-      .all<Omit<FileChange, 'files'> & { files: string }>(sql, this.board.id, since, until)
-      .map((row) => ({ ...row, files: JSON.parse(row.files) as string[] }));
+    const sql = `SELECT json_group_array(json_object('cardId', card_id, 'title', title, 'profile', profile,
+        'startedAt', started_at, 'endedAt', ended_at, 'files', json(changed_files))) AS changes
+      FROM (SELECT card_id, title, profile, started_at, ended_at, changed_files FROM runs
+        WHERE board_id = ? AND ended_at >= ? AND ended_at < ? AND changed_files IS NOT NULL ORDER BY ended_at DESC LIMIT 1000)`;
+    return JSON.parse(
+      this.store.get<{ changes: string }>(sql, this.board.id, since, until)?.changes ?? '[]',
+    ) as FileChange[];
   }
 
   holdsOf(cardId: string): ReturnType<typeof holdsOf> {

@@ -83,7 +83,7 @@ export class Store {
 
   /** Many queries under one lock, which costs more to take than most of them do to run. */
   read<Result>(queries: () => Result): Result {
-    return this.guarded(() => this.db.transaction(queries).deferred());
+    return this.db.inTransaction ? queries() : this.guarded(() => this.db.transaction(queries).deferred());
   }
 
   /** One transaction. */

@@ -65,12 +65,14 @@ let lastNamer: { timeZone: string; dayOf: (at: number) => Period } | undefined;
 /** Names the local day of each moment. Time-zone arithmetic is slow, so the last zone's days are remembered. */
 export function dayNamer(timeZone: string): (at: number) => Period {
   if (lastNamer?.timeZone === timeZone) return lastNamer.dayOf;
-  const days: Period[] = [];
+  /** By the UTC day on which each begins. */
+  const days = new Map<number, Period>();
   let latest: Period = { since: 0, until: 0, label: '' };
   const lookUp = (at: number): Period => {
-    const known = days.findLast((day) => contains(day, at));
+    const utcDay = Math.floor(at / 86400);
+    const known = [days.get(utcDay), days.get(utcDay - 1)].find((day) => day && contains(day, at));
     const day = known ?? dayAround(at, timeZone);
-    if (!known) days.push(day);
+    days.set(Math.floor(day.since / 86400), day);
     return day;
   };
   const dayOf = (at: number): Period => (contains(latest, at) ? latest : (latest = lookUp(at)));

@@ -11,29 +11,6 @@ export const ENOUGH_CARDS = 5;
 /** Times to finish are kept in buckets a tenth apart, each with its mean. */
 const BUCKET_RATIO = Math.log(1.1);
 
-const NO_COUNTS = {
-  allRuns: 0,
-  endedRuns: 0,
-  /** Their cost is not wholly known. */
-  unknownRuns: 0,
-  /** Of those, the ones that have a price for some of their work. */
-  partlyPricedRuns: 0,
-  noCallRuns: 0,
-  lostNoCallRuns: 0,
-  cards: 0,
-  finishedCards: 0,
-  measuredCards: 0,
-  lostSeconds: 0,
-  handoffs: 0,
-  changed: 0,
-  verified: 0,
-  retry: 0,
-  risk: 0,
-  lateRuns: 0,
-  lateTokens: 0,
-  lateUsd: 0,
-};
-
 export interface CostPerCard extends Pick<Spend, 'tokens' | 'usd' | 'pricing'> {
   cards: number;
   /** The average is over these: the cards whose every run was measured. */
@@ -68,14 +45,37 @@ export type PackedGroup = Partial<Record<RecordName, Record<string, number>>> & 
 export class Group {
   readonly all: Tally;
   readonly lost: Tally;
-  readonly counts = { ...NO_COUNTS };
+  readonly counts = {
+    allRuns: 0,
+    endedRuns: 0,
+    /** Their cost is not wholly known. */
+    unknownRuns: 0,
+    /** Of those, the ones that have a price for some of their work. */
+    partlyPricedRuns: 0,
+    noCallRuns: 0,
+    lostNoCallRuns: 0,
+    cards: 0,
+    finishedCards: 0,
+    measuredCards: 0,
+    lostSeconds: 0,
+    handoffs: 0,
+    changed: 0,
+    verified: 0,
+    retry: 0,
+    risk: 0,
+    lateRuns: 0,
+    lateTokens: 0,
+    lateUsd: 0,
+  };
   /** Every attempt of the cards that finished and were wholly measured. */
   private readonly finished: Tally;
   private readonly times = new Map<number, { cards: number; seconds: number }>();
   private readonly records: Record<RecordName, Record<string, number>>;
 
   constructor(private readonly tariff: Tariff) {
-    [this.all, this.lost, this.finished] = [new Tally(tariff), new Tally(tariff), new Tally(tariff)];
+    this.all = new Tally(tariff);
+    this.lost = new Tally(tariff);
+    this.finished = new Tally(tariff);
     this.records = { all: this.all.sums, lost: this.lost.sums, finished: this.finished.sums, counts: this.counts };
   }
 
@@ -131,15 +131,16 @@ export class Group {
 
   merge(packed: PackedGroup, sign: 1 | -1 = 1): this {
     for (const record of RECORDS) {
-      const [sums, values] = [this.records[record], packed[record]];
+      const sums = this.records[record];
+      const values = packed[record];
       for (const name in values) sums[name] = (sums[name] ?? 0) + sign * (values[name] ?? 0);
     }
-    for (const [bucket, cards, seconds] of packed.times ?? []) this.addTime(bucket, sign * cards, sign * seconds);
+    packed.times?.forEach((time) => this.addTime(time[0], sign * time[1], sign * time[2]));
     return this;
   }
 
   slice(name: string | null): Slice {
-    return { name, ...this.all.total, lost: this.lost.total };
+    return Object.assign(this.all.total, { name, lost: this.lost.total });
   }
 
   /** The mean cost of a finished card, with all its retries, including those before the window. */

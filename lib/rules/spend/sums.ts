@@ -14,6 +14,12 @@ export const LISTED = 8;
 const DIMENSIONS = ['ending', 'profile', 'model', 'tenant'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
 
+/**
+ * How much is summed. `totals` are the runs in all and by ending. An `outline` adds cards and work, which is all that a
+ * comparison needs. `details` add the other dimensions, waves and heavy runs.
+ */
+export type Depth = 'totals' | 'outline' | 'details';
+
 /** Enough of a card's or a wave's spend to rank it. */
 export type Rank = [id: string, usd: number, tokens: number, lostUsd: number, lostTokens: number, lostRuns: number];
 export const RANKINGS = {
@@ -32,22 +38,24 @@ export interface PackedSums {
   details?: { groups: PackedGroups; cards: Rank[]; waves: Rank[]; heaviest: HeavyRun[]; work: Cell[] };
 }
 
+function rankOf(id: string, run: LedgerRun, { usd, tokens }: Spend): Rank {
+  const lost = Number(boughtNothing(run));
+  return [id, usd ?? 0, tokens ?? 0, lost * (usd ?? 0), lost * (tokens ?? 0), lost];
+}
+
 function addRank(ranks: Map<string, Rank>, rank: Rank): void {
   const known = ranks.get(rank[0]);
   if (!known) return void ranks.set(rank[0], rank);
-  const [id, usd, tokens, lostUsd, lostTokens, lostRuns] = rank;
-  ranks.set(id, [
-    id,
-    tidy(known[1] + usd),
-    known[2] + tokens,
-    tidy(known[3] + lostUsd),
-    known[4] + lostTokens,
-    known[5] + lostRuns,
-  ]);
+  known[1] = tidy(known[1] + rank[1]);
+  known[2] += rank[2];
+  known[3] = tidy(known[3] + rank[3]);
+  known[4] += rank[4];
+  known[5] += rank[5];
 }
 
 /** The attempts that end with this run, if it finished its card or is the card's latest. */
 function attemptsClosedBy(run: LedgerRun, runsOfCard: LedgerRun[]): LedgerRun[] | null {
+  if (runsOfCard.length === 1) return run.ending === null ? null : runsOfCard;
   const worked = runsOfCard.filter(({ hadWorker }) => hadWorker);
   const upTo = worked.findIndex(({ key }) => key === run.key);
   if (run.ending === null || (run.ending !== 'completed' && upTo < worked.length - 1)) return null;
@@ -77,7 +85,10 @@ export class Sums {
     tenant: new Map(),
   };
 
-  constructor(private readonly tariff: Tariff) {
+  constructor(
+    private readonly tariff: Tariff,
+    readonly depth: Depth = 'details',
+  ) {
     this.total = new Group(tariff);
   }
 
@@ -87,7 +98,7 @@ export class Sums {
       const cost = new Tally(this.tariff).add(run).total;
       this.total.addRun(run, cost);
       this.group('ending', run.ending).addRun(run, cost);
-      if (run.hadWorker) this.addWorked(run, cost, retried.get(run.cardId) ?? [run]);
+      if (run.hadWorker && this.depth !== 'totals') this.addWorked(run, cost, retried.get(run.cardId) ?? [run]);
     }
     return this;
   }
@@ -117,11 +128,14 @@ export class Sums {
 
   merge({ totals, details }: PackedSums): this {
     this.total.merge(totals.total);
-    for (const [by, name, packed] of [...totals.groups, ...(details?.groups ?? [])]) this.group(by, name).merge(packed);
-    this.work.merge(details?.work ?? []);
-    details?.cards.forEach((rank) => addRank(this.cards, rank));
-    details?.waves.forEach((rank) => addRank(this.waves, rank));
-    details?.heaviest.forEach((run) => this.heaviest.push(run));
+    for (const [by, name, packed] of totals.groups) this.group(by, name).merge(packed);
+    if (!details) return this;
+    this.work.merge(details.work);
+    details.cards.forEach((rank) => addRank(this.cards, rank));
+    if (this.depth !== 'details') return this;
+    for (const [by, name, packed] of details.groups) this.group(by, name).merge(packed);
+    details.waves.forEach((rank) => addRank(this.waves, rank));
+    this.heaviest.push(...details.heaviest);
     return this;
   }
 
@@ -134,34 +148,35 @@ export class Sums {
   }
 
   private addWorked(run: LedgerRun, cost: Spend, runsOfCard: LedgerRun[]): void {
-    const [profile, tenant] = [this.group('profile', run.profile), this.group('tenant', run.tenant)];
-    profile.addRun(run, cost);
-    tenant.addRun(run, cost);
-    const models = [...groupBy(run.parts ?? [], ({ model }) => model)];
-    for (const [model, parts] of models) this.group('model', model).addRun(run, cost, parts);
-    if (!run.parts) this.group('model', null).addRun(run, cost);
-    this.work.addRun(run, cost, runsOfCard);
-
     const attempts = attemptsClosedBy(run, runsOfCard);
-    if (attempts) for (const group of [this.total, tenant]) group.addCard(attempts, false);
+    if (attempts) this.total.addCard(attempts, false);
+    this.work.addRun(run, cost, runsOfCard);
+    addRank(this.cards, rankOf(run.cardId, run, cost));
+    if (this.depth !== 'details') return;
+
+    if (run.wave) addRank(this.waves, rankOf(run.wave.id, run, cost));
+    if (cost.tokens) this.heaviest.push([run.key, run.profile, Math.round(tokensPerAgent(run))]);
+    const tenant = this.group('tenant', run.tenant);
+    tenant.addRun(run, cost);
+    if (attempts) tenant.addCard(attempts, false);
+
     const credit = (group: Group, ownerOf: (run: LedgerRun) => string | null): void => {
       if (attempts || gaveUpCard(run, runsOfCard, ownerOf)) group.addCard(attempts ?? [run], true);
     };
+    const profile = this.group('profile', run.profile);
+    profile.addRun(run, cost);
     credit(profile, (own) => own.profile);
-    const lead = leadModelOf(run);
-    if (lead !== null) credit(this.group('model', lead), leadModelOf);
 
-    const { usd, tokens } = cost;
-    const lost = Number(boughtNothing(run));
-    const rankAs = (id: string): Rank => [id, usd ?? 0, tokens ?? 0, lost * (usd ?? 0), lost * (tokens ?? 0), lost];
-    addRank(this.cards, rankAs(run.cardId));
-    if (run.wave) addRank(this.waves, rankAs(run.wave.id));
-    if (tokens) this.heaviest.push([run.key, run.profile, Math.round(tokensPerAgent(run))]);
+    const lead = leadModelOf(run);
+    if (!run.parts || run.parts.length === 1) this.group('model', lead).addRun(run, cost);
+    else
+      for (const [model, parts] of groupBy(run.parts, ({ model }) => model))
+        this.group('model', model).addRun(run, cost, parts);
+    if (lead !== null) credit(this.group('model', lead), leadModelOf);
   }
 
   private group(by: Dimension, name: string | null): Group {
-    const group = this.by[by].get(name) ?? new Group(this.tariff);
-    this.by[by].set(name, group);
-    return group;
+    const groups = this.by[by];
+    return groups.get(name) ?? (groups.set(name, new Group(this.tariff)).get(name) as Group);
   }
 }

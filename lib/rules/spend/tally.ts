@@ -12,30 +12,28 @@ import {
   type Tariff,
 } from './run-cost';
 
-const NOTHING = {
-  runs: 0,
-  measuredRuns: 0,
-  input: 0,
-  output: 0,
-  cacheRead: 0,
-  cacheWrite: 0,
-  hermesEstimate: 0,
-  billed: 0,
-  yourPrices: 0,
-  unmeasuredChats: 0,
-  unpricedTokens: 0,
-  includedTokens: 0,
-  floorParts: 0,
-  implausibleUsd: 0,
-  implausibleTokens: 0,
-};
-
 /** Sums of floats drift in the last digits; a billionth of a dollar is below any token's price. */
 export const tidy = (usd: number): number => Math.round(usd * 1e9) / 1e9 + 0;
 
 /** Adds runs up. Every total on a page, in the API and in the CSV comes from here. */
 export class Tally {
-  readonly sums = { ...NOTHING };
+  readonly sums = {
+    runs: 0,
+    measuredRuns: 0,
+    input: 0,
+    output: 0,
+    cacheRead: 0,
+    cacheWrite: 0,
+    hermesEstimate: 0,
+    billed: 0,
+    yourPrices: 0,
+    unmeasuredChats: 0,
+    unpricedTokens: 0,
+    includedTokens: 0,
+    floorParts: 0,
+    implausibleUsd: 0,
+    implausibleTokens: 0,
+  };
 
   constructor(private readonly tariff: Tariff) {}
 
@@ -78,15 +76,15 @@ export class Tally {
   get detail(): SpendDetail {
     const { input, output, cacheRead, cacheWrite, billed, hermesEstimate, yourPrices } = this.sums;
     const { unpricedTokens, includedTokens, implausibleUsd, implausibleTokens } = this.sums;
-    return {
-      ...this.total,
+    // A spread is far slower, and the CSV asks this of every run.
+    return Object.assign(this.total, {
       kinds: { input, output, cacheRead, cacheWrite },
       usdBySource: { billed: tidy(billed), hermesEstimate: tidy(hermesEstimate), yourPrices: tidy(yourPrices) },
       unpricedTokens,
       includedTokens,
       implausibleTokens,
       implausibleUsd: tidy(implausibleUsd),
-    };
+    });
   }
 
   private addPart(part: UsagePart): void {

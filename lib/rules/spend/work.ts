@@ -64,19 +64,21 @@ export class Work {
     const band = isCostKnown(cost) ? bandOf(usd ?? 0) : null;
     const size = band === null && tokens ? Math.floor(Math.log2(tokens)) : undefined;
     const returns = Number(runsOfCard.some((other) => other.runId < run.runId && wasPutToUse(other)));
-    this.merge([{ model: leadModelOf(run), helper: helperModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }]);
+    this.add({ model: leadModelOf(run), helper: helperModelOf(run), band, size, runs: 1, usd: usd ?? 0, returns }, 1);
   }
 
   merge(cells: Iterable<Cell>, sign: 1 | -1 = 1): this {
-    for (const { model, helper, band, size, runs, usd, returns } of cells) {
-      const key = `${band} ${size} ${model ?? ''} ${helper ?? ''}`;
-      const cell = this.cells.get(key) ?? { model, helper, band, size, runs: 0, usd: 0, returns: 0 };
-      cell.runs += sign * runs;
-      cell.usd = tidy(cell.usd + sign * usd);
-      cell.returns += sign * returns;
-      if (cell.runs === 0) this.cells.delete(key);
-      else this.cells.set(key, cell);
-    }
+    for (const cell of cells) this.add(cell, sign);
     return this;
+  }
+
+  private add({ model, helper, band, size, runs, usd, returns }: Cell, sign: 1 | -1): void {
+    const key = `${band} ${size} ${model ?? ''} ${helper ?? ''}`;
+    const cell = this.cells.get(key) ?? { model, helper, band, size, runs: 0, usd: 0, returns: 0 };
+    cell.runs += sign * runs;
+    cell.usd = tidy(cell.usd + sign * usd);
+    cell.returns += sign * returns;
+    if (cell.runs === 0) this.cells.delete(key);
+    else this.cells.set(key, cell);
   }
 }

@@ -14,7 +14,9 @@ export async function overlapsIn(
   cardId?: string,
 ): Promise<Overlap[]> {
   const changes = board.ledger.fileChangesIn(window);
-  if (changes.length < 2 || !board.freshness.canSync) return [];
+  // Only a pair that shares a file is worth opening the board for.
+  const [pair] = findOverlaps(board.slug, changes, { profiles: [], isSettled: () => false });
+  if (!pair || !board.freshness.canSync) return [];
   return board
     .read((connection) => {
       const isSettled = (first: string, second: string): boolean =>

@@ -9,7 +9,7 @@ import { LISTED, RANKINGS, Sums, type HeavyRun } from '@/lib/rules/spend/sums';
 import { spendOf } from '@/lib/rules/spend/tally';
 import type { DaySums } from '@/lib/store/day-sums';
 import type { LedgerView } from '@/lib/store/ledger-view';
-import { firstOf } from '@/lib/util/collections';
+import { firstOf, groupBy } from '@/lib/util/collections';
 
 /** A card is being rerun again and again from this many lost runs. */
 const RERUN_LIMIT = 3;
@@ -46,21 +46,19 @@ export class Leaders {
   }
 
   dearestCard(): Suspect | null {
-    const [card] = this.top('cards', 'dearest', 1);
+    const [card] = this.top('cards', 'dearest', { count: 1 });
     return card ? { ...card, cardId: card.id } : null;
   }
 
   wasteful(): Pick<Waste, 'worstCards' | 'rerunCards'> {
-    const cardsBy = (ranking: keyof typeof RANKINGS, fewestRuns: number): WastefulCard[] =>
-      this.top('cards', ranking)
-        .map(({ board, id, title, sums: { total } }) => ({
-          board,
-          cardId: id,
-          title,
-          lostSeconds: total.counts.lostSeconds,
-          ...total.lost.total,
-        }))
-        .filter(({ runs }) => runs >= fewestRuns);
+    const cardsBy = (ranking: keyof typeof RANKINGS, fewestLost: number): WastefulCard[] =>
+      this.top('cards', ranking, { fewestLost }).map(({ board, id, title, sums: { total } }) => ({
+        board,
+        cardId: id,
+        title,
+        lostSeconds: total.counts.lostSeconds,
+        ...total.lost.total,
+      }));
     return { worstCards: cardsBy('mostLost', 1), rerunCards: cardsBy('mostRerun', RERUN_LIMIT) };
   }
 
@@ -94,25 +92,30 @@ export class Leaders {
       .slice(0, LISTED);
   }
 
-  private top(among: 'cards' | 'waves', ranking: keyof typeof RANKINGS, count: number = LISTED): Leader[] {
+  private top(
+    among: 'cards' | 'waves',
+    ranking: keyof typeof RANKINGS,
+    { count = LISTED, fewestLost = 0 } = {},
+  ): Leader[] {
     const { boards } = this.monitor;
     const order = RANKINGS[ranking];
     return this.parts
       .flatMap((part) => firstOf(part.sums[among].values(), count, order).map((rank) => ({ ...part, rank })))
       .sort((a, b) => order(a.rank, b.rank))
       .slice(0, count)
-      .map(({ ledger, days, rank: [id] }) => {
+      .filter(({ rank: [, , , , , lostRuns] }) => lostRuns >= fewestLost)
+      .map(({ ledger, rank: [id] }) => {
         const all = among === 'cards' ? ledger.runsOfCard(id) : ledger.runsOfWave(id);
         const { slug } = ledger.board;
         const waveTitle =
           among === 'waves' ? boards.find((board) => board.slug === slug)?.waves.nameOf(id)?.title : undefined;
         const title = waveTitle ?? all.findLast(({ cardId }) => cardId === id)?.title ?? id;
-        return {
-          board: slug,
-          id,
-          title,
-          sums: days.sumsOf(all.filter(({ endedAt }) => contains(this.window, endedAt ?? this.now))),
-        };
+        const own = all.filter(({ endedAt }) => contains(this.window, endedAt ?? this.now));
+        const sums = new Sums(this.monitor.tariff(), 'outline').addRuns(
+          own,
+          groupBy(all, ({ cardId }) => cardId),
+        );
+        return { board: slug, id, title, sums };
       });
   }
 }

@@ -9,7 +9,7 @@ import { counterpartOf, dayNamer, type Period, type Window } from '@/lib/rules/s
 import { explainChange, obstacleTo } from '@/lib/rules/spend/change';
 import { Group } from '@/lib/rules/spend/group';
 import type { Tariff } from '@/lib/rules/spend/run-cost';
-import { Sums } from '@/lib/rules/spend/sums';
+import { Sums, type Depth } from '@/lib/rules/spend/sums';
 import { Tally } from '@/lib/rules/spend/tally';
 import { trendsOf } from '@/lib/rules/spend/trend';
 import { implausiblePrices } from '@/lib/rules/spend/wording';
@@ -56,25 +56,31 @@ function sumUp(
   monitor: Boards,
   { ledgers, now }: SpendScope,
   window: Window,
+  depth: Depth,
 ): { parts: LedgerSums[]; sums: Sums; leaders: Leaders } {
   const tariff = monitor.tariff();
   const parts = ledgers.map((ledger) => {
     const days = ledger.days(tariff, now);
-    return { ledger, days, sums: days.sumsIn(window, 'details') };
+    return { ledger, days, sums: days.sumsIn(window, depth) };
   });
+  const [only] = parts.length === 1 ? parts : [];
   return {
     parts,
-    sums: parts.reduce((all, { sums }) => all.include(sums), new Sums(tariff)),
+    sums: only?.sums ?? parts.reduce((all, { sums }) => all.include(sums), new Sums(tariff)),
     leaders: new Leaders(monitor, parts, window, now),
   };
 }
 
 function byLocalDay(parts: LedgerSums[], { window, timeZone }: SpendScope, tariff: Tariff): SpendReport['byDay'] {
-  const groups = new Map<Period, Group>();
-  const groupFor = (day: Period): Group => groups.get(day) ?? (groups.set(day, new Group(tariff)).get(day) as Group);
+  const groups = new Map<string, { day: Period; group: Group }>();
+  const groupFor = (day: Period): Group => {
+    const own = groups.get(day.label) ?? { day, group: new Group(tariff) };
+    groups.set(day.label, own);
+    return own.group;
+  };
   for (const { days } of parts) days.splitByDay(window, dayNamer(timeZone), groupFor);
-  return [...groups]
-    .map(([{ label, since, until }, group]) => ({ ...group.slice(label), since, until }))
+  return [...groups.values()]
+    .map(({ day: { label, since, until }, group }) => Object.assign(group.slice(label), { since, until }))
     .filter(({ runs }) => runs > 0)
     .sort((a, b) => a.since - b.since);
 }
@@ -106,22 +112,19 @@ function problemsOf(boards: BoardHandle[]): Snapshot['problems'] {
   return [...groupBy(all, ({ message }) => message).values()].map(([first]) => first);
 }
 
-export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<SpendReport> {
-  const scope = await spendScope(monitor, query);
-  const { boards, ledgers, window, timeZone, now } = scope;
+type Figures = Omit<SpendReport, 'backfill' | 'budgets' | 'overlaps'>;
+
+/** All that comes from the ledgers. It only reads, so that one lock can serve. */
+function figuresOf(monitor: Boards, scope: SpendScope, isCopying: boolean): Figures {
+  const { ledgers, window, timeZone, now } = scope;
   const tariff = monitor.tariff();
   const earlier = { since: window.since - (window.until - window.since), until: window.since };
-  const { parts, sums, leaders } = sumUp(monitor, scope, window);
+  const { parts, sums, leaders } = sumUp(monitor, scope, window, 'details');
   const counterpart = counterpartOf(window, now, timeZone);
-  const before = sumUp(monitor, scope, earlier);
+  const before = sumUp(monitor, scope, earlier, 'outline');
   const isSame = counterpart.since === earlier.since && counterpart.until === earlier.until;
-  const compared = isSame ? before : sumUp(monitor, scope, counterpart);
-  const backfill = {
-    isCopying: boards.some((board) => board.freshness.isCopying && board.freshness.canSync),
-    runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
-    runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
-  };
-  const obstacle = backfill.isCopying ? 'The history is still being read.' : obstacleTo(sums, compared.sums);
+  const compared = isSame ? before : sumUp(monitor, scope, counterpart, 'outline');
+  const obstacle = isCopying ? 'The history is still being read.' : obstacleTo(sums, compared.sums);
   const total = sums.total.all.detail;
   const firstRunAt = Math.min(...ledgers.map((ledger) => ledger.firstRunAt() ?? Infinity));
   const byBoard = [...groupBy(parts, ({ ledger }) => ledger.board.slug)].map(([slug, own]): [string, Group] => [
@@ -135,7 +138,7 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     .unattributed(window)
     .map((usage) => ({ parts: usage, hadWorker: true, wave: null, subagents: 0, endedAt: null }));
   const mispriced = implausiblePrices([...sums.by.model].map(([model, { all }]) => [model, all.detail]));
-  const report = {
+  return {
     ...headlineOf(sums),
     previous: { ...earlier, ...headlineOf(before.sums), runs: before.sums.total.all.total.runs },
     compared: { ...counterpart, ...headlineOf(compared.sums), runs: compared.sums.total.all.total.runs, obstacle },
@@ -167,14 +170,26 @@ export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<S
     waste: { ...wasteIn(sums, tariff), ...leaders.wasteful() },
     burn: monitor.burnOn(ledgers),
     runaways: leaders.aboveNorm(),
-    budgets: monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board),
     sizing: sizeWaves(newest, sums.total, tariff),
     handoffs: handoffRates(sums),
     unattributed: Tally.of(strays, tariff).total,
-    backfill,
-    problems: [...problemsOf(boards), ...(mispriced ? [{ code: mispriced.code, message: mispriced.message }] : [])],
+    problems: mispriced ? [{ code: mispriced.code, message: mispriced.message }] : [],
   };
+}
+
+export async function reportSpend(monitor: Boards, query: SpendQuery): Promise<SpendReport> {
+  const scope = await spendScope(monitor, query);
+  const { boards, ledgers, window } = scope;
+  const budgets = monitor.budgets().filter(({ board }) => !query.board || board === null || board === query.board);
+  const backfill = {
+    isCopying: boards.some((board) => board.freshness.isCopying && board.freshness.canSync),
+    runsLeft: sumOf(boards, ({ state }) => state.snapshot.backfill.runsLeft),
+    runs: sumOf(boards, ({ state }) => state.snapshot.backfill.runs),
+  };
+  const sum = (): Figures => figuresOf(monitor, scope, backfill.isCopying);
+  const figures = ledgers[0]?.together(sum) ?? sum();
+  const problems = [...problemsOf(boards), ...figures.problems];
   // Only now may anything else have a turn, since a run could end meanwhile.
   const overlaps = await Promise.all(boards.map((board) => overlapsIn(monitor, board, window)));
-  return { ...report, overlaps: overlaps.flat().slice(0, LISTED_OVERLAPS) };
+  return { ...figures, backfill, budgets, problems, overlaps: overlaps.flat().slice(0, LISTED_OVERLAPS) };
 }

@@ -147,7 +147,7 @@ test('every shape from 9:16 to 21:9 holds a calm wall of many profiles, and a fu
   expect((await server.post('/api/boards/second/acknowledge', { key, seconds: 3600, name: by })).ok).toBe(true);
   await expect(page.locator('.wall-pause')).toHaveCount(2);
   await expect(page.getByRole('heading')).toHaveText('ACT: 2 problems need you');
-  await expect(page.getByText(/more \(\d+ to watch\)/)).toBeVisible();
+  await expect(page.getByText(/more to watch/)).toBeVisible();
   await expectEveryShape(page, 'full');
 
   await page.goto(`${server.url}/wall?board=second`);

@@ -13,6 +13,7 @@ import { sumOf, unique } from '@/lib/util/collections';
 import { number, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { countOf } from './count';
 import { Acknowledge, IncidentRow } from './incident-row';
 
 const HeldCards = lazily(async () => ({ default: (await import('@/components/triage/held-cards')).HeldCards }));
@@ -21,20 +22,14 @@ const Tonight = lazily(() => import('./tonight'));
 /** Beyond these, what is only to be watched waits behind a button. */
 const SHOWN = { least: 5, most: 8 };
 
-/** The rows say what is wrong, so above them goes only how much. */
-function countOf(incidents: Incident[], unlisted: { all: number; toWatch: number }): string {
-  const urgent = incidents.filter(({ severity }) => severity === 'act').length;
-  const others = incidents.length - urgent + unlisted.toWatch;
-  if (urgent === 0) return `${plural(others, 'thing is', 'things are')} worth watching.`;
-  const atLeast = unlisted.all > unlisted.toWatch ? 'At least ' : '';
-  const more = others > 0 ? `, and ${plural(others, 'more is', 'more are')} worth watching` : '';
-  return `${atLeast}${plural(urgent, 'problem needs', 'problems need')} you${more}.`;
-}
-
 /** The worst board's headline when all is calm or unknown, unless that would speak for one board of several. */
 function headlineOf({ snapshots }: Live, incidents: Incident[], held: number): string | undefined {
   if (incidents.some(({ severity }) => severity === 'unknown')) return snapshots[0]?.headline;
-  if (incidents.length > 0) return countOf(incidents, unlistedOf(snapshots));
+  if (incidents.length > 0) {
+    // The rows say what is wrong, so above them goes only how much.
+    const { words, lesser } = countOf(incidents, snapshots);
+    return `${words}${lesser > 0 ? `, and ${plural(lesser, 'more is', 'more are')} worth watching` : ''}.`;
+  }
   if (snapshots.length === 1 && shownPauses(snapshots).length === 0 && held === 0) return snapshots[0]?.headline;
   const isHalted = snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused');
   const calm = snapshots.length > 1 ? `Nothing needs you on ${plural(snapshots.length, 'board')}` : 'Nothing needs you';

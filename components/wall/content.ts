@@ -1,3 +1,4 @@
+import { countOf } from '@/components/incidents/count';
 import { shownPauses, type ShownPause } from '@/components/pauses/shown';
 import { limitAmount, scopeText, spendingText } from '@/lib/rules/pauses/wording';
 import type { Snapshot } from '@/lib/contract/snapshot';
@@ -5,7 +6,7 @@ import { totalOf } from '@/lib/rules/spend/wording';
 import { boardsText, incidentsOf, unlistedOf, type Incident } from '@/lib/rules/verdict/incidents';
 import type { Condition } from '@/lib/rules/verdict/verdict';
 import { sumOf, unique } from '@/lib/util/collections';
-import { cut, dollars, plural, tokens } from '@/lib/util/format';
+import { cut, dollars, number, plural, tokens } from '@/lib/util/format';
 
 export const WALL_ROWS = 5;
 /** Pauses take rows from other problems, but no more than these. */
@@ -50,9 +51,8 @@ export interface WallContent {
   figures: WallFigure[];
   rows: WallRow[];
   pauses: WallPause[];
-  more: number;
-  /** How many of those are only to be watched, and so are not in the sentence's count. */
-  lesser: number;
+  /** What the rows have no room for; empty if they hold it all. */
+  more: string;
 }
 
 function toRow(incident: Incident, hides: Hides): WallRow {
@@ -121,15 +121,10 @@ function figuresOf(snapshots: Snapshot[], isWhole: boolean, hides: Hides): WallF
   return isWhole ? figures : figures.map(({ label }) => ({ label, value: null }));
 }
 
-function sentenceOf(problems: Incident[], unlisted: number, snapshots: Snapshot[]): string {
-  const severity = problems[0]?.severity;
-  const same = problems.filter((problem) => problem.severity === severity);
-  // A snapshot lists only its worst conditions, so the unlisted ones may be as bad.
-  const atLeast = unlisted > 0 && same.length === problems.length ? 'Over ' : '';
-  if (severity === 'unknown')
-    return `${plural(unique(same.flatMap(({ boards }) => boards.map(({ slug }) => slug))).length, 'board')} cannot be read`;
-  if (severity === 'act') return `${atLeast}${plural(same.length, 'problem needs', 'problems need')} you`;
-  if (severity === 'watch') return `${atLeast}${plural(same.length, 'thing')} to watch`;
+function sentenceOf(problems: Incident[], snapshots: Snapshot[]): string {
+  const unread = problems.filter(({ severity }) => severity === 'unknown').flatMap(({ boards }) => boards);
+  if (unread.length > 0) return `${plural(unique(unread.map(({ slug }) => slug)).length, 'board')} cannot be read`;
+  if (problems.length > 0) return countOf(problems, snapshots).words;
   if (snapshots.length === 0) return 'No board to watch';
   if (snapshots.some(({ dispatcher }) => dispatcher?.state === 'paused')) return 'Hermes is paused';
   if (snapshots.some(({ pauses }) => pauses.length > 0)) return 'Nothing needs you';
@@ -139,7 +134,14 @@ function sentenceOf(problems: Incident[], unlisted: number, snapshots: Snapshot[
     : 'All clear';
 }
 
-/** What a wall shows of these boards.  */
+/** `lesser` of the `more` are only to be watched, and so are not in the sentence's count. */
+function moreText(more: number, lesser: number): string {
+  if (more <= 0) return '';
+  const kind = lesser === more ? ' to watch' : lesser > 0 ? ` (${number(lesser)} to watch)` : '';
+  return `+${number(more)} more${kind}`;
+}
+
+/** What a wall shows of these boards. */
 export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hides): WallContent {
   const gone: Condition = { key: 'missing', kind: 'unreadable', severity: 'unknown', text: 'There is no such board' };
   const problems = incidentsOf([...missing.map((slug) => ({ slug, name: slug, conditions: [gone] })), ...snapshots]);
@@ -152,15 +154,12 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
   const others = problems.filter(({ pauseId }) => pauseId === undefined);
   const pauseRows = Math.min(pauses.length, Math.max(PAUSE_ROWS, WALL_ROWS - others.length));
   const room = WALL_ROWS - pauseRows;
+  const lesser = others.slice(room).filter(({ severity }) => severity === 'watch').length + unlisted.toWatch;
   return {
     pauses: pauses.slice(0, pauseRows).map((pause) => toPause(pause, hides)),
-    sentence: sentenceOf(problems, unlisted.all, snapshots),
+    sentence: sentenceOf(problems, snapshots),
     figures: figuresOf(snapshots, isWhole, hides),
     rows: others.slice(0, room).map((problem) => toRow(problem, hides)),
-    more: Math.max(0, others.length + pauses.length + unlisted.all - WALL_ROWS),
-    lesser:
-      problems[0]?.severity === 'watch'
-        ? 0
-        : others.slice(room).filter(({ severity }) => severity === 'watch').length + unlisted.toWatch,
+    more: moreText(others.length + pauses.length + unlisted.all - WALL_ROWS, problems[0]?.severity === 'watch' ? 0 : lesser),
   };
 }

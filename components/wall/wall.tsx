@@ -10,7 +10,7 @@ import { useLive, type Live } from '@/lib/client/live';
 import { useSession } from '@/lib/client/session';
 import { useWakeLock } from '@/lib/client/wake-lock';
 import { sumOf } from '@/lib/util/collections';
-import { countdown, duration, number } from '@/lib/util/format';
+import { countdown, duration } from '@/lib/util/format';
 import { WifiOff } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { wallContent, type Hides, type WallPause, type WallRow } from './content';
@@ -57,7 +57,7 @@ function PauseRow({ pause: { isIncident, text, detail, until } }: { pause: WallP
   );
 }
 
-function Footer({ live, more, lesser }: { live: Live; more: number; lesser: number }): ReactNode {
+function Footer({ live, more }: { live: Live; more: string }): ReactNode {
   const { isDemo, frozenAt } = useSession().info;
   const age = useTimed(live.ageSeconds);
   const clock = useTimed(() => (live.isLoading ? '' : clockTime(serverNow())));
@@ -69,10 +69,7 @@ function Footer({ live, more, lesser }: { live: Live; more: number; lesser: numb
   ];
   return (
     <div className="wall-footer">
-      <span className="font-bold text-white">
-        {more > 0 && `+${number(more)} more`}
-        {lesser > 0 && ` (${number(lesser)} to watch)`}
-      </span>
+      <span className="font-bold text-white">{more}</span>
       <span>{facts.filter(Boolean).join(' · ')}</span>
     </div>
   );
@@ -81,7 +78,7 @@ function Footer({ live, more, lesser }: { live: Live; more: number; lesser: numb
 export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): ReactNode {
   const live = useLive(boards, true);
   useWakeLock();
-  const { sentence, figures, rows, pauses, more, lesser } = wallContent(live.snapshots, live.missing, hides);
+  const { sentence, figures, rows, pauses, more } = wallContent(live.snapshots, live.missing, hides);
   const { icon, word } = VERDICT_LOOKS[live.verdict];
   const Icon = live.isStale ? WifiOff : icon;
   const verdict = live.verdict === 'ok' || live.verdict === 'unknown' ? sentence : `${word.toUpperCase()}: ${sentence}`;
@@ -139,7 +136,7 @@ export function Wall({ boards, hides }: { boards: string[]; hides: Hides }): Rea
           </ul>
         )}
       </div>
-      <Footer live={live} more={more} lesser={lesser} />
+      <Footer live={live} more={more} />
     </main>
   );
 }

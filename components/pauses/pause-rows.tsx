@@ -8,12 +8,13 @@ import { useResume } from '@/lib/client/actions';
 import { useHover, useKept } from '@/lib/client/kept';
 import type { Live } from '@/lib/client/live';
 import { useActionBar } from '@/lib/client/session';
+import type { Pause } from '@/lib/contract/pauses';
 import { effectText, scopeText, usedText } from '@/lib/rules/pauses/wording';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { shownPauses, type ShownPause } from './shown';
 
-export function Subject({ pause }: { pause: ShownPause }): ReactNode {
+export function Subject({ pause }: { pause: Pause }): ReactNode {
   const { scope, board, boardName, cardId } = pause;
   if (board === null || cardId === null)
     return `${scopeText(pause)}${scope === 'profile' && boardName ? ` on ${boardName}` : ''}`;

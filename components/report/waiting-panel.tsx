@@ -46,8 +46,7 @@ function WaiterRow({ row, live, scope }: { row: Kept<Waiter>; live: Live; scope:
   );
   if (item.kind === 'pause') {
     const shown = shownPauses(live.snapshots).find(({ id }) => id === item.pause.id);
-    const pause = shown ?? { ...item.pause, boardName: item.pause.board, isUnseen: false, isIncident: false };
-    return line(<Subject pause={pause} />, `paused by ${pause.by}`, shown && <ResumeButton pause={shown} />);
+    return line(<Subject pause={item.pause} />, `paused by ${item.pause.by}`, shown && <ResumeButton pause={shown} />);
   }
   const { board, id, title, hold } = item.card;
   const tag = scope.tagOf(board);

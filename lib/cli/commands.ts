@@ -6,12 +6,16 @@ import { unixNow } from '@/lib/monitor/clock';
 import { VERDICTS, worstBoardFirst, worstVerdict } from '@/lib/rules/verdict/verdict';
 import { Store } from '@/lib/store/store';
 import { addToken, clearTokens, listTokens, revokeToken } from '@/lib/store/tokens';
+import { loadedByServer } from './live-settings';
 import { hermesHostOf, prepareMonitor, readWhole } from './open-monitor';
 import { usualSettingsFile, type Options } from '@/lib/settings/options';
 import { addressOf } from './serve';
 import { UsageError } from '@/lib/util/usage-error';
 
-const linkBase = ({ access, port }: Options): string => access.publicUrl ?? addressOf(access.host, port);
+/** A running server knows its own address, whatever flags it was started with. */
+const linkBase = (options: Options): string =>
+  options.access.publicUrl ?? loadedByServer(options)?.link ?? addressOf(options.access.host, options.port);
+
 /** Board names and statuses are anyone's text, and terminals act on control characters. */
 export const printLine = (line: string): void => console.log(line.replace(/\p{Cc}/gu, ' '));
 

@@ -1,4 +1,4 @@
-// Keeps a server's settings current, and tells `doctor` which it has loaded.
+// Keeps a server's settings current, and tells the other commands which it has loaded.
 import { channelName } from '@/lib/alerts/channels/send';
 import { DEMO_BUDGET } from '@/lib/demo/demo';
 import { json } from '@/lib/hermes/cells';
@@ -23,6 +23,8 @@ const POLL_MS = 400;
 export interface Loaded {
   pid: number;
   host: string;
+  /** Where its links lead. */
+  link: string;
   file: string;
   version: string;
   channels: string[];
@@ -49,7 +51,7 @@ export function followSettings(options: Options, isDemo: boolean): LiveSettings 
 }
 
 /** Only for the server that holds the home's lock. */
-export function reportLoaded(live: LiveSettings, options: Options): void {
+export function reportLoaded(live: LiveSettings, options: Options, link: string): void {
   const report = reportFile(options);
   const attempt = (step: () => void): void => {
     try {
@@ -61,7 +63,7 @@ export function reportLoaded(live: LiveSettings, options: Options): void {
   live.onChange = () => {
     const { file, version, alerts } = live;
     const [channels, problems] = [alerts.channels.map(channelName), live.problems().map(({ message }) => message)];
-    const loaded: Loaded = { pid: process.pid, host: hostname(), file, version, channels, problems };
+    const loaded: Loaded = { pid: process.pid, host: hostname(), link, file, version, channels, problems };
     attempt(() => saveSource(report, JSON.stringify(loaded)));
   };
   live.onChange();

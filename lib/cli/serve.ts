@@ -84,6 +84,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const server = createServer({ keepAliveTimeout: 65_000 });
   const port = await listen(server, host, options.port);
   const address = addressOf(host, port);
+  const link = publicUrl ?? address;
   const home = resolveHome(options, process.env);
   const lock = new ServerLock(store.folder, isDemo ? '' : ledgerHome(home));
   if (!lock.take(`process ${process.pid} on ${hostname()}, at ${address}`))
@@ -92,7 +93,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
     );
   if (!isDemo) {
     endAbandonedCommands(home);
-    reportLoaded(settings, options);
+    reportLoaded(settings, options, link);
   }
   process.once('exit', () => {
     if (!isDemo) endAbandonedCommands(home, process.pid);
@@ -105,7 +106,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
   const info = { version, build, isDemo, isReadOnly: options.policy.isReadOnly, frozenAt: options.now ?? null };
   const control = new Control(monitor, hands);
   const send = isDemo || options.now !== undefined ? null : senderWith(hermesHostOf(options));
-  const desk = new SettingsDesk(monitor, settings, courierFor(monitor, publicUrl ?? address, send));
+  const desk = new SettingsDesk(monitor, settings, courierFor(monitor, link, send));
   const service = new Service(monitor, info, control.reconciler, desk);
   provideService(service);
 
@@ -121,7 +122,7 @@ export async function serve(options: Options, packageRoot: string, version: stri
       response.destroy();
     }
   });
-  if (send) alerts = startAlerts(monitor, settings, publicUrl ?? address, send);
+  if (send) alerts = startAlerts(monitor, settings, link, send);
   // Node undoes nohup. Output that goes elsewhere than a terminal shows that the server is meant to outlive it.
   process.on('SIGHUP', () => undefined);
   process.stdout.on('error', () => undefined);

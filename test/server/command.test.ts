@@ -85,6 +85,18 @@ describe('alerts', () => {
     ).toEqual(Array(4).fill(['Bearer secret', true]));
   });
 
+  it('link, as a new token does, to the port that the running server took', async () => {
+    const s = site();
+    const hook = await receiver();
+    s.settings({ alerts: { channels: [{ type: 'webhook', url: hook.url }] } });
+    const server = await s.serve();
+    await s.runAsync('alerts', 'test');
+    expect(hook.requests.at(-1).body).toContain(server.url);
+    expect(s.run('token', 'add', 'wall').stderr).toContain(`${server.url}/?token=`);
+    await server.stop();
+    expect(s.run('token', 'add', 'desk').stderr).toContain('http://127.0.0.1:9120/?token=');
+  });
+
   it('are sent by a server with no tab open, which also pings its dead-man address', async () => {
     const s = site();
     const [hook, deadMan] = [await receiver(), await receiver()];

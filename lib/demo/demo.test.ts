@@ -5,7 +5,7 @@ import { HOUR, NOW, OPERATOR, world } from '@/test/support/world';
 import { expect, it, onTestFinished } from 'vitest';
 import { createDemo, DEMO_BUDGET } from './demo';
 
-it('opens on five incidents, and has no more ten minutes later', () => {
+it('opens on five incidents and some advice, and has no more ten minutes later', async () => {
   const w = world();
   w.home.root += '-demo';
   const demo = createDemo(w.home.root, NOW);
@@ -14,6 +14,7 @@ it('opens on five incidents, and has no more ten minutes later', () => {
   const kinds = () =>
     incidentsOf(['default', 'research', 'docs', 'nightly'].map((slug) => w.look(slug))).map(({ kind }) => kind);
   expect(kinds()).toEqual(['looping', 'at_risk', 'credentials', 'stopped', 'rate_limit']);
+  expect((await w.service.report({}, OPERATOR)).advice).toMatchObject([{ change: '--max-runtime 120m' }]);
   for (const end = w.now + 600; w.now < end; w.pass(20)) demo.step(w.now + 20);
   expect(kinds().length).toBeLessThanOrEqual(5);
 });

@@ -64,7 +64,7 @@ export function writePast(cast: Cast, board: SimBoard, profiles: string[], cards
   }
 }
 
-/** A card that was lost again and again, and two that changed one file at the same time. */
+/** A card that was lost again and again, two that changed one file at the same time, and three that needed more time. */
 export function writeCautionaryTales(cast: Cast, board: SimBoard, now: number): void {
   let at = now - 17 * HOUR;
   const id = board.card('Upgrade the PDF renderer', at, { tenant: 'internal', max_retries: 10 });
@@ -81,6 +81,15 @@ export function writeCautionaryTales(cast: Cast, board: SimBoard, now: number): 
     cast.start(board, twin, now - 6 * HOUR, 61_000);
     board.beat(twin, now - 6 * HOUR, now - 5.5 * HOUR);
     board.end(twin, now - 5.5 * HOUR, ending.completed({ changed_files: ['src/receipts/template.tsx'] }));
+  }
+
+  for (const [index, month] of ['January', 'February', 'March'].entries()) {
+    const from = now - (11 - 2 * index) * HOUR;
+    const slow = board.card(`Reconcile the refunds of ${month}`, from, { assignee: 'analyst', tenant: 'payments' });
+    const again = attempt(cast, board, slow, from, [1, ending.timedOut, HOUR, 0]);
+    cast.start(board, slow, again, 190_000);
+    board.beat(slow, again, again + 50 * MINUTE, 2 * MINUTE);
+    board.end(slow, again + 50 * MINUTE, ending.completed({ verification: ['The totals match the ledger'] }));
   }
 }
 

@@ -101,6 +101,7 @@ export class Workers {
       }
       for (const id of board.all(STARTABLE, { now }).map((row) => String(row.id))) {
         const session = this.cast.start(board, id, now, 0);
+        board.log(id, 'Initializing agent...');
         const fate = this.hanging.has(id)
           ? { silentFrom: now + 600, finishAt: Infinity }
           : { silentFrom: Infinity, finishAt: now + this.cast.around(600) };

@@ -4,6 +4,7 @@ import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
 import { useActivity } from '@/lib/client/queries';
 import type { Step } from '@/lib/contract/actions';
+import type { CardView } from '@/lib/contract/cards';
 import { duration, number } from '@/lib/util/format';
 import type { ReactNode } from 'react';
 import { StepStrip } from './step-strip';
@@ -37,12 +38,15 @@ function StepRow({ step: { calls, repeats, at, firstAt, isSubagent, isRepeat } }
 }
 
 /** For operators: what the run has been calling, and the end of its log. */
-export function ActivityPanel({ board, id, isOver }: { board: string; id: string; isOver: boolean }): ReactNode {
+export function ActivityPanel({ card: { board, id, running } }: { card: CardView }): ReactNode {
+  const { data, error } = useActivity(board, id);
+  // The card and its steps are asked for apart, so after a retry the last answer is still the old run's.
+  const isOwn = !running || data?.runId === running.runId;
   return (
-    <Loaded query={useActivity(board, id)}>
+    <Loaded query={{ data: isOwn ? data : undefined, error }}>
       {({ steps, strip, lastNew, log }) =>
         (steps.length > 0 || log) && (
-          <Panel title="Steps" aside={isOver ? 'Of its last run, newest first' : 'Newest first'}>
+          <Panel title="Steps" aside={running ? 'Newest first' : 'Of its last run, newest first'}>
             {strip.length > 0 && <StepStrip strip={strip} lastNew={lastNew} />}
             <Rows items={steps} limit={6}>
               {(step) => <StepRow key={steps.indexOf(step)} step={step} />}

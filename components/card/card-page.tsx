@@ -60,7 +60,7 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
         <div className="flex min-w-0 flex-col gap-4">
           <PresentState card={card} sight={sight} />
           {(card.running || card.status === 'scheduled') && isOperator && (
-            <ActivityPanel board={card.board} id={card.id} isOver={!card.running} />
+            <ActivityPanel card={card} />
           )}
           {card.runs.length > 0 && <Attempts card={card} />}
           <Prose title="Result" text={card.result} />

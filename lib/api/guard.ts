@@ -3,12 +3,11 @@ import { SIGN_IN_REASONS, type Viewer } from '@/lib/contract/session';
 import { withQuery } from '@/lib/util/paths';
 import { parse as parseCookies, serialize as serializeCookie } from 'cookie';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { userInfo } from 'node:os';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Keyring } from './keyring';
 import { checkHost, checkWrite, securityHeaders, type AccessOptions } from './request-checks';
 import { isLoopback } from '@/lib/util/loopback';
-import { encodeViewer, VIEWER_HEADER } from './viewer';
+import { encodeViewer, localViewer, VIEWER_HEADER } from './viewer';
 
 const FAILURES_A_MINUTE = 10;
 /** The longest that browsers allow. Each visit renews it. */
@@ -26,20 +25,11 @@ function isDecodable(path: string): boolean {
   }
 }
 
-function systemUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user often has no name.
-    return `uid ${process.getuid?.()}`;
-  }
-}
-
 /** The one check that every page, route and stream passes before Next sees it. */
 export class AccessGuard {
   private readonly failures = new RateLimiterMemory({ points: FAILURES_A_MINUTE, duration: 60 });
   private readonly streams = new Map<ServerResponse, string | undefined>();
-  private readonly localViewer: Viewer = { role: 'operator', actor: systemUser(), hasToken: false };
+  private readonly localViewer = localViewer();
   private readonly headers: Map<string, string>;
 
   constructor(

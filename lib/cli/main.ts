@@ -1,3 +1,4 @@
+import { isApiError } from '@/lib/contract/errors';
 import { ROLES, type Role } from '@/lib/contract/session';
 import { LOG_LEVELS } from '@/lib/log/log';
 import { VERDICTS } from '@/lib/rules/verdict/verdict';
@@ -171,7 +172,8 @@ export async function main(argv: string[], packageRoot: string): Promise<void> {
   } catch (error) {
     // Commander has already printed its own.
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    if (error instanceof UsageError || error instanceof StoreError) console.error(`lapsewatch: ${error.message}`);
+    if (error instanceof UsageError || error instanceof StoreError || isApiError(error))
+      console.error(`lapsewatch: ${error.message}`);
     else if (!(error instanceof CommanderError)) console.error(error);
     // A check that could not run must not pass for "watch".
     process.exit(argv.includes('check') ? VERDICTS.indexOf('unknown') : 1);

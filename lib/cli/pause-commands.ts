@@ -1,5 +1,5 @@
 // `lapsewatch pause` and `resume`. They record an intent and, where no server is running, carry it out too.
-import { isApiError } from '@/lib/contract/errors';
+import { localViewer } from '@/lib/api/viewer';
 import type { Scope } from '@/lib/contract/intents';
 import type { Pause } from '@/lib/contract/pauses';
 import type { Viewer } from '@/lib/contract/session';
@@ -15,7 +15,6 @@ import { listPauses, pause, resume } from '@/lib/service/commands/pause';
 import type { Options } from '@/lib/settings/options';
 import { ServerLock } from '@/lib/store/server-lock';
 import { cut, duration } from '@/lib/util/format';
-import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printLine } from './commands';
 import { prepareMonitor, readWhole } from './open-monitor';
@@ -75,10 +74,8 @@ async function withHome(
   const lock = new ServerLock(store.folder, ledgerHome(monitor.home));
   const reconciler = lock.take(`a lapsewatch command, process ${process.pid}`) ? new Reconciler(monitor, hands) : null;
   try {
-    await act(monitor, reconciler, { role: 'operator', actor: userInfo().username, hasToken: false });
+    await act(monitor, reconciler, localViewer());
     await (reconciler ? reconciler.turn().then(() => reconciler.pauses.settle()) : sleep(SERVER_TURN_MS));
-  } catch (error) {
-    throw isApiError(error) ? new UsageError(error.message) : error;
   } finally {
     lock.release();
   }

@@ -1,9 +1,8 @@
-import { isApiError } from '@/lib/contract/errors';
+import { localViewer } from '@/lib/api/viewer';
 import { startLog } from '@/lib/log/log';
 import { changeGate } from '@/lib/service/commands/gate';
 import type { Options } from '@/lib/settings/options';
 import { UsageError } from '@/lib/util/usage-error';
-import { userInfo } from 'node:os';
 import { printLine } from './commands';
 import { prepareMonitor } from './open-monitor';
 
@@ -27,7 +26,7 @@ export function pluginCommand(options: Options, verb: 'install' | 'uninstall'): 
   startLog(options.logLevel ?? 'error');
   const { monitor } = prepareMonitor(options, false).open();
   try {
-    const changes = changeGate(monitor, verb, { role: 'operator', actor: userInfo().username, hasToken: false });
+    const changes = changeGate(monitor, verb, localViewer());
     if (changes.length === 0) throw new UsageError(`There are no Hermes profiles in ${monitor.home.root}.`);
     const { changed, same, after } = WORDS[verb];
     for (const { profile, isChanged, trouble } of changes)
@@ -35,8 +34,6 @@ export function pluginCommand(options: Options, verb: 'install' | 'uninstall'): 
     const hasFailed = changes.some(({ trouble }) => trouble !== null);
     if (!hasFailed) printLine(after);
     return Number(hasFailed);
-  } catch (error) {
-    throw isApiError(error) ? new UsageError(error.message) : error;
   } finally {
     monitor.stop();
   }

@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { PlainPage } from '@/components/shell/plain-page';
 
@@ -6,9 +5,10 @@ export default function NotFound(): ReactNode {
   return (
     <PlainPage title="Nothing is here">
       <p className="text-muted">There is no such page or board. A board may have been archived or deleted.</p>
-      <Link href="/" className="link">
+      {/* eslint-disable-next-line @next/next/no-html-link-for-pages -- Every page would load a second copy of Link. */}
+      <a href="/" className="link">
         See every board
-      </Link>
+      </a>
     </PlainPage>
   );
 }

@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { HomePage } from '@/components/home/home-page';
-
-export default function Page(): ReactNode {
-  return <HomePage />;
-}
+export { HomePage as default } from '@/components/home/home-page';

@@ -27,9 +27,9 @@ import { burnOf } from '@/lib/rules/runs/describe-running';
 
 // The verdict and the running cards come first.
 const RecentTimeline = lazily(() => import('@/components/runs/recent-timeline'));
-const CardResults = lazily(async () => ({ default: (await import('./results')).CardResults }));
-const IncidentResults = lazily(async () => ({ default: (await import('./results')).IncidentResults }));
-const RunResults = lazily(async () => ({ default: (await import('./results')).RunResults }));
+const CardResults = lazily(async () => (await import('./results')).CardResults);
+const IncidentResults = lazily(async () => (await import('./results')).IncidentResults);
+const RunResults = lazily(async () => (await import('./results')).RunResults);
 const BoardTabs = lazily(() => import('./board-tabs'));
 
 const BelowRunning = memo(function BelowRunning({

@@ -1,4 +1,3 @@
-import type { CardFilters } from '@/lib/client/queries';
 import { omit } from '@/lib/util/collections';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 
@@ -11,6 +10,8 @@ export const RUN_LISTS = {
   finished: 'Finished runs',
   lost: 'Runs that bought nothing',
 };
+
+type CardFilters = Record<'q' | 'status' | 'profile' | 'tenant', string>;
 
 interface Filters extends CardFilters {
   had: keyof typeof RUN_LISTS | null;

@@ -11,7 +11,7 @@ import { Ago, Reason } from '@/components/ui/time';
 import { WindowPicker } from '@/components/ui/window-picker';
 import { usePaging } from '@/lib/client/paging';
 import { reveal } from '@/lib/client/place';
-import { useCards, useRuns } from '@/lib/client/queries';
+import { usePages } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
@@ -68,14 +68,14 @@ export function RunResults({
   choice: WindowChoice;
   onChoose: (choice: WindowChoice) => void;
 }): ReactNode {
-  const query = useRuns(had === 'lost' ? { board, only: had } : { board, had }, choice);
+  const query = usePages('GET /api/runs', had === 'lost' ? { board, only: had } : { board, had }, choice);
   return (
     <Results
       title={RUN_LISTS[had]}
       count={query.data?.pages[0]?.total}
       aside={<WindowPicker choice={choice} onChange={onChoose} offersLastVisit />}
     >
-      <RunRows query={query} />
+      <RunRows query={query} onMore={usePaging(query)} />
     </Results>
   );
 }
@@ -111,7 +111,7 @@ export function IncidentResults({ snapshot, incident }: { snapshot: Snapshot; in
 
 export function CardResults({ snapshot }: { snapshot: Snapshot }): ReactNode {
   const { cards: filters, refine } = useFilters();
-  const query = useCards(snapshot.slug, filters);
+  const query = usePages('GET /api/boards/{slug}/cards', { slug: snapshot.slug, ...filters });
   const showMore = usePaging(query);
   const known = query.data?.pages[0];
   const select = (name: 'profile' | 'tenant', label: string, values: string[] = []): ReactNode =>

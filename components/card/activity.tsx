@@ -2,7 +2,7 @@ import { Loaded } from '@/components/ui/loaded';
 import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
-import { useActivity } from '@/lib/client/queries';
+import { useFollowing } from '@/lib/client/queries';
 import type { Step } from '@/lib/contract/actions';
 import type { CardView } from '@/lib/contract/cards';
 import { duration, number } from '@/lib/util/format';
@@ -39,7 +39,7 @@ function StepRow({ step: { calls, repeats, at, firstAt, isSubagent, isRepeat } }
 
 /** For operators: what the run has been calling, and the end of its log. */
 export function ActivityPanel({ card: { board, id, running } }: { card: CardView }): ReactNode {
-  const { data, error } = useActivity(board, id);
+  const { data, error } = useFollowing('GET /api/boards/{slug}/cards/{id}/activity', { slug: board, id }, 3000);
   // The card and its steps are asked for apart, so after a retry the last answer is still the old run's.
   const isOwn = !running || data?.runId === running.runId;
   return (

@@ -1,8 +1,8 @@
-import { AllRuns } from '@/components/runs/all-runs';
+import { RunsButton } from '@/components/runs/runs-button';
 import { Evidence } from '@/components/ui/evidence';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
-import { useNow } from '@/lib/client/clock';
+import { serverNow, useTimed } from '@/lib/client/clock';
 import { dateAndTime } from '@/lib/client/dates';
 import type { Attempt, CardView } from '@/lib/contract/cards';
 import type { LinkMethod } from '@/lib/hermes/facts';
@@ -150,7 +150,7 @@ function Alike({ group, longest, now }: { group: [Numbered, ...Numbered[]]; long
 }
 
 export function Attempts({ card }: { card: CardView }): ReactNode {
-  const now = useNow();
+  const now = useTimed(serverNow);
   const { runs, runCount, spend } = card;
   const longest = Math.max(1, ...runs.map(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt));
   const numbered = runs.map((run, index) => ({ run, position: runCount - runs.length + index + 1 })).reverse();
@@ -179,7 +179,8 @@ export function Attempts({ card }: { card: CardView }): ReactNode {
         {runCount > runs.length && (
           <>
             These are the newest {number(runs.length)}.{' '}
-            <AllRuns title="Attempts that had a worker" filter={{ board: card.board, card: card.id }} since={0} />.{' '}
+            <RunsButton list={{ title: 'Attempts that had a worker', filter: { board: card.board, card: card.id } }} />
+            .{' '}
           </>
         )}
         Solid is steady heartbeats; hatched is silence. {sourcesText(spend.usdBySource)} {baselineText(card.baseline)}{' '}

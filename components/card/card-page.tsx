@@ -12,7 +12,7 @@ import { Callout, Panel, Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
 import { WaveLink } from '@/components/waves/wave-link';
 import { useLive } from '@/lib/client/live';
-import { useCard } from '@/lib/client/queries';
+import { useFollowing } from '@/lib/client/queries';
 import { useSession } from '@/lib/client/session';
 import type { CardView } from '@/lib/contract/cards';
 import { covers } from '@/lib/rules/pauses/pause';
@@ -20,15 +20,15 @@ import { costText } from '@/lib/rules/spend/wording';
 import { boardPath } from '@/lib/util/paths';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { ActivityPanel } from './activity';
 import { Attempts } from './attempts';
 import { Events, Relatives } from './card-record';
 import { PresentState } from './present-state';
 
-const AuditList = lazily(async () => ({ default: (await import('@/components/triage/audit-list')).AuditList }));
-const Comments = lazily(async () => ({ default: (await import('./comments')).Comments }));
-const HandoffPanel = lazily(async () => ({ default: (await import('./handoff-panel')).HandoffPanel }));
-const OverlapsPanel = lazily(async () => ({ default: (await import('@/components/waves/left-behind')).OverlapsPanel }));
+const ActivityPanel = lazily(async () => (await import('./activity')).ActivityPanel);
+const AuditList = lazily(async () => (await import('@/components/triage/audit-list')).AuditList);
+const Comments = lazily(async () => (await import('./comments')).Comments);
+const HandoffPanel = lazily(async () => (await import('./handoff-panel')).HandoffPanel);
+const OverlapList = lazily(() => import('@/components/waves/overlap-list'));
 
 function Prose({ title, text }: { title: string; text: string | null }): ReactNode {
   return (
@@ -59,13 +59,11 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_25rem]">
         <div className="flex min-w-0 flex-col gap-4">
           <PresentState card={card} sight={sight} />
-          {(card.running || card.status === 'scheduled') && isOperator && (
-            <ActivityPanel card={card} />
-          )}
+          {(card.running || card.status === 'scheduled') && isOperator && <ActivityPanel card={card} />}
           {card.runs.length > 0 && <Attempts card={card} />}
           <Prose title="Result" text={card.result} />
           {card.handoff && <HandoffPanel handoff={card.handoff} />}
-          {card.overlaps.length > 0 && <OverlapsPanel overlaps={card.overlaps} />}
+          {card.overlaps.length > 0 && <OverlapList overlaps={card.overlaps} />}
           {card.audit.length > 0 && (
             <Panel title="Actions" count={card.hasOlderAudit ? undefined : card.audit.length}>
               <AuditList entries={card.audit} />
@@ -95,7 +93,7 @@ function CardBody({ card, sight }: { card: CardView; sight: Sight }): ReactNode 
 
 export function CardPage({ board, id }: { board: string; id: string }): ReactNode {
   const live = useLive([board]);
-  const query = useCard(board, id);
+  const query = useFollowing('GET /api/boards/{slug}/cards/{id}', { slug: board, id }, 5000);
   const [snapshot] = live.snapshots;
   const profile = query.data?.profile ? profileTarget(query.data.profile) : null;
   const place = {

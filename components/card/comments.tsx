@@ -3,12 +3,12 @@ import { More } from '@/components/ui/more';
 import { Panel } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
-import { useComments } from '@/lib/client/queries';
+import { usePages } from '@/lib/client/queries';
 import type { CardView } from '@/lib/contract/cards';
 import type { ReactNode } from 'react';
 
 export function Comments({ card: { board, id, comments, olderComments } }: { card: CardView }): ReactNode {
-  const query = useComments(board, id);
+  const query = usePages('GET /api/boards/{slug}/cards/{id}/comments', { slug: board, id });
   const showMore = usePaging(query);
   const loaded = query.data?.pages.flatMap((page) => page.comments) ?? comments.toReversed();
   const older = (

@@ -19,7 +19,7 @@ import { clsx } from 'clsx';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 
-const WallOptions = lazily(async () => ({ default: (await import('./wall-options')).WallOptions }));
+const WallOptions = lazily(async () => (await import('./wall-options')).WallOptions);
 
 function BoardRow({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): ReactNode {
   const { slug, name, recent, today } = snapshot;

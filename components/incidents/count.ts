@@ -10,6 +10,8 @@ export function countOf(incidents: Incident[], snapshots: Snapshot[]): { words: 
   if (urgent === 0) return { words: `${plural(toWatch, 'thing')} to watch`, lesser: 0 };
   // A snapshot lists only its worst conditions, so the unlisted ones may be as bad.
   const problems =
-    unlisted.all > unlisted.toWatch ? `${number(urgent)}+ problems need` : plural(urgent, 'problem needs', 'problems need');
+    unlisted.all > unlisted.toWatch
+      ? `${number(urgent)}+ problems need`
+      : plural(urgent, 'problem needs', 'problems need');
   return { words: `${problems} you`, lesser: toWatch };
 }

@@ -1,6 +1,7 @@
 import { isAtRisk, KeepButton, KeptBy } from '@/components/steer/keep';
 import { PauseButton } from '@/components/pauses/pause-button';
 import { cardTarget } from '@/components/pauses/targets';
+import { RunsButton } from '@/components/runs/runs-button';
 import { dialogs, useDialog } from '@/components/shell/dialogs';
 import { LeftoverButton, ReleaseButton, SteerButton } from '@/components/steer/steer-button';
 import { LimitReset } from '@/components/triage/limit-reset';
@@ -26,13 +27,9 @@ import { Bell, BellOff } from 'lucide-react';
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 
-const GroupActions = lazily(async () => ({
-  default: (await import('@/components/triage/group-actions')).GroupActions,
-}));
-const Trial = lazily(async () => ({ default: (await import('@/components/triage/group-actions')).Trial }));
-const LimitActions = lazily(async () => ({
-  default: (await import('@/components/pauses/limit-actions')).LimitActions,
-}));
+const GroupActions = lazily(async () => (await import('@/components/triage/group-actions')).GroupActions);
+const Trial = lazily(async () => (await import('@/components/triage/group-actions')).Trial);
+const LimitActions = lazily(async () => (await import('@/components/pauses/limit-actions')).LimitActions);
 
 interface RowProps {
   incident: Incident;
@@ -112,19 +109,6 @@ function placeOf({ kind, key, card, cards, stop, boards }: Incident): string | n
   return kind === 'stalled' ? withQuery(boardPath(slug), { tab: 'dispatcher' }) : null;
 }
 
-function LookAtRuns({ incident: { text, runs, boards } }: Pick<RowProps, 'incident'>): ReactNode {
-  const show = useDialog();
-  if (!runs) return null;
-  const filter = { board: boards[0].slug, runs: runs.ids.join() };
-  const look = (): void =>
-    show((props) => <dialogs.Runs title={text} filter={filter} since={runs.since} until={null} {...props} />);
-  return (
-    <button className="button" data-row onClick={look}>
-      Look
-    </button>
-  );
-}
-
 export function Acknowledge({ incident, snapshots }: Pick<RowProps, 'incident' | 'snapshots'>): ReactNode {
   const show = useDialog();
   const { mutate } = useAcknowledge(incident.boards[0].slug);
@@ -156,7 +140,7 @@ export function Acknowledge({ incident, snapshots }: Pick<RowProps, 'incident' |
 }
 
 export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: RowProps): ReactNode {
-  const { kind, card, text, key } = incident;
+  const { kind, card, text, key, runs } = incident;
   const { slug } = incident.boards[0];
   const snapshot = snapshots.find((own) => own.slug === slug);
   const { icon: Icon, word, tone } = lookOf(incident);
@@ -229,7 +213,15 @@ export function IncidentRow({ incident, snapshots, group, showsBoard, isGone }: 
             {key === 'stopped:question' ? 'Answer' : 'Look'}
           </Link>
         )}
-        <LookAtRuns incident={incident} />
+        {runs && (
+          <RunsButton
+            className="button"
+            data-row
+            list={{ title: text, filter: { board: slug, runs: runs.ids.join() }, since: runs.since }}
+          >
+            Look
+          </RunsButton>
+        )}
         <Acknowledge incident={incident} snapshots={snapshots} />
       </div>
     </li>

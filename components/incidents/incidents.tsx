@@ -16,7 +16,7 @@ import type { ReactNode } from 'react';
 import { countOf } from './count';
 import { Acknowledge, IncidentRow } from './incident-row';
 
-const HeldCards = lazily(async () => ({ default: (await import('@/components/triage/held-cards')).HeldCards }));
+const HeldCards = lazily(async () => (await import('@/components/triage/held-cards')).HeldCards);
 const Tonight = lazily(() => import('./tonight'));
 
 /** Beyond these, what is only to be watched waits behind a button. */

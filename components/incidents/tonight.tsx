@@ -1,5 +1,6 @@
 import { SettingLink } from '@/components/ui/setting-link';
 import { remember, useRemembered } from '@/lib/client/remembered';
+import { coverOfAll } from '@/lib/client/settings-tonight';
 import { fieldOfGap } from '@/lib/contract/set-up';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
@@ -12,8 +13,8 @@ const DISMISSED_KEY = 'lapsewatch:dismissed-gaps';
 export default function Tonight({ snapshots }: { snapshots: Snapshot[] }): ReactNode {
   const dismissed = useRemembered(DISMISSED_KEY).split(' ');
   const [isOpen, setOpen] = useState(false);
-  const all = new Map(snapshots.flatMap(({ cover }) => cover?.gaps ?? []).map((gap) => [gap.text, gap]));
-  const gaps = [...all.values()].filter(({ code, key, command }) => (key ?? command) && !dismissed.includes(code));
+  const gaps =
+    coverOfAll(snapshots)?.gaps.filter(({ code, key, command }) => (key ?? command) && !dismissed.includes(code)) ?? [];
   if (gaps.length === 0) return null;
   const dismiss = (): void =>
     remember('localStorage', DISMISSED_KEY, [...dismissed, ...gaps.map(({ code }) => code)].join(' '));

@@ -1,8 +1,7 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { ActionButton, dialogs } from '@/components/shell/dialogs';
 import type { ModelOrder } from '@/lib/client/actions';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { nearTime } from '@/lib/client/dates';
-import { useActionBar } from '@/lib/client/session';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import { isPassingLimit } from '@/lib/hermes/pure/error-text';
 import { unique } from '@/lib/util/collections';
@@ -25,7 +24,6 @@ interface LimitActionsProps {
 
 /** What can be done about a provider's limit: wait it out, or go round it. */
 export function LimitActions({ snapshots, resetsAt, stoppedOf }: LimitActionsProps): ReactNode {
-  const show = useDialog();
   const until = useTimed(() => pauseEnd(resetsAt, serverNow()));
   const cards: ModelOrder['cards'] = snapshots.flatMap(({ slug, rateLimit, waiting, blocked }) =>
     (stoppedOf
@@ -35,7 +33,7 @@ export function LimitActions({ snapshots, resetsAt, stoppedOf }: LimitActionsPro
   );
   const profiles = stoppedOf ? [stoppedOf] : unique(snapshots.flatMap(({ rateLimit }) => rateLimit?.profiles ?? []));
   const pauses = snapshots.flatMap((snapshot) => snapshot.pauses);
-  if (useActionBar() !== null || (stoppedOf && cards.length === 0)) return null;
+  if (stoppedOf && cards.length === 0) return null;
   return (
     <>
       {profiles.map(
@@ -50,9 +48,7 @@ export function LimitActions({ snapshots, resetsAt, stoppedOf }: LimitActionsPro
           ),
       )}
       {cards.length > 0 && (
-        <button className="button" onClick={() => show((props) => <dialogs.Model cards={cards} {...props} />)}>
-          Another model…
-        </button>
+        <ActionButton opens={(props) => <dialogs.Model cards={cards} {...props} />}>Another model…</ActionButton>
       )}
     </>
   );

@@ -1,5 +1,4 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
-import { useActionBar } from '@/lib/client/session';
+import { ActionButton, dialogs } from '@/components/shell/dialogs';
 import clsx from 'clsx';
 import { Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -14,18 +13,15 @@ interface PauseButtonProps {
 }
 
 export function PauseButton({ target, until, label = 'Pause…', className }: PauseButtonProps): ReactNode {
-  const show = useDialog();
   const name = `${label ?? 'Pause…'} ${target.name}`;
   return (
-    useActionBar() === null && (
-      <button
-        className={clsx('button', label === null && 'px-2', className)}
-        aria-label={name}
-        title={label === null ? `Pause ${target.name}` : undefined}
-        onClick={() => show((props) => <dialogs.Pause target={target} until={until} {...props} />)}
-      >
-        {label ?? <Pause size={14} />}
-      </button>
-    )
+    <ActionButton
+      className={clsx(label === null && 'px-2', className)}
+      aria-label={name}
+      title={label === null ? `Pause ${target.name}` : undefined}
+      opens={(props) => <dialogs.Pause target={target} until={until} {...props} />}
+    >
+      {label ?? <Pause size={14} />}
+    </ActionButton>
   );
 }

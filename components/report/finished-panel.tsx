@@ -18,13 +18,7 @@ function FinishedRow({ card, tag }: { card: FinishedCard; tag: string | null }):
   return (
     <li className="grid gap-0.5">
       <div className="flex flex-wrap items-center gap-x-2">
-        {isArchived ? (
-          <span dir="auto" className="font-medium wrap-anywhere">
-            {title}
-          </span>
-        ) : (
-          <CardLink board={board} id={cardId} title={title} />
-        )}
+        <CardLink board={board} id={cardId} title={title} isArchived={isArchived} />
         {tag && <Tag>{tag}</Tag>}
         {isUnverified && <span className="text-watch text-xs font-medium">Not verified</span>}
         <span className="note tabular-nums sm:ml-auto">

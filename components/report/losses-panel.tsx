@@ -1,3 +1,4 @@
+import { causeOf } from '@/components/runs/loss-text';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
@@ -10,7 +11,6 @@ import { withQuery } from '@/lib/util/paths';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { SectionProps } from './scope';
-import { causeOf } from './text';
 
 export function LossesPanel({ report: { losses, lostRuns, failedLaunches }, scope }: SectionProps): ReactNode {
   if (lostRuns + failedLaunches === 0) return null;

@@ -44,10 +44,7 @@ export default function ReportBody({ board, live, since, until, onExtend }: Body
 
   const scope: Scope = {
     board,
-    tagOf: (slug) =>
-      live.snapshots.every((own) => own.slug === slug)
-        ? null
-        : (live.allBoards.find((own) => own.slug === slug)?.name ?? slug),
+    tagOf: (slug) => (live.snapshots.every((own) => own.slug === slug) ? null : live.nameOf(slug)),
     openRuns: (title, filter) =>
       showRuns({
         title,

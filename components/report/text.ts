@@ -1,10 +1,10 @@
+import { causeOf } from '@/components/runs/loss-text';
 import { fullTime } from '@/lib/client/dates';
 import { whatHappened } from '@/lib/contract/audit-words';
-import type { FinishedCard, Loss, Report, Waiter } from '@/lib/contract/report';
+import type { FinishedCard, Report, Waiter } from '@/lib/contract/report';
 import { scopeText } from '@/lib/rules/pauses/wording';
 import { CARD_STATES, sharesOf, STATE_NAMES, type Flow } from '@/lib/rules/report/flow';
 import { caveatsOn, remarksOn, sentenceOf } from '@/lib/rules/report/wording';
-import { endingText, isLost } from '@/lib/rules/runs/endings';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { conditionSentence } from '@/lib/rules/verdict/headline';
 import type { Incident } from '@/lib/rules/verdict/incidents';
@@ -12,9 +12,6 @@ import { duration, number, plural } from '@/lib/util/format';
 
 /** A chat cuts long messages. */
 const MOST_LINES = 10;
-
-export const causeOf = ({ ending }: Loss): string =>
-  isLost(ending) ? endingText(ending) : `Rerun in a loop: ${endingText(ending).toLowerCase()}`;
 
 export const paceText = ({ medianSeconds, slowestTenthSeconds }: Flow): string =>
   `From creation to done, half took ${duration(medianSeconds ?? 0)} or less, and the slowest tenth ${duration(slowestTenthSeconds ?? 0)} or more.`;

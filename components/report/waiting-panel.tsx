@@ -1,10 +1,7 @@
-import { GUARDRAIL_NAMES } from '@/lib/rules/runs/limits';
 import { ResumeButton, Subject } from '@/components/pauses/pause-rows';
 import { shownPauses } from '@/components/pauses/shown';
-import { ReleaseButton } from '@/components/steer/steer-button';
+import { HeldRow } from '@/components/triage/held-cards';
 import { StoppedRow } from '@/components/triage/stopped-row';
-import { Tag } from '@/components/ui/badge';
-import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Rows } from '@/components/ui/rows';
 import { Ago } from '@/components/ui/time';
@@ -23,40 +20,28 @@ const keyOf = (waiter: Waiter): string =>
 
 function WaiterRow({ row, live, scope }: { row: Kept<Waiter>; live: Live; scope: Scope }): ReactNode {
   const { item, isGone } = row;
-  if (item.kind === 'stopped') {
+  if (item.kind !== 'pause') {
     const showsBoard = scope.tagOf(item.card.board) !== null;
+    if (item.kind === 'held') return <HeldRow card={item.card} showsBoard={showsBoard} isGone={isGone} />;
     return <StoppedRow card={item.card} showsBoard={showsBoard} freed={isGone ? 'elsewhere' : null} />;
   }
-  const line = (subject: ReactNode, by: string, button: ReactNode): ReactNode => (
+  const shown = shownPauses(live.snapshots).find(({ id }) => id === item.pause.id);
+  return (
     <li className={clsx('flex items-center gap-4', isGone && 'bg-page text-muted')}>
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
-        {subject}
+        <Subject pause={item.pause} />
         <span className="note">
           {isGone ? (
-            'This has ended.'
+            'This pause has ended.'
           ) : (
             <>
-              {by} <Ago at={item.since} />
+              paused by {item.pause.by} <Ago at={item.since} />
             </>
           )}
         </span>
       </div>
-      {button}
+      {shown && <ResumeButton pause={shown} />}
     </li>
-  );
-  if (item.kind === 'pause') {
-    const shown = shownPauses(live.snapshots).find(({ id }) => id === item.pause.id);
-    return line(<Subject pause={item.pause} />, `paused by ${item.pause.by}`, shown && <ResumeButton pause={shown} />);
-  }
-  const { board, id, title, hold } = item.card;
-  const tag = scope.tagOf(board);
-  return line(
-    <>
-      <CardLink board={board} id={id} title={title} />
-      {tag && <Tag>{tag}</Tag>}
-    </>,
-    `held by ${hold.guardrail ? GUARDRAIL_NAMES[hold.guardrail] : hold.by}`,
-    <ReleaseButton board={board} card={item.card} isGone={isGone} />,
   );
 }
 

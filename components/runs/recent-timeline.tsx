@@ -6,7 +6,7 @@ import { spanFor } from '@/lib/rules/runs/lanes';
 import { duration } from '@/lib/util/format';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { AllRuns } from './all-runs';
+import { RunsButton } from './runs-button';
 import Timeline, { type TimelineProps } from './timeline';
 
 const BARS = 400;
@@ -60,6 +60,8 @@ export default function RecentTimeline({ snapshots, mostLanes, children }: Recen
     isCut
       ? `The newest ${BARS} runs${olderLost.length > 0 ? ', and earlier lost ones' : ''}`
       : `The last ${duration(span)}`,
-    isCut && <AllRuns title={`Runs of the last ${duration(span)}`} filter={{ board }} since={now - span} />,
+    isCut && (
+      <RunsButton list={{ title: `Runs of the last ${duration(span)}`, filter: { board }, since: now - span }} />
+    ),
   );
 }

@@ -3,7 +3,6 @@ import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import { Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
-import { usePaging } from '@/lib/client/paging';
 import type { Paged } from '@/lib/client/queries';
 import type { ListedRun, RunList } from '@/lib/contract/runs';
 import { endingText, isLost, isSilentReclaim } from '@/lib/rules/runs/endings';
@@ -29,13 +28,7 @@ function RunRow({ run }: { run: ListedRun }): ReactNode {
   return (
     <li className="flex items-baseline justify-between gap-3">
       <div className="min-w-0">
-        {run.isArchived ? (
-          <span dir="auto" className="font-medium wrap-anywhere">
-            {title}
-          </span>
-        ) : (
-          <CardLink board={board} id={cardId} title={title} />
-        )}
+        <CardLink board={board} id={cardId} title={title} isArchived={run.isArchived} />
         <p className="note">{facts.filter(Boolean).join(' · ')}</p>
       </div>
       <div className="shrink-0 text-right tabular-nums">
@@ -48,11 +41,7 @@ function RunRow({ run }: { run: ListedRun }): ReactNode {
   );
 }
 
-export function RunRows({ query }: { query: Paged<RunList> }): ReactNode {
-  return <RunPages query={query} onMore={usePaging(query)} />;
-}
-
-export function RunPages({ query, onMore }: { query: Paged<RunList>; onMore: () => void }): ReactNode {
+export function RunRows({ query, onMore }: { query: Paged<RunList>; onMore: () => void }): ReactNode {
   return (
     <Loaded query={query}>
       {({ pages }) => (

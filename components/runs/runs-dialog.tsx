@@ -1,11 +1,11 @@
 import { Dialog } from '@/components/ui/dialog';
-import { useRuns, type RunFilter } from '@/lib/client/queries';
+import { usePages, type RunFilter } from '@/lib/client/queries';
 import { NONE, type RunList } from '@/lib/contract/runs';
 import type { Window } from '@/lib/rules/spend/calendar';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
 import { plural } from '@/lib/util/format';
 import type { ReactNode } from 'react';
-import { RunPages } from './run-rows';
+import { RunRows } from './run-rows';
 
 /** The period to set a list against. */
 interface OtherPeriod {
@@ -34,7 +34,7 @@ const sumText = ({ total, spend }: RunList): string =>
   spend.runs ? `${plural(total, 'run')} · ${usdText(totalOf([spend]))}` : plural(total, 'run');
 
 function OtherSum({ filter, name, since, until }: OtherPeriod & { filter: RunFilter }): ReactNode {
-  const query = useRuns(filter, { window: 'custom', since: Math.max(0, since), until });
+  const query = usePages('GET /api/runs', filter, { window: 'custom', since: Math.max(0, since), until });
   const list = query.data?.pages[0];
   return (
     <p className="note mb-2">
@@ -51,7 +51,11 @@ export default function RunsDialog({
   other,
   ...closing
 }: RunsProps): ReactNode {
-  const query = useRuns({ ...filter, order: 'dearest' }, { window: 'custom', since: Math.max(0, since), until });
+  const query = usePages(
+    'GET /api/runs',
+    { ...filter, order: 'dearest' },
+    { window: 'custom', since: Math.max(0, since), until },
+  );
   const list = query.data?.pages[0];
   return (
     <Dialog title={title} {...closing}>
@@ -63,7 +67,7 @@ export default function RunsDialog({
       )}
       {other && <OtherSum filter={filter} {...other} />}
       <div className="-mx-4">
-        <RunPages query={query} onMore={() => void query.fetchNextPage()} />
+        <RunRows query={query} onMore={() => void query.fetchNextPage()} />
       </div>
     </Dialog>
   );

@@ -1,4 +1,5 @@
 import { Panel } from '@/components/ui/panel';
+import { timeZone } from '@/lib/client/queries';
 import type { ReactNode } from 'react';
 import { Field, Fold, useForm } from './field';
 
@@ -15,7 +16,7 @@ export function Thresholds(): ReactNode {
             path={['time_zone']}
             label="Time zone, for budgets and the digest"
             unset="the server’s"
-            placeholder={Intl.DateTimeFormat().resolvedOptions().timeZone}
+            placeholder={timeZone()}
             suggestions={ZONES}
             isWide
           />

@@ -1,6 +1,6 @@
 import { boardTarget, cardTarget, HOME, profileTarget, waveTarget, type Target } from '@/components/pauses/targets';
 import { Dialog, type Closable } from '@/components/ui/dialog';
-import { useBoards, useFoundCards, useOpenWaves } from '@/lib/client/queries';
+import { useAnswer } from '@/lib/client/queries';
 import { useBusyProfiles } from '@/lib/client/reach';
 import { useActionBar } from '@/lib/client/session';
 import { boardPath, cardPath } from '@/lib/util/paths';
@@ -34,11 +34,11 @@ export default function CommandMenu({ onClose, onPause, takeTyped }: MenuProps):
   // “pause” offers what can be paused, and the words after it narrow that.
   const isPausing = canAct && /^pause\b/.test(wanted);
   const sought = isPausing ? wanted.replace(/^pause\s*/, '') : wanted;
-  const boardList = useBoards();
+  const boardList = useAnswer('GET /api/boards', {});
   const boards = boardList.data?.boards ?? [];
-  const { data, error, isFetching } = useFoundCards(sought);
+  const { data, error, isFetching } = useAnswer('GET /api/cards', { q: sought }, sought !== '');
   const profiles = useBusyProfiles(isPausing).data ?? [];
-  const waves = useOpenWaves(isPausing).data?.waves.filter(({ isFinished }) => !isFinished) ?? [];
+  const waves = useAnswer('GET /api/waves', {}, isPausing).data?.waves.filter(({ isFinished }) => !isFinished) ?? [];
   const unsearched = boards.filter(({ verdict }) => verdict === 'unknown').map(({ name }) => name);
   const doubt =
     (error ?? boardList.error)?.message ??

@@ -1,5 +1,7 @@
 import { lazily } from '@/components/ui/lazily';
-import { createContext, useContext, useEffect, useState, type ReactNode } from 'react';
+import { useActionBar } from '@/lib/client/session';
+import clsx from 'clsx';
+import { createContext, useContext, useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import type { ToasterProps } from 'sonner';
 import type { Closable } from '@/components/ui/dialog';
 
@@ -19,7 +21,7 @@ export const dialogs = {
   Name: lazily(() => import('./name-dialog')),
 };
 
-const Toaster = lazily<ToasterProps>(async () => ({ default: (await import('sonner')).Toaster }));
+const Toaster = lazily<ToasterProps>(async () => (await import('sonner')).Toaster);
 
 type Show = (render: (props: Closable) => ReactNode) => void;
 
@@ -27,6 +29,18 @@ const ShowContext = createContext<Show>(() => undefined);
 
 /** A dialog lives here and not in the row that opened it, so that it outlasts that row. */
 export const useDialog = (): Show => useContext(ShowContext);
+
+interface ActionProps extends ComponentProps<'button'> {
+  opens: Parameters<Show>[0];
+}
+
+/** Opens a dialog that changes a board, and so is shown only to those who may. */
+export function ActionButton({ opens, className, ...button }: ActionProps): ReactNode {
+  const show = useDialog();
+  return (
+    useActionBar() === null && <button {...button} className={clsx('button', className)} onClick={() => show(opens)} />
+  );
+}
 
 export function Dialogs({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<ReactNode>(null);

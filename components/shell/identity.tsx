@@ -1,4 +1,4 @@
-import { notify } from '@/lib/client/notices';
+import { notifyFailure } from '@/lib/client/notices';
 import { useName } from '@/lib/client/remembered';
 import { signOut, useSession } from '@/lib/client/session';
 import { LogOut } from 'lucide-react';
@@ -10,8 +10,6 @@ export function Identity(): ReactNode {
   const { info, viewer } = useSession();
   const name = useName();
   const show = useDialog();
-  const leave = (): Promise<void> =>
-    signOut().catch(({ message }: Error) => notify({ isFailure: true, lines: [message] }));
   return (
     <>
       {info.isReadOnly && <span className="px-2">Read-only</span>}
@@ -29,7 +27,12 @@ export function Identity(): ReactNode {
         <span className="px-2">{viewer.actor} · viewer</span>
       )}
       {viewer.hasToken && (
-        <button aria-label="Sign out" title="Sign out" className="button button-quiet" onClick={leave}>
+        <button
+          aria-label="Sign out"
+          title="Sign out"
+          className="button button-quiet"
+          onClick={() => signOut().catch(notifyFailure)}
+        >
           <LogOut size={16} />
         </button>
       )}

@@ -1,6 +1,7 @@
 import { useUnfolded } from '@/lib/client/paging';
 import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { Panel, Remark } from '@/components/ui/panel';
+import { Unfold } from '@/components/ui/rows';
 import type { RunFilter } from '@/lib/client/queries';
 import { NONE } from '@/lib/contract/runs';
 import type { SpendReport } from '@/lib/contract/spend';
@@ -8,7 +9,7 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import type { Slice, Worth } from '@/lib/rules/spend/group';
 import { LISTED } from '@/lib/rules/spend/sums';
 import { totalOf, usdText } from '@/lib/rules/spend/wording';
-import { duration, number, percent, plural } from '@/lib/util/format';
+import { duration, percent, plural } from '@/lib/util/format';
 import clsx from 'clsx';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
@@ -128,7 +129,7 @@ export function Breakdown({
     'by',
     parseAsStringLiteral(Object.keys(GROUPINGS) as Grouping[]).withDefault('profile'),
   );
-  const [showsAll, showAll] = useUnfolded('breakdown');
+  const [showsAll, toggle] = useUnfolded('breakdown');
   const rows = rowsOf(report, by, nameOf);
   const columns = columnsOf(rows);
   const switcher = (
@@ -187,13 +188,7 @@ export function Breakdown({
           </tbody>
         </table>
       )}
-      {!showsAll && rows.length > FIRST_ROWS && (
-        <div className="border-t px-4 py-2">
-          <button className="button" onClick={showAll}>
-            Show all {number(rows.length)}
-          </button>
-        </div>
-      )}
+      {rows.length > FIRST_ROWS && <Unfold isOpen={showsAll} more={rows.length - FIRST_ROWS} onClick={toggle} />}
       {by === 'model' && rows.some(({ worth }) => worth?.perFinishedCard) && (
         <Remark>
           “Spent” is the model’s own part. “Per finished card” is the whole cost of the cards that it led, with

@@ -102,7 +102,6 @@ function LoadedReport({
 export function SpendPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
   const [choice, setChoice, complaint] = useWindowChoice('30d');
-  const nameOf = (slug: string): string => live.allBoards.find((own) => own.slug === slug)?.name ?? slug;
   const controls = (
     <div className="flex flex-wrap gap-2">
       {picker}
@@ -113,7 +112,7 @@ export function SpendPage(): ReactNode {
     <LivePage live={live} title="Spend" controls={controls}>
       {complaint && <Callout tone="watch">{complaint}</Callout>}
       <PlanPanel plans={live.snapshots[0]?.plans ?? []} />
-      <LoadedReport board={board} choice={choice} nameOf={nameOf} />
+      <LoadedReport board={board} choice={choice} nameOf={live.nameOf} />
     </LivePage>
   );
 }

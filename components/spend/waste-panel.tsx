@@ -1,9 +1,8 @@
+import { causeOf } from '@/components/runs/loss-text';
 import type { OpenRuns } from '@/components/runs/runs-dialog';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel, Remark } from '@/components/ui/panel';
 import type { SpendReport } from '@/lib/contract/spend';
-import type { Ending } from '@/lib/hermes/facts';
-import { endingText, isLost } from '@/lib/rules/runs/endings';
 import type { Spend } from '@/lib/rules/spend/run-cost';
 import { usdText } from '@/lib/rules/spend/wording';
 import { dollars, duration, number, plural, tokens } from '@/lib/util/format';
@@ -22,33 +21,14 @@ function Line({ spend, onClick, children }: { spend: Spend; onClick: () => void;
   );
 }
 
-/** A run that ended well is here only as one of a loop. */
-const reasonFor = (ending: Ending): string =>
-  isLost(ending) ? endingText(ending) : `Repeats: ${endingText(ending).toLowerCase()}`;
-
 export function WastePanel({ report: { waste, runaways }, open }: { report: SpendReport; open: OpenRuns }): ReactNode {
   const { lost, lostSeconds, byEnding, worstCards, stopped, afterEnd } = waste;
   const [heaviest] = runaways;
   const notes = [
-    stopped.runs > 0 && (
-      <>
-        {plural(stopped.runs, 'run was', 'runs were')} stopped by a person or a guardrail, having cost{' '}
-        {usdText(stopped)} up to the stop.{' '}
-      </>
-    ),
-    afterEnd.runs > 0 && (
-      <>
-        Workers spent {afterEnd.usd ? dollars(afterEnd.usd) : `${tokens(afterEnd.tokens)} tokens`} after their{' '}
-        {plural(afterEnd.runs, 'run')} had ended, which is counted with those runs.{' '}
-      </>
-    ),
-    heaviest && (
-      <>
-        <CardLink board={heaviest.board} id={heaviest.cardId} title={heaviest.title} /> has used{' '}
-        {number(heaviest.timesNorm)} times the tokens of its profile’s usual run
-        {heaviest.spend.usd ? `, and has cost ${usdText(heaviest.spend)}` : ''}.
-      </>
-    ),
+    stopped.runs > 0 &&
+      `${plural(stopped.runs, 'run was', 'runs were')} stopped by a person or a guardrail, having cost ${usdText(stopped)} up to the stop.`,
+    afterEnd.runs > 0 &&
+      `Workers spent ${afterEnd.usd ? dollars(afterEnd.usd) : `${tokens(afterEnd.tokens)} tokens`} after their ${plural(afterEnd.runs, 'run')} had ended, which is counted with those runs.`,
   ].filter(Boolean);
   return (
     <Panel title="Spend that bought nothing" aside={lost.runs > 0 && `${duration(lostSeconds)} of worker time`}>
@@ -61,9 +41,9 @@ export function WastePanel({ report: { waste, runaways }, open }: { report: Spen
               <Line
                 key={spend.ending}
                 spend={spend}
-                onClick={() => open(reasonFor(spend.ending), { ending: spend.ending, only: 'lost' })}
+                onClick={() => open(causeOf(spend), { ending: spend.ending, only: 'lost' })}
               >
-                {reasonFor(spend.ending)}
+                {causeOf(spend)}
               </Line>
             ))}
           </ul>
@@ -80,11 +60,16 @@ export function WastePanel({ report: { waste, runaways }, open }: { report: Spen
           </ul>
         </div>
       )}
-      {notes.length > 0 && (
+      {(notes.length > 0 || heaviest) && (
         <Remark>
-          {notes.map((note, index) => (
-            <span key={index}>{note}</span>
-          ))}
+          {notes.join(' ')}{' '}
+          {heaviest && (
+            <>
+              <CardLink board={heaviest.board} id={heaviest.cardId} title={heaviest.title} /> has used{' '}
+              {number(heaviest.timesNorm)} times the tokens of its profile’s usual run
+              {heaviest.spend.usd ? `, and has cost ${usdText(heaviest.spend)}` : ''}.
+            </>
+          )}
         </Remark>
       )}
     </Panel>

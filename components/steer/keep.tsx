@@ -1,34 +1,28 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { ActionButton, dialogs } from '@/components/shell/dialogs';
 import { Until } from '@/components/ui/time';
-import { useActionBar } from '@/lib/client/session';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
 export const isAtRisk = ({ concern, gate }: RunningCard): boolean => concern?.kind === 'at_risk' && gate !== 'waiting';
 
-export function KeepButton({
-  board,
-  run,
-  className,
-}: {
+interface KeepProps {
   board: string;
   run: RunningCard;
   className?: string;
-}): ReactNode {
-  const show = useDialog();
+}
+
+export function KeepButton({ board, run, className }: KeepProps): ReactNode {
   return (
-    useActionBar() === null && (
-      <button
-        className={clsx('button', run.keepBar === null && className)}
-        aria-label={`Keep… ${run.title}`}
-        title={run.keepBar ?? undefined}
-        disabled={run.keepBar !== null}
-        onClick={() => show((props) => <dialogs.Keep board={board} run={run} {...props} />)}
-      >
-        Keep…
-      </button>
-    )
+    <ActionButton
+      className={clsx(run.keepBar === null && className)}
+      aria-label={`Keep… ${run.title}`}
+      title={run.keepBar ?? undefined}
+      disabled={run.keepBar !== null}
+      opens={(props) => <dialogs.Keep board={board} run={run} {...props} />}
+    >
+      Keep…
+    </ActionButton>
   );
 }
 

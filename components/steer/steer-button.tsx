@@ -1,9 +1,8 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { ActionButton, dialogs } from '@/components/shell/dialogs';
 import { useAction } from '@/lib/client/actions';
 import { useActionBar } from '@/lib/client/session';
 import type { WaitingCard } from '@/lib/rules/dispatch/waiting-cards';
 import type { RunningCard } from '@/lib/rules/runs/running-cards';
-import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
 interface SteerProps {
@@ -16,17 +15,14 @@ interface SteerProps {
 }
 
 export function SteerButton({ board, card, run, label = 'Stop…', className }: SteerProps): ReactNode {
-  const show = useDialog();
   return (
-    useActionBar() === null && (
-      <button
-        className={clsx('button', className)}
-        aria-label={`${label} ${card.title}`}
-        onClick={() => show((props) => <dialogs.Steer board={board} card={card} run={run} {...props} />)}
-      >
-        {label}
-      </button>
-    )
+    <ActionButton
+      className={className}
+      aria-label={`${label} ${card.title}`}
+      opens={(props) => <dialogs.Steer board={board} card={card} run={run} {...props} />}
+    >
+      {label}
+    </ActionButton>
   );
 }
 
@@ -56,16 +52,13 @@ export function ReleaseButton({ board, card, isGone = false }: ReleaseProps): Re
 }
 
 export function LeftoverButton({ board, card }: Pick<SteerProps, 'board' | 'card'>): ReactNode {
-  const show = useDialog();
   return (
-    useActionBar() === null && (
-      <button
-        className="button button-primary"
-        aria-label={`End it… the stray worker of ${card.title}`}
-        onClick={() => show((props) => <dialogs.Leftover board={board} card={card} {...props} />)}
-      >
-        End it…
-      </button>
-    )
+    <ActionButton
+      className="button-primary"
+      aria-label={`End it… the stray worker of ${card.title}`}
+      opens={(props) => <dialogs.Leftover board={board} card={card} {...props} />}
+    >
+      End it…
+    </ActionButton>
   );
 }

@@ -7,15 +7,17 @@ import { More } from '@/components/ui/more';
 import { Panel } from '@/components/ui/panel';
 import { SearchBox } from '@/components/ui/search-box';
 import { usePaging } from '@/lib/client/paging';
-import { useAudit } from '@/lib/client/queries';
+import { usePages } from '@/lib/client/queries';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { AuditList } from './audit-list';
 
+const PAGE = 50;
+
 export function AuditPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
   const [{ q }, set] = useQueryStates({ q: parseAsString.withDefault(''), pages: parseAsString });
-  const query = useAudit(board, q);
+  const query = usePages('GET /api/audit', { board, q, limit: PAGE });
   const showMore = usePaging(query);
   const search = (
     <SearchBox

@@ -1,4 +1,4 @@
-import { dialogs, useDialog } from '@/components/shell/dialogs';
+import { ActionButton, dialogs } from '@/components/shell/dialogs';
 import { SteerButton } from '@/components/steer/steer-button';
 import { Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
@@ -40,7 +40,6 @@ function freedText(freed: NonNullable<RowProps['freed']>): string {
 export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }: RowProps): ReactNode {
   const { board, id, title, cause, reason, inferred, since, behind, warnings, blockId, canUnblock } = card;
   const { mutate, isPending, data: results } = useUnblock();
-  const show = useDialog();
   const [draft, showDraft] = useState(drafts.get(`${board} ${id}`) ?? { text: '', blockId, reason });
   const setDraft = (typed: Draft): void => {
     showDraft(typed);
@@ -105,14 +104,14 @@ export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }
             <SteerButton board={board} card={card} label="Reassign…" className={clsx(canUnblock && 'button-quiet')} />
           )}
           {canUnblock && cause !== 'question' && (
-            <button
-              className="button px-2"
+            <ActionButton
+              className="px-2"
               aria-label="Add a note"
               title="Unblock with a note"
-              onClick={() => show((props) => <dialogs.Unblock cards={[card]} {...props} />)}
+              opens={(props) => <dialogs.Unblock cards={[card]} {...props} />}
             >
               <MessageSquarePlus size={16} />
-            </button>
+            </ActionButton>
           )}
           {canUnblock && (
             <button className="button" disabled={isPending || isOutdated} onClick={send}>

@@ -17,6 +17,19 @@ export function RowLink({ href, children }: { href: string; children: string }):
   );
 }
 
-export function CardLink({ board, id, title }: { board: string; id: string; title: string }): ReactNode {
-  return <RowLink href={cardPath(board, id)}>{title}</RowLink>;
+interface CardLinkProps {
+  board: string;
+  id: string;
+  title: string;
+  /** Its board has gone, so it has no page. */
+  isArchived?: boolean;
+}
+
+export function CardLink({ board, id, title, isArchived }: CardLinkProps): ReactNode {
+  if (!isArchived) return <RowLink href={cardPath(board, id)}>{title}</RowLink>;
+  return (
+    <span dir="auto" className="font-medium wrap-anywhere">
+      {title}
+    </span>
+  );
 }

@@ -16,8 +16,8 @@ function NotLoaded(): ReactNode {
  * If the server is away just then, the rest of the page stays.
  */
 export function lazily<Props>(
-  load: () => Promise<{ default: ComponentType<Props> }>,
+  load: () => Promise<ComponentType<Props> | { default: ComponentType<Props> }>,
   loading: () => ReactNode = () => null,
 ): ComponentType<Props> {
-  return dynamic(() => load().catch(() => ({ default: NotLoaded as ComponentType<Props> })), { ssr: false, loading });
+  return dynamic(() => load().catch(() => NotLoaded as ComponentType<Props>), { ssr: false, loading });
 }

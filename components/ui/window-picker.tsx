@@ -45,27 +45,16 @@ function DayFields({ choice, onChange }: PickerProps): ReactNode {
     const until = last.value === lastDay ? choice.until : unixOf(addDays(startOf(last), 1));
     onChange({ window: 'custom', since: Math.max(0, unixOf(startOf(first))), until });
   };
-  const remember = (): void => {
-    beforeTyping.current = choice;
+  const field = {
+    ...DAY_FIELD,
+    'aria-invalid': isBackwards,
+    onFocus: () => void (beforeTyping.current = choice),
+    onChange: read,
   };
   return (
     <>
-      <input
-        {...DAY_FIELD}
-        ref={firstField}
-        aria-label="First day"
-        aria-invalid={isBackwards}
-        onFocus={remember}
-        onChange={read}
-      />
-      <input
-        {...DAY_FIELD}
-        ref={lastField}
-        aria-label="Last day"
-        aria-invalid={isBackwards}
-        onFocus={remember}
-        onChange={read}
-      />
+      <input {...field} ref={firstField} aria-label="First day" />
+      <input {...field} ref={lastField} aria-label="Last day" />
       {isBackwards && (
         <span role="status" className="text-watch text-xs">
           The first day is after the last.

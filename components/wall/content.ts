@@ -160,6 +160,9 @@ export function wallContent(snapshots: Snapshot[], missing: string[], hides: Hid
     sentence: sentenceOf(problems, snapshots),
     figures: figuresOf(snapshots, isWhole, hides),
     rows: others.slice(0, room).map((problem) => toRow(problem, hides)),
-    more: moreText(others.length + pauses.length + unlisted.all - WALL_ROWS, problems[0]?.severity === 'watch' ? 0 : lesser),
+    more: moreText(
+      others.length + pauses.length + unlisted.all - WALL_ROWS,
+      problems[0]?.severity === 'watch' ? 0 : lesser,
+    ),
   };
 }

@@ -1,12 +1,8 @@
 import { HANDOFF_QUESTIONS } from '@/components/card/handoff-panel';
-import { lazily } from '@/components/ui/lazily';
 import { Panel, Table } from '@/components/ui/panel';
 import type { HandoffRate } from '@/lib/rules/spend/breakdown';
-import type { Overlap } from '@/lib/rules/waves/overlaps';
 import { number, percent } from '@/lib/util/format';
 import type { ReactNode } from 'react';
-
-const OverlapList = lazily(() => import('./overlap-list'));
 
 export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
   if (rates.length === 0) return null;
@@ -28,8 +24,4 @@ export function HandoffRates({ rates }: { rates: HandoffRate[] }): ReactNode {
       </Table>
     </Panel>
   );
-}
-
-export function OverlapsPanel({ overlaps }: { overlaps: Overlap[] }): ReactNode {
-  return overlaps.length > 0 && <OverlapList overlaps={overlaps} />;
 }

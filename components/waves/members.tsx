@@ -1,6 +1,7 @@
 import { Badge, Tag } from '@/components/ui/badge';
 import { CardLink } from '@/components/ui/card-link';
 import { Panel } from '@/components/ui/panel';
+import { Unfold } from '@/components/ui/rows';
 import { runLook } from '@/components/ui/states';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveCard, WaveView } from '@/lib/contract/waves';
@@ -17,7 +18,7 @@ const NAMED_PARENTS = 3;
 
 /** Says all that the graph does, for phones, keyboards and screen readers. */
 export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot | undefined }): ReactNode {
-  const [showsAll, showAll] = useUnfolded('members');
+  const [showsAll, toggle] = useUnfolded('members');
   const all = [...wave.cards, ...wave.outside];
   const titles = new Map(all.map(({ id, title }) => [id, title]));
   const parents = groupBy(wave.links, ({ child }) => child);
@@ -59,13 +60,7 @@ export function Members({ wave, snapshot }: { wave: WaveView; snapshot: Snapshot
   return (
     <Panel title="Cards and handoffs" count={wave.total}>
       <ul className="rows">{shown.map(row)}</ul>
-      {shown.length < all.length && (
-        <div className="border-t px-4 py-2">
-          <button className="button" onClick={showAll}>
-            Show all {number(all.length)}
-          </button>
-        </div>
-      )}
+      {all.length > listed && <Unfold isOpen={showsAll} more={all.length - listed} onClick={toggle} />}
     </Panel>
   );
 }

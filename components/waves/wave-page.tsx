@@ -7,7 +7,7 @@ import { Loaded, Skeleton } from '@/components/ui/loaded';
 import { Figure, Panel } from '@/components/ui/panel';
 import { serverNow, useTimed } from '@/lib/client/clock';
 import { useLive } from '@/lib/client/live';
-import { useWave } from '@/lib/client/queries';
+import { useFollowing } from '@/lib/client/queries';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveView } from '@/lib/contract/waves';
 import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
@@ -86,7 +86,7 @@ function Runs({ wave: { runs }, snapshot }: { wave: WaveView; snapshot: Snapshot
 
 export function WavePage({ board, root }: { board: string; root: string }): ReactNode {
   const live = useLive([board]);
-  const query = useWave(board, root);
+  const query = useFollowing('GET /api/boards/{slug}/waves/{root}', { slug: board, root }, 5000);
   const [snapshot] = live.snapshots;
   const target = query.data?.isFinished === false && waveTarget(board, query.data);
   const back = (

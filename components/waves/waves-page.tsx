@@ -3,12 +3,14 @@
 import { useBoardScope } from '@/components/shell/board-scope';
 import { LivePage } from '@/components/shell/live-page';
 import { RowLink } from '@/components/ui/card-link';
+import { lazily } from '@/components/ui/lazily';
 import { Loaded } from '@/components/ui/loaded';
 import { More } from '@/components/ui/more';
 import { Panel, Remark } from '@/components/ui/panel';
 import { Ago } from '@/components/ui/time';
+import type { Live } from '@/lib/client/live';
 import { usePaging } from '@/lib/client/paging';
-import { useSpend, useWaves } from '@/lib/client/queries';
+import { useSpend, usePages } from '@/lib/client/queries';
 import type { WindowChoice } from '@/lib/client/windows';
 import type { Snapshot } from '@/lib/contract/snapshot';
 import type { WaveSummary } from '@/lib/contract/waves';
@@ -16,12 +18,13 @@ import { MULTIPLIERS } from '@/lib/rules/spend/run-cost';
 import { lostText, totalOf, usdText } from '@/lib/rules/spend/wording';
 import { number } from '@/lib/util/format';
 import { wavePath } from '@/lib/util/paths';
-
 import type { ReactNode } from 'react';
 import { BlockerLine } from './blocker-line';
-import { HandoffRates, OverlapsPanel } from './left-behind';
+import { HandoffRates } from './handoff-rates';
 import { SizingPanel } from './sizing-panel';
 import { KIND_NAMES, MemberBar, multipleText } from './wave-parts';
+
+const OverlapList = lazily(() => import('./overlap-list'));
 
 const HISTORY: WindowChoice = { window: '90d', since: null, until: null };
 
@@ -67,16 +70,8 @@ function WaveRow({ wave, boardName, snapshot }: RowProps): ReactNode {
   );
 }
 
-function WaveRows({
-  board,
-  nameOf,
-  snapshots,
-}: {
-  snapshots: Snapshot[];
-  board: string | null;
-  nameOf: (slug: string) => string | undefined;
-}): ReactNode {
-  const query = useWaves(board);
+function WaveRows({ board, live }: { board: string | null; live: Live }): ReactNode {
+  const query = usePages('GET /api/waves', { board });
   const showMore = usePaging(query);
   return (
     <Loaded query={query}>
@@ -98,8 +93,8 @@ function WaveRows({
                 <WaveRow
                   key={`${wave.board} ${wave.root}`}
                   wave={wave}
-                  boardName={nameOf(wave.board)}
-                  snapshot={snapshots.find(({ slug }) => slug === wave.board)}
+                  boardName={board || live.allBoards.length < 2 ? undefined : live.nameOf(wave.board)}
+                  snapshot={live.snapshots.find(({ slug }) => slug === wave.board)}
                 />
               ))}
           </ul>
@@ -115,14 +110,12 @@ function WaveRows({
 export function WavesPage(): ReactNode {
   const { board, live, picker } = useBoardScope();
   const { data: report } = useSpend(board, HISTORY);
-  const nameOf = (slug: string): string | undefined =>
-    board || live.allBoards.length < 2 ? undefined : live.allBoards.find((own) => own.slug === slug)?.name;
   return (
     <LivePage live={live} title="Waves" controls={picker}>
-      <WaveRows board={board} nameOf={nameOf} snapshots={live.snapshots} />
+      <WaveRows board={board} live={live} />
       {report && (
         <>
-          <OverlapsPanel overlaps={report.overlaps} />
+          {report.overlaps.length > 0 && <OverlapList overlaps={report.overlaps} />}
           <div className="grid items-start gap-4 lg:grid-cols-2">
             <SizingPanel report={report} />
             <HandoffRates rates={report.handoffs} />

@@ -7,7 +7,7 @@ import { groupBy } from '@/lib/util/collections';
 import { messageOf, plural } from '@/lib/util/format';
 import { useQueryClient } from '@tanstack/react-query';
 import { call } from './api';
-import { notify } from './notices';
+import { notify, notifyFailure } from './notices';
 import { FOLLOWS_BOARD } from './queries';
 import { recallName } from './remembered';
 import { useSendOnce, type Sender } from './send-once';
@@ -52,7 +52,7 @@ export function useUnblock(): Sender<UnblockResult[], UnblockOrder> {
     },
     // The button stays disabled until the lists have caught up.
     onSuccess: (results) => {
-      notify({ isFailure: results.some(({ ok }) => !ok), lines: describeResults(results) });
+      notify(describeResults(results), !results.every(({ ok }) => ok));
       return client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] });
     },
   });
@@ -61,7 +61,7 @@ export function useUnblock(): Sender<UnblockResult[], UnblockOrder> {
 export function useAcknowledge(board: string): Sender<unknown, AcknowledgeBody> {
   return useSendOnce({
     mutationFn: (body) => call('POST /api/boards/{slug}/acknowledge', { slug: board, ...body }),
-    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+    onError: notifyFailure,
   });
 }
 
@@ -69,9 +69,8 @@ export function useAction(slug: string, id: string): Sender<ActionAnswer, Action
   const client = useQueryClient();
   return useSendOnce({
     mutationFn: (body) => call('POST /api/boards/{slug}/cards/{id}/actions', { slug, id, name: recallName(), ...body }),
-    onSuccess: ({ result, detail }) =>
-      detail && notify({ isFailure: false, lines: result === 'done' ? [detail] : ['Still under way.', detail] }),
-    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+    onSuccess: ({ result, detail }) => detail && notify(result === 'done' ? [detail] : ['Still under way.', detail]),
+    onError: notifyFailure,
     onSettled: () => client.invalidateQueries({ queryKey: [FOLLOWS_BOARD] }),
   });
 }
@@ -80,16 +79,15 @@ export function useAction(slug: string, id: string): Sender<ActionAnswer, Action
 export function usePause(): Sender<unknown, PauseBody> {
   return useSendOnce({
     mutationFn: (body) => call('POST /api/pauses', { ...body, name: recallName() }),
-    onSuccess: () => notify({ isFailure: false, lines: ['Paused.'] }),
+    onSuccess: () => notify(['Paused.']),
   });
 }
 
 export function useResume(id: number): Sender<ResumeAnswer, ResumeBody> {
   return useSendOnce({
     mutationFn: (body) => call('POST /api/pauses/{id}/resume', { id: String(id), ...body, name: recallName() }),
-    onSuccess: ({ result, detail }) =>
-      notify({ isFailure: false, lines: [result === 'done' ? 'Resumed.' : 'Still being resumed.', detail ?? ''] }),
-    onError: ({ message }) => notify({ isFailure: true, lines: [message] }),
+    onSuccess: ({ result, detail }) => notify([result === 'done' ? 'Resumed.' : 'Still being resumed.', detail ?? '']),
+    onError: notifyFailure,
   });
 }
 
@@ -116,7 +114,7 @@ export function useModelChange(): Sender<void, ModelOrder> {
         tally.pending > 0 ? `${plural(tally.pending, 'card is', 'cards are')} still being changed.` : '',
         ...failures,
       ];
-      notify({ isFailure: failures.length > 0, lines: lines.filter(Boolean) });
+      notify(lines.filter(Boolean), failures.length > 0);
     },
   });
 }

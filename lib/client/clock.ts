@@ -46,5 +46,3 @@ function subscribe(listener: () => void): () => void {
 export function useTimed<Value extends string | number | boolean | null>(read: () => Value): Value {
   return useSyncExternalStore(subscribe, read, read);
 }
-
-export const useNow = (): number => useTimed(serverNow);

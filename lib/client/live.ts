@@ -24,6 +24,7 @@ export interface Live {
   /** Worst first. */
   snapshots: Snapshot[];
   allBoards: Pulse['boards'];
+  nameOf: (slug: string) => string;
   /** Boards that were asked for and do not exist. */
   missing: string[];
   isLoading: boolean;
@@ -79,6 +80,7 @@ export function useLive(boards: string[], alwaysStreams: boolean = false): Live 
   return {
     ...{ snapshots, missing, isStale, isStreamBroken },
     allBoards: heard?.boards ?? [],
+    nameOf: (slug) => heard?.boards.find((board) => board.slug === slug)?.name ?? slug,
     isLoading: !heard && !isStale,
     verdict: isStale || missing.length ? 'unknown' : worstVerdict(snapshots.map(({ verdict }) => verdict)),
     ageSeconds: () =>

@@ -1,10 +1,5 @@
-export interface Notice {
-  isFailure: boolean;
-  lines: string[];
-}
-
 /** Tells the person how an action went. A failure stays until it is dismissed. */
-export function notify({ isFailure, lines: [first, ...rest] }: Notice): void {
+export function notify([first, ...rest]: string[], isFailure: boolean = false): void {
   void import('sonner').then(({ toast }) =>
     toast[isFailure ? 'error' : 'success'](first, {
       id: 'result',
@@ -13,3 +8,5 @@ export function notify({ isFailure, lines: [first, ...rest] }: Notice): void {
     }),
   );
 }
+
+export const notifyFailure = ({ message }: Error): void => notify([message], true);

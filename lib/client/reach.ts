@@ -46,7 +46,6 @@ export const useReach = (target: Scoped): UseQueryResult<Reach> =>
     queryFn: () => reachOf(target),
     gcTime: 0,
     staleTime: Infinity,
-    retry: false,
   });
 
 /** The profiles that have a card running or waiting. */

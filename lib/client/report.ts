@@ -3,16 +3,15 @@ import type { Window } from '@/lib/rules/spend/calendar';
 import { useInfiniteQuery, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { call } from './api';
 import { serverNow } from './clock';
-import type { Paged } from './queries';
+import { timeZone, type Paged } from './queries';
 
 // A report reads every run of its window, so it is asked for on a timer and not at each heartbeat.
 const refreshMs = (report: Report | undefined): number => (report?.isCopying ? 2000 : 20_000);
 
 export function useReport(board: string | null, window: Window): Paged<Report> {
-  const tz = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return useInfiniteQuery({
     queryKey: ['report', board, window],
-    queryFn: ({ pageParam }) => call('GET /api/report', { board, ...window, tz, cursor: pageParam }),
+    queryFn: ({ pageParam }) => call('GET /api/report', { board, ...window, tz: timeZone(), cursor: pageParam }),
     initialPageParam: null as number | null,
     getNextPageParam: ({ nextCursor }) => nextCursor,
     refetchInterval: ({ state }) => refreshMs(state.data?.pages[0]),

@@ -1,5 +1,5 @@
 // What a person has typed, kept apart from the file so that it can be laid over any version of it.
-import type { Guardrail } from '@/lib/rules/runs/limits';
+import { GUARDRAILS, type Guardrail } from '@/lib/rules/runs/limits';
 import { byKey, isSection } from '@/lib/settings/section';
 import { unique } from '@/lib/util/collections';
 
@@ -14,8 +14,6 @@ export interface Draft {
 }
 
 export const NO_DRAFT: Draft = { edits: [], stances: {} };
-
-const STANCED: Guardrail[] = ['loop', 'run_usd', 'card_usd', 'wave_usd', 'budget', 'plan'];
 
 export const valueAt = (root: unknown, path: Path): unknown =>
   path.reduce((at, key) => (at && Object.hasOwn(at, key) ? (at as Tree)[key] : undefined), root);
@@ -104,7 +102,7 @@ export function clashesOf(began: Tree, saved: Tree, draft: Draft): Clashes {
   const values = draft.edits
     .filter(({ path }) => !isOrphan(shown, path) && !isSection(valueAt(now, path)))
     .map(({ path, value }) => [placeOf(path).join('.'), valueAt(before, path), valueAt(now, path), value] as const);
-  const stances = STANCED.filter((name) => draft.stances[name]).map(
+  const stances = GUARDRAILS.filter((name) => draft.stances[name]).map(
     (name) => [`then.${name}`, savedStance(began, name), savedStance(saved, name), draft.stances[name]] as const,
   );
   return {
@@ -143,7 +141,7 @@ export function stanceOf(saved: Tree, draft: Draft, guardrail: Guardrail): Stanc
 /** The settings as they would be saved. */
 export function applied(saved: Tree, draft: Draft): Tree {
   let settings = edited(saved, draft);
-  for (const guardrail of STANCED) {
+  for (const guardrail of GUARDRAILS) {
     const isUnset = guardrail !== 'loop' && limitsOf(settings, guardrail).length === 0;
     if (isUnset && limitsOf(saved, guardrail).length === 0) continue;
     const stance = isUnset ? 'warn' : stanceOf(saved, draft, guardrail);

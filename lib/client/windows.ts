@@ -1,4 +1,3 @@
-import { startOfDay, startOfMonth, subMonths } from 'date-fns';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { serverNow } from './clock';
 
@@ -35,18 +34,14 @@ export const unixOf = (date: Date): number => Math.floor(date.getTime() / 1000);
 /** A choice's bounds as of now, in the viewer's time zone. */
 export function boundsOf({ window, since, until }: WindowChoice): { since: number; until: number | null } {
   const now = serverNow();
-  const month = startOfMonth(now * 1000);
-  if (window === 'today') return { since: unixOf(startOfDay(now * 1000)), until: null };
-  if (window === 'last-week') {
-    const today = new Date(now * 1000);
-    const monday = (weeksAgo: number): number =>
-      unixOf(
-        new Date(today.getFullYear(), today.getMonth(), today.getDate() - ((today.getDay() + 6) % 7) - 7 * weeksAgo),
-      );
-    return { since: monday(1), until: monday(0) };
-  }
-  if (window === 'month') return { since: unixOf(month), until: null };
-  if (window === 'last-month') return { since: unixOf(subMonths(month, 1)), until: unixOf(month) };
+  const today = new Date(now * 1000);
+  const [month, day] = [today.getMonth(), today.getDate()];
+  const monday = day - ((today.getDay() + 6) % 7);
+  const midnight = (inMonth: number, onDay: number): number => unixOf(new Date(today.getFullYear(), inMonth, onDay));
+  if (window === 'today') return { since: midnight(month, day), until: null };
+  if (window === 'last-week') return { since: midnight(month, monday - 7), until: midnight(month, monday) };
+  if (window === 'month') return { since: midnight(month, 1), until: null };
+  if (window === 'last-month') return { since: midnight(month - 1, 1), until: midnight(month, 1) };
   return { since: since ?? now - (LENGTHS[window] ?? 86400), until };
 }
 

@@ -1,11 +1,12 @@
-export type ActCode =
-  `${'pause' | 'hold'}_${'loop' | 'run_usd' | 'card_usd'}` | `pause_${'wave_usd' | 'budget' | 'plan'}`;
+import type { Guardrail, HOLDING_GUARDRAILS } from '@/lib/rules/runs/limits';
+
+export type ActCode = `pause_${Guardrail}` | `hold_${(typeof HOLDING_GUARDRAILS)[number]}`;
 
 export type GapCode =
   | 'read_only'
   | 'no_limit'
   | 'no_budget'
-  | `warns_${'loop' | 'run_usd' | 'card_usd' | 'wave_usd' | 'budget' | 'plan'}`
+  | `warns_${Guardrail}`
   | 'budget_unknown'
   | 'plan_unknown'
   | 'unpriced_model'

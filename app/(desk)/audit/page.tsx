@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { AuditPage } from '@/components/triage/audit-page';
-
-export default function Page(): ReactNode {
-  return <AuditPage />;
-}
+export { AuditPage as default } from '@/components/triage/audit-page';

@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { ReportPage } from '@/components/report/report-page';
-
-export default function Page(): ReactNode {
-  return <ReportPage />;
-}
+export { ReportPage as default } from '@/components/report/report-page';

@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { SettingsPage } from '@/components/settings/settings-page';
-
-export default function Page(): ReactNode {
-  return <SettingsPage />;
-}
+export { SettingsPage as default } from '@/components/settings/settings-page';

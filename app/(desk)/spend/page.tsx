@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { SpendPage } from '@/components/spend/spend-page';
-
-export default function Page(): ReactNode {
-  return <SpendPage />;
-}
+export { SpendPage as default } from '@/components/spend/spend-page';

@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { TriagePage } from '@/components/triage/triage-page';
-
-export default function Page(): ReactNode {
-  return <TriagePage />;
-}
+export { TriagePage as default } from '@/components/triage/triage-page';

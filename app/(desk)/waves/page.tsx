@@ -1,6 +1,1 @@
-import { WavesPage } from '@/components/waves/waves-page';
-import type { ReactNode } from 'react';
-
-export default function Page(): ReactNode {
-  return <WavesPage />;
-}
+export { WavesPage as default } from '@/components/waves/waves-page';

@@ -21,7 +21,7 @@ function FinishedRow({ card, tag }: { card: FinishedCard; tag: string | null }):
         <CardLink board={board} id={cardId} title={title} isArchived={isArchived} />
         {tag && <Tag>{tag}</Tag>}
         {isUnverified && <span className="text-watch text-xs font-medium">Not verified</span>}
-        <span className="note tabular-nums sm:ml-auto">
+        <span className="note tabular-nums max-sm:w-full sm:ml-auto">
           {[profile, time && `took ${duration(wholeOf(time))}`, dateAndTime(at)].filter(Boolean).join(' · ')}
         </span>
       </div>

@@ -25,7 +25,7 @@ export function LossesPanel({ report: { losses, lostRuns, failedLaunches }, scop
             >
               <span className="min-w-0 flex-1">{causeOf(loss)}</span>
               <span className="text-muted">{plural(loss.runs, 'run')}</span>
-              <span className="min-w-24 text-right font-medium">{usdText(totalOf([loss]))}</span>
+              <span className="min-w-16 text-right font-medium sm:min-w-24">{usdText(totalOf([loss]))}</span>
             </button>
           </li>
         ))}

@@ -46,7 +46,7 @@ export function Summary({ report, scope, trouble, onExtend }: SummaryProps): Rea
   };
   return (
     <section aria-label="Summary" className="surface grid gap-2 px-4 py-3">
-      <div className="flex flex-wrap items-center justify-between gap-2">
+      <div className="flex items-center justify-between gap-2">
         <p className="text-muted">
           {dateAndTime(report.since)} to {dateAndTime(report.until)}{' '}
           {isBehind && (
@@ -57,7 +57,7 @@ export function Summary({ report, scope, trouble, onExtend }: SummaryProps): Rea
         </p>
         <button className="button" onClick={copy} onBlur={() => setCopied(false)}>
           {isCopied ? <Check size={14} /> : <Copy size={14} />}
-          {isCopied ? 'Copied' : 'Copy as text'}
+          <span className="max-sm:sr-only">{isCopied ? 'Copied' : 'Copy as text'}</span>
         </button>
       </div>
       <p className="text-xl/8 font-semibold tracking-tight">

@@ -52,7 +52,7 @@ export function WaitingPanel({ report, live, scope }: SectionProps & { live: Liv
   const triage = withQuery('/triage', { board: scope.board });
   return (
     <div id="waiting" tabIndex={-1} className="scroll-mt-16 outline-none">
-      <Panel title="Waiting for you" count={report.waitingForPerson} aside="Right now, the longest wait first">
+      <Panel title="Waiting for you" count={report.waitingForPerson} aside="Right now, one of each cause first">
         <Rows items={rows} limit={5}>
           {(row) => <WaiterRow key={row.key} row={row} live={live} scope={scope} />}
         </Rows>

@@ -26,7 +26,7 @@ export function WastePanel({ report: { waste, runaways }, open }: { report: Spen
   const [heaviest] = runaways;
   const notes = [
     stopped.runs > 0 &&
-      `${plural(stopped.runs, 'run was', 'runs were')} stopped by a person or a guardrail, having cost ${usdText(stopped)} up to the stop.`,
+      `${plural(stopped.runs, 'run was', 'runs were')} stopped by a person or a guardrail${stopped.usd === null ? '' : `, having cost ${usdText(stopped)} up to the stop`}.`,
     afterEnd.runs > 0 &&
       `Workers spent ${afterEnd.usd ? dollars(afterEnd.usd) : `${tokens(afterEnd.tokens)} tokens`} after their ${plural(afterEnd.runs, 'run')} had ended, which is counted with those runs.`,
   ].filter(Boolean);

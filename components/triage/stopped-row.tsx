@@ -99,7 +99,7 @@ export function StoppedRow({ card, showsBoard, freed = null, children, onDraft }
         )}
       </div>
       {isOperator && (
-        <fieldset disabled={freed !== null} className="flex gap-1.5">
+        <fieldset disabled={freed !== null} className="ml-auto flex gap-1.5">
           {cause !== 'question' && (
             <SteerButton board={board} card={card} label="Reassign…" className={clsx(canUnblock && 'button-quiet')} />
           )}

@@ -10,8 +10,8 @@ it.each([
   [0, 7, '7 things to watch', 0, '+2 more'],
   [2, 15, '2 problems need you', 15, '+12 more to watch'],
   [7, 3, '7 problems need you', 3, '+5 more (3 to watch)'],
-  [0, 300, '300 things to watch', 0, '+295 more'],
-  [300, 0, expect.stringMatching(/^\d+\+ problems need you$/), 0, '+295 more'],
+  [0, 35, '35 things to watch', 0, '+30 more'],
+  [35, 0, '30+ problems need you', 0, '+30 more'],
 ])('the desk and the wall count %i runs at risk and %i quiet ones alike', (atRisk, quiet, words, lesser, more) => {
   const w = world({ kanban: { max_in_progress: 1000 } });
   for (let run = 0; run < atRisk + quiet; run += 1)

@@ -28,7 +28,11 @@ function finish(cast: Cast, board: SimBoard, id: string, at: number, subagents: 
   const endedAt = at + Math.min(HOUR, 3 * MINUTE + cast.around(14 * MINUTE));
   const session = cast.start(board, id, at, cast.around(68_000), subagents);
   board.beat(id, at + MINUTE, endedAt, 2 * MINUTE);
-  board.end(id, endedAt, ending.completed({ ...cast.handoff(id), worker_session_id: session }, 'The work is in its workspace.'));
+  board.end(
+    id,
+    endedAt,
+    ending.completed({ ...cast.handoff(id), worker_session_id: session }, 'The work is in its workspace.'),
+  );
   return endedAt;
 }
 

@@ -1,21 +1,24 @@
 import { problem, type RatedProblem } from '@/lib/rules/verdict/conditions';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { Store } from '@/lib/store/store';
-import { hashOf, readTokenTable, type TokenInfo } from '@/lib/store/tokens';
+import { hashOf, hasNeededLogin, noteLoginIsNeeded, readTokenTable, type TokenInfo } from '@/lib/store/tokens';
 
 /** The tokens in force. It remembers them, so that no fault of the store can remove the login or lock everyone out. */
 export class Keyring {
   private table: ReturnType<typeof readTokenTable>;
   /** The store has lost its tokens, and nobody asked for that. */
-  areTokensLost = false;
+  areTokensLost: boolean;
 
   constructor(private readonly store: Store) {
     this.table = readTokenTable(store);
+    this.areTokensLost = this.table.tokens.size === 0 && hasNeededLogin(store);
+    store.checkHealth();
+    if (this.table.tokens.size > 0) noteLoginIsNeeded(store);
   }
 
   /** Revoked tokens count, or revoking the last one would open the dashboard to its holder. */
   get isEmpty(): boolean {
-    return this.table.tokens.size === 0;
+    return this.table.tokens.size === 0 && !this.areTokensLost;
   }
 
   refresh(): void {
@@ -36,7 +39,7 @@ export class Keyring {
 
   problems(): RatedProblem[] {
     const advice =
-      'Those that were in force work until a restart, after which loopback has no login. Restore the database, or run: lapsewatch token add NAME';
+      'Those that were in force work until a restart, after which nobody can sign in. Restore the database, or run: lapsewatch token add NAME';
     return this.areTokensLost
       ? [problem('tokens_lost', 'watch', 'The tokens are gone from Lapsewatch’s database', advice)]
       : [];

@@ -1,5 +1,7 @@
 import type { Role } from '@/lib/contract/session';
 import { createHash, randomBytes } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { StoreError } from './faults';
 import { readMark, saveMark } from './marks';
 import type { Store } from './store';
@@ -16,6 +18,15 @@ const COLUMNS = 'name, role, created_at AS createdAt, revoked_at AS revokedAt';
 /** A token is 256 random bits, so a fast hash is enough. */
 export const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
 
+/** An empty file that outlasts the database, so that losing that does not remove the login. */
+const loginMarker = (store: Store): string => join(store.folder, 'needs-login');
+
+export const hasNeededLogin = (store: Store): boolean => existsSync(loginMarker(store));
+
+export function noteLoginIsNeeded(store: Store): void {
+  if (!store.failure && !hasNeededLogin(store)) writeFileSync(loginMarker(store), '');
+}
+
 /** Returns the token, which is never stored and cannot be shown again. */
 export function addToken(store: Store, name: string, role: Role, now: number): string {
   if (!store.isDurable) throw new StoreError(`A token cannot be saved in ${store.folder}. ${store.failure?.advice}`);
@@ -26,6 +37,7 @@ export function addToken(store: Store, name: string, role: Role, now: number): s
     }
     store.run('INSERT INTO tokens (hash, name, role, created_at) VALUES (?, ?, ?, ?)', hashOf(token), name, role, now);
   });
+  noteLoginIsNeeded(store);
   return token;
 }
 
@@ -54,4 +66,5 @@ export function clearTokens(store: Store): void {
     store.run('DELETE FROM tokens');
     saveMark(store, 'tokens_cleared', Date.now());
   });
+  rmSync(loginMarker(store), { force: true });
 }

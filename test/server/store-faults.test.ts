@@ -27,15 +27,18 @@ it.each([
   ['deleted', rmSync],
   ['emptied', truncateSync],
 ])('a store that is %s does not take the login with it', async (_, lose) => {
-  const { s, url, get, codes, file } = await signedIn();
+  const { s, get, codes, file, ...first } = await signedIn();
   lose(file);
-  expect((await fetch(`${url}/api/boards`)).status).toBe(401);
+  expect((await fetch(`${first.url}/api/boards`)).status).toBe(401);
   await expect.poll(codes).toEqual(['store_reset', 'tokens_lost']);
   expect((await get('/api/boards')).error).toMatchObject({
     code: 'unauthorized',
     message: expect.stringContaining('lost its tokens'),
   });
 
+  await first.stop('SIGTERM');
+  const { url } = await s.serve();
+  expect((await fetch(`${url}/api/boards`)).status).toBe(401);
   s.run('token', 'clear');
   expect((await fetch(`${url}/api/boards`)).status).toBe(200);
 });

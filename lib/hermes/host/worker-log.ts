@@ -1,7 +1,6 @@
 import type { Ending, LiveCard, LogReading, Run, RunRecord } from '@/lib/hermes/facts';
 import { closedRunsIn, exitCodeIn, findInLastWords, isQuiet, lastRunIn, readLogText } from '@/lib/hermes/pure/log-text';
-import { readBytes } from '@/lib/util/files';
-import { statSync } from 'node:fs';
+import { modifiedAtMs, readBytes } from '@/lib/util/files';
 import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 
@@ -37,10 +36,17 @@ function logOf(logFolder: string, cardId: string): string | null {
 }
 
 /** Unredacted. Empty where there is no log: Hermes's gc deletes them. */
-export function readLogTail(logFolder: string, cardId: string): string {
+function readLogTail(logFolder: string, cardId: string): string {
   const file = logOf(logFolder, cardId);
   return file ? stripVTControlCharacters(readBytes(file, -TAIL_BYTES, TAIL_BYTES).toString()) : '';
 }
+
+const writtenAt = (logFolder: string, cardId: string): number =>
+  (modifiedAtMs(logOf(logFolder, cardId) ?? '') ?? 0) / 1000;
+
+/** Empty until a run that began at this time has written to it, since all before that is an earlier run's. */
+export const readLogSince = (logFolder: string, cardId: string, startedAt: number): string =>
+  writtenAt(logFolder, cardId) < startedAt ? '' : readLogTail(logFolder, cardId);
 
 /** The last lines that one agent wrote to the log which all of a profile's agents share. */
 function readAgentLines(profileFolder: string, pid: number): string {
@@ -106,6 +112,5 @@ export function readRunLog(folders: LogFolders, run: Run, record: RunRecord): Lo
 export function loggedExitOf(logFolder: string, card: LiveCard): number | null {
   const code = exitCodeIn(readLogTail(logFolder, card.id));
   if (code === null || card.details.runs.length === 0) return code;
-  const writtenAt = (statSync(logOf(logFolder, card.id) ?? '', { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000;
-  return writtenAt > (card.run?.startedAt ?? Infinity) + FIRST_OUTPUT_SECONDS ? code : null;
+  return writtenAt(logFolder, card.id) > (card.run?.startedAt ?? Infinity) + FIRST_OUTPUT_SECONDS ? code : null;
 }

@@ -2,7 +2,7 @@ import { ApiError } from '@/lib/contract/errors';
 import { isWritable, withBoard } from '@/lib/hermes/board/file';
 import { readCardRuns } from '@/lib/hermes/board/history';
 import { Connection } from '@/lib/hermes/connection';
-import { readLogTail } from '@/lib/hermes/host/worker-log';
+import { readLogSince } from '@/lib/hermes/host/worker-log';
 import { ReadError } from '@/lib/hermes/read-error';
 import type { RuleContext } from '@/lib/rules/context';
 import type { Sample } from '@/lib/rules/spend/burn-rate';
@@ -119,7 +119,8 @@ export class WatcherHandle implements BoardControls {
   }
 
   logTailOf(cardId: string): string {
-    return readLogTail(this.watcher.location.logFolder, cardId);
+    const { location, source } = this.watcher;
+    return readLogSince(location.logFolder, cardId, source.cardWithId(cardId)?.run?.startedAt ?? 0);
   }
 
   async write<Result>(step: (file: string, context: RuleContext) => Result): Promise<Result> {

@@ -5,7 +5,8 @@ import { DEFAULT_THRESHOLDS } from '@/lib/rules/context';
 import { running } from '@/test/support/stories';
 import { NOW, OPERATOR, VIEWER, world } from '@/test/support/world';
 import fc from 'fast-check';
-import { writeFileSync } from 'node:fs';
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { foldRepeats } from './cycles';
 import { judgeProgress } from './progress';
@@ -309,7 +310,14 @@ describe('the activity route', () => {
   it('gives operators folded steps and the log’s end, short and redacted', async () => {
     const { w, id } = worker(secretive);
     w.board.log(id, `┊ $ deploy ${KEY}`);
-    w.look();
+    const { startedAt } = w.look().running[0];
+    const logWrittenAt = async (at) => {
+      utimesSync(join(w.board.logFolder, `${id}.log`), at, at);
+      return (await w.service.activity('default', id, OPERATOR)).log;
+    };
+    // Until the run writes to it, the log is an earlier run's.
+    expect(await logWrittenAt(startedAt - 1)).toBe('');
+    expect(await logWrittenAt(startedAt)).not.toBe('');
     const activity = await w.service.activity('default', id, OPERATOR);
     expect(activity.steps.map(({ repeats }) => repeats)).toEqual([20, 1, 1]);
     expect(activity.steps[0].calls[0].result).toBe('exit 1: bad key [redacted]');

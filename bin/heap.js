@@ -12,6 +12,8 @@ export function keepHeapSmall() {
   let factor = 1;
   const grow = () => setFlagsFromString(`--semi-space-growth-factor=${factor}`);
   setFlagsFromString('--heap-growing-percent=25');
+  // On so small a heap, helper threads cost more than they save.
+  setFlagsFromString('--no-parallel-scavenge');
   grow();
   new PerformanceObserver(() => {
     const wanted = youngBytes() <= YOUNG_BYTES / 2 ? 2 : 1;

@@ -15,11 +15,11 @@ const TURN_MS = 1000;
 /** Near a limit a worker waits for its last call to be counted, so its request is looked for this often. */
 const LISTEN_MS = 50;
 /** With this many, a worker hardly ever uses them up between two counts. */
-const FEW_FREE_CALLS = 5;
+const FEW_FREE_CALLS = 6;
 /** However many workers ask, counting rests this many times as long as it took. */
 const REST_FACTOR = 10;
 /** With nobody asking, the count is renewed often enough for the gate to know that we are there. */
-const RECOUNT_MS = 4000;
+const RECOUNT_MS = 5500;
 const SWEEP_MS = 3600_000;
 
 /** What happens with no request: guardrails raise intents, and the reconciler carries them out. */

@@ -229,8 +229,11 @@ export class Monitor implements World, AlertHost, ActionHost {
     this.counted = this.watchers.map(({ ledger }) => ledger.version).join();
     unlessStoreFails(this.budgets, []);
     for (const watcher of busy) {
+      if (!watcher.hasUnshownFigures) continue;
       await breathe();
-      if (watcher.hasUnshownFigures) this.roster.publish(watcher);
+      watcher.prepareRebuild();
+      await breathe();
+      this.roster.publish(watcher);
     }
     return isWhole;
   }

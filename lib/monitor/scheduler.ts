@@ -94,7 +94,7 @@ export class Scheduler {
     const hasWork =
       (this.roster.isOpening || this.clock.elapsedMs() >= this.standsAsideUntilMs) && this.work(WORK_SLICE_MS);
     yield false;
-    return this.publishOldSnapshots() || hasWork || this.due.size > 0;
+    return (yield* this.publishOldSnapshots()) || hasWork || this.due.size > 0;
   }
 
   private *lookAt(watcher: BoardWatcher): Generator<boolean, void> {
@@ -104,12 +104,16 @@ export class Scheduler {
     yield false;
     watcher.followSessions();
     yield false;
-    if (watcher.isOutdated) {
-      this.roster.publish(watcher);
-      yield true;
-    }
+    if (watcher.isOutdated) yield* this.publish(watcher);
     watcher.maintain();
     yield false;
+  }
+
+  private *publish(watcher: BoardWatcher): Generator<boolean, void> {
+    watcher.prepareRebuild();
+    yield false;
+    if (this.isWatched(watcher)) this.roster.publish(watcher);
+    yield true;
   }
 
   private isWatched(watcher: BoardWatcher): boolean {
@@ -121,7 +125,7 @@ export class Scheduler {
   }
 
   /** Returns whether some are left for the next turn. */
-  private publishOldSnapshots(): boolean {
+  private *publishOldSnapshots(): Turn {
     const oldestMs = (watcher: BoardWatcher): number => {
       if (!this.isResting(watcher)) return OLDEST_SNAPSHOT_MS.active;
       const changedMs = this.chores.changedMs();
@@ -133,7 +137,7 @@ export class Scheduler {
     );
     for (const watcher of old.sort((a, b) => a.builtAtMs - b.builtAtMs)) {
       if (performance.now() >= deadline) return true;
-      this.roster.publish(watcher);
+      yield* this.publish(watcher);
     }
     return false;
   }

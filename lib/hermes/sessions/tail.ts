@@ -8,6 +8,8 @@ import { kinship } from './usage';
 const MAX_CHILDREN = 20;
 const MAX_DEPTH = 3;
 const MAX_CONTINUATIONS = 200;
+/** Finding a session and its children takes about as long as reading this many rows. */
+const ROWS_A_VISIT = 3;
 
 const SELECT_SESSION = `SELECT id, model_config, end_reason, ended_at, api_call_count,
   input_tokens + output_tokens + coalesce(cache_read_tokens, 0) + coalesce(cache_write_tokens, 0) AS tokens FROM {sessions}`;
@@ -51,7 +53,7 @@ export class TailReader {
 
   /** Null if the session is gone, and `behind` if the slice ran out first. */
   read(slice: Slice): SessionTail | 'behind' | null {
-    slice.left -= 1;
+    slice.left -= ROWS_A_VISIT;
     const root = slice.state.get(`${SELECT_SESSION} WHERE id = ?`, this.rootId);
     if (!root) return null;
     const chain = chainOf(slice.state, root);

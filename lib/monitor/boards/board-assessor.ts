@@ -68,6 +68,13 @@ export class BoardAssessor {
     );
   }
 
+  /** Fetches ahead what `assess` would, so that with hundreds of runs neither is a long step. */
+  prepare(): void {
+    const { source, figures } = this.watcher;
+    figures.forSnapshot(source.live !== null, nowOf(this.world.clock));
+    for (const card of source.live?.cards ?? []) if (card.status === 'running') this.observer.observe(card);
+  }
+
   assess(): BoardState {
     const { watcher, world } = this;
     const { source, figures } = watcher;

@@ -23,7 +23,7 @@ import type { World } from '@/lib/monitor/home/world';
 
 const SESSIONS_MS = 2000;
 /** A guardrail's count comes sooner than `going`, and then takes its place. */
-const MEASURE_MS = { changed: 2000, going: 5000, idle: 10_000 };
+const MEASURE_MS = { changed: 2000, going: 7000, idle: 10_000 };
 /** Heartbeats hold nothing for the ledger, so they move its cursor only this often. */
 const BEATS_COPIED_MS = 10_000;
 const LEFTOVERS_MS = 10_000;
@@ -244,6 +244,13 @@ export class BoardWatcher {
     const now = nowOf(this.world.clock);
     if (this.leftovers.gather(now)) this.attempt(this.leftovers.readClaims);
     this.leftovers.look(now);
+  }
+
+  prepareRebuild(): void {
+    this.supervised(() => {
+      this.assessor.prepare();
+      return false;
+    }, false);
   }
 
   rebuild(): BoardState {

@@ -140,6 +140,8 @@ export class WatcherHandle implements BoardControls {
     await breathe();
     this.watcher.poll();
     await breathe();
+    this.watcher.prepareRebuild();
+    await breathe();
     this.refresh();
     return result;
   }

@@ -7,10 +7,11 @@ import type { World } from '@/lib/monitor/home/world';
 
 /** Until a run is this old, a newer session may yet turn out to be its own. */
 const RELINK_SECONDS = 300;
+const RELINK_EVERY_MS = 10_000;
 
 /** Says which session is a going run's, so that its progress and its spend come from the same one. It needs no store. */
 export class LiveLinker {
-  private readonly links = new Map<number, { from: number; link: SessionLink | null }>();
+  private readonly links = new Map<number, { from: number; link: SessionLink | null; soughtMs: number }>();
 
   constructor(
     private readonly world: Pick<World, 'home' | 'clock'>,
@@ -39,11 +40,12 @@ export class LiveLinker {
     const last = this.links.get(runId);
     const known = last?.from === from ? last.link : null;
     const isSure = known?.method === (admittedSessionId ? 'event' : 'prompt');
-    if (isSure && now - from >= RELINK_SECONDS) return known;
+    const soughtMs = this.world.clock.elapsedMs();
+    if (isSure && (now - from >= RELINK_SECONDS || soughtMs - (last?.soughtMs ?? 0) < RELINK_EVERY_MS)) return known;
 
     const clues = { cardId: card.id, title: card.title, from, to: Math.max(now, from) + RELINK_SECONDS };
     const link = findLiveSession(state, { ...clues, admittedSessionId, reportedSessionId: null }) ?? known;
-    this.links.set(runId, { from, link });
+    this.links.set(runId, { from, link, soughtMs });
     return link;
   }
 }

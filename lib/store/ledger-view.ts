@@ -128,6 +128,12 @@ export class LedgerView {
     return new DaySums(this.store, this.board, tariff, now);
   }
 
+  /** Oldest first. */
+  attemptsOf(cardId: string): LedgerRun[] {
+    return this.runs('card_id = @cardId ORDER BY run_id', { cardId });
+  }
+
+  /** The same, with how each was linked to its session. */
   runsOfCard(cardId: string): (LedgerRun & LinkDetails)[] {
     const links = this.store.all<
       Pick<LinkDetails, 'method'> & Record<Exclude<keyof LinkDetails, 'method'> | 'key', number>
@@ -139,7 +145,7 @@ export class LedgerView {
       cardId,
     );
     const byKey = new Map(links.map((link) => [link.key, link]));
-    return this.runs('card_id = @cardId ORDER BY run_id', { cardId }).map((run) => {
+    return this.attemptsOf(cardId).map((run) => {
       const link = byKey.get(run.key);
       return Object.assign(run, {
         method: link?.method ?? null,

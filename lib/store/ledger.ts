@@ -166,7 +166,7 @@ export class Ledger {
   }
 
   private markRepeats(cardId: string): void {
-    const runs = this.view.runsOfCard(cardId);
+    const runs = this.view.attemptsOf(cardId);
     const repeats = new Set(repeatsIn(runs));
     for (const run of runs) {
       if (run.isRepeat !== repeats.has(run))

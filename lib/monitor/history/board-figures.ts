@@ -100,7 +100,7 @@ export class BoardFigures {
     if (!run.isRetry) return Tally.of([run], tariff).total.usd;
     const { view } = this.ledger;
     const heldAt = view.holdsOf(run.cardId).find(({ guardrail }) => guardrail)?.at ?? -1;
-    const runs = view.runsOfCard(run.cardId).filter(({ startedAt }) => startedAt >= heldAt);
+    const runs = view.attemptsOf(run.cardId).filter(({ startedAt }) => startedAt >= heldAt);
     return Tally.of(runs, tariff).total.usd;
   }
 
@@ -134,7 +134,7 @@ export class BoardFigures {
         tariff,
         lost: runs.filter(boughtNothing),
         chains: unique(runs.filter((run) => run.isRepeat).map((run) => run.cardId)).map(
-          (id) => chainsOf(view.runsOfCard(id)).at(-1) ?? [],
+          (id) => chainsOf(view.attemptsOf(id)).at(-1) ?? [],
         ),
       },
       implausiblePrices: implausiblePrices(

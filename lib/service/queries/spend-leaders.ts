@@ -105,7 +105,7 @@ export class Leaders {
       .slice(0, count)
       .filter(({ rank: [, , , , , lostRuns] }) => lostRuns >= fewestLost)
       .map(({ ledger, rank: [id] }) => {
-        const all = among === 'cards' ? ledger.runsOfCard(id) : ledger.runsOfWave(id);
+        const all = among === 'cards' ? ledger.attemptsOf(id) : ledger.runsOfWave(id);
         const { slug } = ledger.board;
         const waveTitle =
           among === 'waves' ? boards.find((board) => board.slug === slug)?.waves.nameOf(id)?.title : undefined;

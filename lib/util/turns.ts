@@ -10,10 +10,10 @@ let queue: Promise<void> = Promise.resolve();
 export const ownTurn = (): Promise<void> => (queue = queue.then(() => nextTurn()));
 
 /** A function to await between steps. It gives way only when they have taken long. */
-export function breather(): () => Promise<void> {
+export function breather(sliceMs: number = SLICE_MS): () => Promise<void> {
   let sinceMs = performance.now();
   return async () => {
-    if (performance.now() - sinceMs < SLICE_MS) return;
+    if (performance.now() - sinceMs < sliceMs) return;
     await ownTurn();
     sinceMs = performance.now();
   };

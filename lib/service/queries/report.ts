@@ -19,6 +19,8 @@ const USUAL_PAGE = 50;
 const LISTED = 200;
 /** Advice rests on a board's newest runs in the window, so that a year costs it no more than a week or two. */
 const ADVISING_RUNS = 5000;
+/** Background work takes a slice at every pause, so a week's runs are read with only one or two. */
+const SLICE_MS = 30;
 
 /** A pause of more than one board is filed in the audit of only one. */
 function interventionsIn(
@@ -58,7 +60,7 @@ export async function report(monitor: Boards, query: ReportQuery, viewer: Viewer
   const sum = new ReportSum(window, now, monitor.tariff(), going);
   const flow = new FlowSum(timeZone);
   const found: ReturnType<typeof adviceOn> = [];
-  const breathe = breather();
+  const breathe = breather(SLICE_MS);
   let first: FinishedCard[] = [];
 
   for (const { ledger, pages } of ledgers.map((own) => ({ ledger: own, pages: own.runPagesIn(window, now) }))) {

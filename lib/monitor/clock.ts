@@ -22,7 +22,8 @@ export const unixNow = (): number => nowOf(systemClock());
 export function cached<Value>(clock: Clock, maxAgeMs: number, keyOf: () => unknown, compute: () => Value): () => Value {
   let last: { key: unknown[]; at: number; value: Value } | undefined;
   return () => {
-    const key = [keyOf()].flat();
+    const given = keyOf();
+    const key = Array.isArray(given) ? given : [given];
     const at = clock.elapsedMs();
     if (!last || last.key.some((item, index) => item !== key[index]) || at - last.at >= maxAgeMs)
       last = { key, at, value: compute() };

@@ -34,6 +34,7 @@ import { LOOK_SLICE_MS, OLDEST_SNAPSHOT_MS, Scheduler } from './scheduler';
 import type { Policy, PolicyHolder } from '@/lib/settings/policy';
 import { Roster } from '@/lib/monitor/boards/roster';
 import { ServerHealth } from '@/lib/monitor/home/server-health';
+import { ArchiveKeeper } from '@/lib/monitor/history/archive-keeper';
 import { SessionCensus } from '@/lib/monitor/sessions/session-census';
 import { StateFiles } from '@/lib/monitor/sessions/state-files';
 import type { World } from '@/lib/monitor/home/world';
@@ -84,6 +85,7 @@ export class Monitor implements World, AlertHost, ActionHost {
     ];
     this.budgets = cached(clock, 10_000, budgetInputs, budgetJudge(this));
     ({ plans: this.planWatcher, ungated: this.ungated, coverOn: this.coverOn } = homeLimits(this));
+    const archives = new ArchiveKeeper(this);
     const isDiscoveryDue = pace(clock, SURROUNDINGS_MS);
     const surroundings = cached(
       clock,
@@ -96,7 +98,7 @@ export class Monitor implements World, AlertHost, ActionHost {
         if (isDiscoveryDue()) this.discover();
         this.health.check();
       },
-      whenIdle: () => !this.isBackfilling && unlessStoreFails(() => this.census.step(), false),
+      whenIdle: () => !this.isBackfilling && unlessStoreFails(() => archives.step() || this.census.step(), false),
       changedMs: cached(
         clock,
         Infinity,

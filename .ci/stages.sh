@@ -5,15 +5,16 @@ mkdir "$work/passed" "$work/unpassed"
 
 # stage NAME COMMAND...: prints the command's output in one piece when it ends, and fails if it does.
 stage() {
-  local name=$1 began=$SECONDS result=passed
+  local name=$1 began=$SECONDS result=passed TIMEFORMAT='%0U+%0S'
   shift
   echo "--- $name: started at ${began}s"
   # A log is moved only on success, so a stage that is killed counts as failed.
-  "$@" >"$work/unpassed/$name" 2>&1 </dev/null || result=FAILED
+  { time "$@" >"$work/unpassed/$name" 2>&1 </dev/null; } 2>"$work/$name.cpu" || result=FAILED
   {
     flock 9
     cat "$work/unpassed/$name"
-    printf '%-16s %s in %4ds, from %4ds\n' "$name" $result $((SECONDS - began)) "$began" | tee -a "$work/summary"
+    printf '%-16s %s in %4ds, from %4ds, with %4ds of CPU\n' \
+      "$name" $result $((SECONDS - began)) "$began" $(($(tail -n 1 "$work/$name.cpu"))) | tee -a "$work/summary"
   } 9>"$work/lock"
   [ $result = passed ] && mv "$work/unpassed/$name" "$work/passed/"
 }

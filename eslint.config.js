@@ -34,7 +34,8 @@ function boundary(files, { code = [], anything = [] }) {
 
 export default defineConfig(
   globalIgnores(['.next', 'dist', '.venv', 'test-results', 'playwright-report', 'next-env.d.ts']),
-  next,
+  // React's rules are the slowest, and have nothing to find elsewhere.
+  { files: ['app/**', 'components/**', 'lib/client/**'].map((folder) => `${folder}/*.{ts,tsx}`), extends: [next] },
   typescript.configs.strict,
   {
     files: ['**/*.{ts,tsx}'],

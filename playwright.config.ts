@@ -7,7 +7,8 @@ process.env.TMPDIR = scratchFolder();
 export default defineConfig({
   testDir: 'e2e',
   fullyParallel: true,
-  workers: 2,
+  // Most tests spend some of their time waiting for a timer.
+  workers: 3,
   reporter: 'list',
   // Generous, since other suites run beside this one. Only a failing test waits so long.
   timeout: 300_000,
@@ -16,6 +17,9 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     timezoneId: 'UTC',
     locale: 'en-GB',
-    launchOptions: { executablePath: findChromium(), args: QUIET_BROWSER_FLAGS },
+    reducedMotion: 'reduce',
+    // Each test's server would gzip every script anew. looks.spec.ts takes them as a browser does.
+    extraHTTPHeaders: { 'Accept-Encoding': 'identity' },
+    launchOptions: { executablePath: findChromium(), args: [...QUIET_BROWSER_FLAGS, '--disable-gpu'] },
   },
 });

@@ -38,11 +38,26 @@ export async function shoot(page, name, options = {}) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: test.info().outputPath(`${name}.png`), ...options });
 }
 
-export async function expectAccessible(page) {
-  // Every rule runs. By default axe also opens a second tab, for frames, and describes each element that passes.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+export async function expectAccessible(page, options = {}) {
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? '/* It is there already. */' : undefined;
+  // By default axe also opens a second tab, for frames, and describes each element that passes.
+  const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'], ...options });
   const { violations } = await axe.analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+}
+
+export const SCREENS = { desk: { width: 1440, height: 900 }, phone: { width: 360, height: 740 } };
+
+/** The page fits its screen and passes axe. Colours, the slowest to check, are judged on a desk, in both themes. */
+export async function expectGoodLooks(page, screen, name) {
+  await shoot(page, name, { fullPage: true });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(SCREENS[screen].width);
+  await expectAccessible(page, { rules: { 'color-contrast': { enabled: screen === 'desk' } } });
+  if (screen !== 'desk') return;
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await shoot(page, `${name}-dark`, { fullPage: true });
+  await expectAccessible(page, { runOnly: ['color-contrast', 'link-in-text-block'] });
+  await page.emulateMedia({ colorScheme: 'light' });
 }
 
 /** The bodies of the page's POSTs from now on. */

@@ -1,15 +1,11 @@
 import { running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, shoot, test } from './fixtures';
+import { expect, expectGoodLooks, panel, SCREENS, test } from './fixtures';
 
-const SCREENS = {
-  desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
-  'desk-dark': { viewport: { width: 1440, height: 900 }, colorScheme: 'dark' },
-  phone: { viewport: { width: 360, height: 740 }, colorScheme: 'light' },
-};
+test.use({ extraHTTPHeaders: {}, reducedMotion: 'no-preference' });
 
-for (const [screen, options] of Object.entries(SCREENS)) {
+for (const [screen, viewport] of Object.entries(SCREENS)) {
   test.describe(screen, () => {
-    test.use(options);
+    test.use({ viewport });
 
     test('every page of a crowded home fits and passes axe', async ({ page, crowded }) => {
       const { url, get } = crowded;
@@ -33,10 +29,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await page.goto(url + path);
         await expect(page.getByRole('heading', { name: heading }).first()).toBeVisible();
         if (name === 'reclaims' || name === 'spend') await expect(page.locator('.recharts-bar').first()).toBeAttached();
-        await shoot(page, `${screen}-${name}`, { fullPage: true });
         await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
-        expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(options.viewport.width);
-        await expectAccessible(page);
+        await expectGoodLooks(page, screen, name);
       }
     });
   });

@@ -2,27 +2,16 @@ import { comeToGate } from '@/lib/demo/sim-gate';
 import { ending } from '@/lib/demo/sim-endings';
 import { unixNow } from '@/lib/monitor/clock';
 import { calling, running } from '@/test/support/stories';
-import { expect, expectAccessible, panel, postsOf, shoot, test } from './fixtures';
-
-const SCREENS = {
-  desk: { viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
-  'desk-dark': { viewport: { width: 1440, height: 900 }, colorScheme: 'dark' },
-  phone: { viewport: { width: 360, height: 740 }, colorScheme: 'light' },
-};
+import { expect, expectGoodLooks, panel, postsOf, SCREENS, shoot, test } from './fixtures';
 
 const pauses = (page) => page.getByRole('list', { name: 'Pauses' }).getByRole('listitem');
 const confirm = (page, name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
 
-for (const [screen, options] of Object.entries(SCREENS)) {
+for (const [screen, viewport] of Object.entries(SCREENS)) {
   test.describe(screen, () => {
-    test.use(options);
+    test.use({ viewport });
 
     test('the demo’s loop is paused and resumed, and its silent run is kept', async ({ page, site }) => {
-      const look = async (name) => {
-        await shoot(page, `${screen}-${name}`);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(options.viewport.width);
-        await expectAccessible(page);
-      };
       const rowOf = (region, title) => panel(page, region).getByRole('listitem').filter({ hasText: title });
       await page.goto(`${(await site.serve(['--demo'])).url}/boards/default`);
       const [loop, silent] = ['Make the checkout test pass', 'Migrate invoices'];
@@ -31,7 +20,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await rowOf('Verdict', loop).getByRole('button').first().click();
       await expect(page.getByRole('dialog')).toContainText('1 run will wait');
       await page.getByLabel('Why').fill('Looking at the fixture');
-      await look('dialog');
+      await expectGoodLooks(page, screen, 'dialog');
       await confirm(page, 'Pause');
       await expect(pauses(page)).toContainText(/is paused by.*until it is resumed.*the fixture.*Spending has stopped/);
       await page.mouse.move(0, 0);
@@ -46,7 +35,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await page.mouse.move(0, 0);
       await page.reload();
       await expect(rowOf('Running', silent)).toBeVisible();
-      await look('paused');
+      await expectGoodLooks(page, screen, 'paused');
 
       await pauses(page).getByRole('button', { name: 'Resume' }).click();
       await expect(rowOf('Running', loop)).not.toContainText(/^Paus/);
@@ -147,13 +136,13 @@ test('a paused loop offers a nudge first, the widest pause leads, and a card sho
   await post('/api/pauses', { scope: 'home' });
   await expect(pauses(page)).toHaveText([/^All work is paused.*stops at the next model call/, /looping/]);
   await shoot(page, 'loop-desk');
-  await page.setViewportSize(SCREENS.phone.viewport);
+  await page.setViewportSize(SCREENS.phone);
   await shoot(page, 'loop-phone');
   await expect(pauses(page).last().locator('.button-primary')).toHaveText('Nudge or stop…');
   await pauses(page).getByRole('button', { name: 'Nudge or stop…' }).click();
   await expect(page.getByRole('dialog')).toContainText('Nudge');
 
-  await page.setViewportSize(SCREENS.desk.viewport);
+  await page.setViewportSize(SCREENS.desk);
   await page.goto(`${url}/boards/default`);
   const parts = page.locator('.timeline-run[title*="Paused"] > div');
   await expect(parts).toHaveCount(2);

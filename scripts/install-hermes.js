@@ -15,6 +15,8 @@ export function installHermes() {
   const python = join(VENV, 'bin/python');
   if (!existsSync(python)) execFileSync(process.env.PYTHON ?? 'python3', ['-m', 'venv', VENV], { stdio: 'inherit' });
   const requirements = join(ROOT, 'test/hermes/requirements.txt');
-  execFileSync(python, ['-m', 'pip', 'install', '--quiet', '-r', requirements], { stdio: ['ignore', 2, 2] });
+  // Python compiles a module when it is first imported, and most never are.
+  const install = ['-m', 'pip', 'install', '--quiet', '--no-compile', '-r', requirements];
+  execFileSync(python, install, { stdio: ['ignore', 2, 2] });
   return python;
 }

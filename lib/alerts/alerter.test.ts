@@ -79,6 +79,7 @@ it('says nothing on a healthy day, with retries, short rate limits and a full wo
   ];
   const states = new Set();
   const hermes = (now) => {
+    states.add(w.glance().dispatcher.state);
     for (const { id, current_run_id: runId, started_at: startedAt } of board.all(
       `SELECT t.id, current_run_id, r.started_at FROM tasks t JOIN task_runs r ON r.id = current_run_id`,
     )) {
@@ -94,7 +95,6 @@ it('says nothing on a healthy day, with retries, short rate limits and a full wo
     );
     const room = 2 - board.all(`SELECT 1 FROM tasks WHERE status = 'running'`).length;
     for (const { id } of startable.slice(0, room)) board.claim(id, now);
-    states.add(w.glance().dispatcher.state);
   };
   await run(DAY, hermes, MINUTE);
   expect(heard()).toEqual([]);

@@ -35,7 +35,8 @@ export async function realGateway(site, modelUrl, more = {}) {
     security: { tirith_enabled: false, allow_lazy_installs: false },
     model_catalog: { enabled: false },
     approvals: { mode: 'off' },
-    agent: { max_turns: 1000 },
+    // The probe starts pip twice for each worker.
+    agent: { max_turns: 1000, environment_probe: false },
     kanban: { dispatch_interval_seconds: 2, max_in_progress: 10, ...more.kanban },
   });
   for (const folder of ['', 'profiles/coder', 'profiles/writer', 'profiles/reviewer'])

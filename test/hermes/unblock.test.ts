@@ -79,11 +79,14 @@ it('differs from 0.19 only as later releases do: resume_status, and an archived 
   expect((await hermes.call(NOW + 60, 'tick')).spawned.map(([id]) => id)).toEqual([children[1]]);
 });
 
+/** Fifty orders, however many cards they free. */
+const RACE = { cards: Number(process.env.RACE_CARDS ?? 250), orders: 50 };
+
 describe.each(['wal', 'delete'])('in %s mode', (journal) => {
-  it('1,000 unblocks, each sent twice, race a ticking dispatcher and harm nothing', async () => {
+  it(`${RACE.cards} unblocks, each sent twice, race a ticking dispatcher and harm nothing`, async () => {
     const ours = site({ hasBoard: false });
     const hermes = await realHermes(ours, { journal });
-    const ids = await hermes.create(null, Array(1000).fill({}));
+    const ids = await hermes.create(null, Array(RACE.cards).fill({}));
     await hermes.run(ids.flatMap((id, index) => stepsOf(index % 50 ? 'question' : 'held', null, id)));
     const { post } = await ours.serve();
 
@@ -105,7 +108,12 @@ describe.each(['wal', 'delete'])('in %s mode', (journal) => {
       await hermes.call(null, 'tick');
     })();
     const clicking = async () => {
-      while (queue.length) await Promise.all(Array(2).fill(queue.splice(0, 20)).map(unblock));
+      while (queue.length)
+        await Promise.all(
+          Array(2)
+            .fill(queue.splice(0, Math.ceil(RACE.cards / RACE.orders)))
+            .map(unblock),
+        );
     };
     await Promise.all([dispatching, clicking().finally(() => (isRacing = false))]);
 

@@ -125,7 +125,7 @@ it('streams a snapshot on connect and on each commit, for the named boards only,
 it('takes 1,000 viewers and no more, and gives their handles and memory back', async () => {
   const s = site();
   const id = running(s.board, unixNow());
-  s.board.beat(id, unixNow() - 14_000, unixNow(), 1);
+  s.home.together(() => s.board.beat(id, unixNow() - 14_000, unixNow(), 1));
   const report = `process.on('message', () => { gc(); gc(); process.send({ heap: process.memoryUsage().heapUsed, handles: process.getActiveResourcesInfo().length }); })`;
   const { url, child } = await s.serve(
     [],

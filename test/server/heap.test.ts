@@ -17,7 +17,7 @@ function largestYoung() {
       most = Math.max(most, getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_size);
     }
     console.log(most / 2 ** 20);`;
-  return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT }));
+  return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT, env: {} }));
 }
 
 it('keeps the young generation to 16 MiB with no flag to Node', () => {

@@ -9,6 +9,7 @@ export const BIN = join(ROOT, 'bin/lapsewatch.js');
 export const envIn = (folder: string): NodeJS.ProcessEnv => ({
   PATH: process.env.PATH,
   HOME: folder,
+  TMPDIR: process.env.TMPDIR,
   TZ: 'UTC',
   NODE_ENV: 'production',
 });

@@ -9,6 +9,8 @@ import { BIN, envIn, launch, runCommand } from './launch';
 
 export { unixNow } from '@/lib/monitor/clock';
 
+const QUICK_START = ['--require', join(import.meta.dirname, 'quick-start.cjs')];
+
 /** A temporary folder with a Hermes home in it, and the real command to run against it. */
 export class Site {
   folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapsewatch-test-')));
@@ -43,7 +45,7 @@ export class Site {
   }
 
   async serve(args = [], nodeArgs = []) {
-    const server = await launch(this.folder, [...this.flags, ...args], nodeArgs);
+    const server = await launch(this.folder, [...this.flags, ...args], [...QUICK_START, ...nodeArgs]);
     this.servers.push(server);
     const get = async (path, headers = {}) => (await fetch(server.url + path, { headers })).json();
     const post = (path, body, headers = {}) =>

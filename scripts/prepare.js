@@ -53,8 +53,6 @@ async function build() {
     entryPoints: { cli: 'lib/cli/main.ts' },
     outdir: 'dist',
     bundle: true,
-    // Node keeps a module's text in memory, so what few need is loaded apart.
-    splitting: true,
     platform: 'node',
     format: 'esm',
     target: 'node20',

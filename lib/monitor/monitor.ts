@@ -153,7 +153,7 @@ export class Monitor implements World, AlertHost, ActionHost {
   }
 
   start(): void {
-    this.scheduler.loop.start();
+    this.scheduler.start();
   }
 
   stop(): void {

@@ -8,6 +8,7 @@ import { Loop, type Rest } from './loop';
 const WORK_SLICE_MS = 8;
 export const LOOK_SLICE_MS = 30;
 const STAND_ASIDE_MS = 1500;
+const FIRST_PAGE_MS = 500;
 /** A deadline that passes writes nothing, so snapshots are also rebuilt by age: sooner for someone who asks. */
 export const OLDEST_SNAPSHOT_MS = { resting: 60_000, active: 3000, askedFor: 1000 };
 /** With more boards than this, those on which nothing runs are looked at less often. */
@@ -29,6 +30,7 @@ interface Chores {
 export class Scheduler {
   readonly loop: Loop;
   private standsAsideUntilMs = -Infinity;
+  private stoodAsideMs = -Infinity;
   /** The boards that have yet to have a step of background work in this round. */
   private round: BoardWatcher[] = [];
   /** The boards that are owed a look, longest first. */
@@ -44,10 +46,18 @@ export class Scheduler {
     this.loop = new Loop(clock, () => this.attendAndTurn());
   }
 
+  /** Whoever starts a server is about to open a page. */
+  start(): void {
+    this.standsAsideUntilMs = this.clock.elapsedMs() + FIRST_PAGE_MS;
+    this.loop.start();
+  }
+
   /** Puts background work off so that a page can load. Work gets as long again before it is put off once more. */
   standAside(): void {
     const nowMs = this.clock.elapsedMs();
-    if (nowMs >= this.standsAsideUntilMs + STAND_ASIDE_MS) this.standsAsideUntilMs = nowMs + STAND_ASIDE_MS;
+    if (nowMs - this.stoodAsideMs < 2 * STAND_ASIDE_MS) return;
+    this.stoodAsideMs = nowMs;
+    this.standsAsideUntilMs = nowMs + STAND_ASIDE_MS;
   }
 
   /** One whole turn. Returns whether background work is waiting. */

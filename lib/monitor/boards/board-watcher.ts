@@ -2,8 +2,6 @@ import { withBoard } from '@/lib/hermes/board/file';
 import { Connection } from '@/lib/hermes/connection';
 import type { BoardLocation } from '@/lib/hermes/host/home';
 import { ReadError, toReadError } from '@/lib/hermes/read-error';
-import { logFailure } from '@/lib/log/log';
-import { unlessStoreFails } from '@/lib/store/faults';
 import { Ledger } from '@/lib/store/ledger';
 import { Attention } from './attention';
 import { BoardAssessor } from './board-assessor';
@@ -18,6 +16,7 @@ import { LeftoverWatcher } from './leftover-watcher';
 import { LiveLinker } from '@/lib/monitor/sessions/live-linker';
 import { SessionWatcher } from '@/lib/monitor/sessions/session-watcher';
 import { UsageMeter } from '@/lib/monitor/sessions/usage-meter';
+import { Supervisor } from './supervisor';
 import { WaveKeeper } from './wave-keeper';
 import type { World } from '@/lib/monitor/home/world';
 
@@ -29,8 +28,6 @@ const BEATS_COPIED_MS = 10_000;
 const LEFTOVERS_MS = 10_000;
 const UNSETTLED_MS = 500;
 const SURVEY_SLICE_MS = 3;
-/** After a failure of our own, the board is left alone for a moment, and is unknown until we have managed for a while. */
-const OWN_FAILURE_MS = { rest: 1000, shown: 3000 };
 
 type Job = (board: Connection) => void;
 
@@ -50,6 +47,7 @@ export class BoardWatcher {
   /** A poll has found a change that no snapshot shows yet. */
   isOutdated = false;
 
+  private readonly supervisor: Supervisor;
   private readonly copier: HistoryCopier;
   private readonly assessor: BoardAssessor;
   private readonly days: DayKeeper;
@@ -59,7 +57,6 @@ export class BoardWatcher {
   private readonly areBeatsDue: () => boolean;
   private needsMeasuring = true;
   private measured = { atMs: -Infinity, ledgerVersion: -1 };
-  private failedMs = -Infinity;
   private current: BoardState | null = null;
   private built = { atMs: -Infinity, isUnsettled: true, ledgerVersion: -1 };
 
@@ -68,6 +65,7 @@ export class BoardWatcher {
     private readonly world: World,
   ) {
     const { home, clock } = world;
+    this.supervisor = new Supervisor(location.slug, clock);
     this.source = new BoardSource(location, home, clock);
     this.attention = new Attention(location.file, clock);
     this.ledger = new Ledger(world.store, { file: location.file, slug: location.slug, home: world.ledgerHome });
@@ -140,7 +138,7 @@ export class BoardWatcher {
   }
 
   get hasFailed(): boolean {
-    return this.world.clock.elapsedMs() - this.failedMs < OWN_FAILURE_MS.shown;
+    return this.supervisor.hasFailed;
   }
 
   /** A board that is failing or catching up changes with no commit, and is never left for more than a moment. */
@@ -197,7 +195,7 @@ export class BoardWatcher {
 
   /** Does one small piece of the work that can wait, and returns whether there was any. */
   work(): boolean {
-    return this.supervised(() => {
+    return this.supervisor.run(() => {
       if (this.sessions.isBehind) {
         this.sessions.catchUp();
         return true;
@@ -210,12 +208,12 @@ export class BoardWatcher {
       else if (this.meter.progress.runsLeft > 0) this.measureBacklog();
       else return this.days.step();
       return true;
-    }, false);
+    });
   }
 
   /** The steady work of a board that is up to date, once a second. */
   maintain(): void {
-    this.supervised(() => {
+    this.supervisor.run(() => {
       if (!this.isUpkeepDue() || !this.canSync) return false;
       this.copier.hasWork ||= this.copier.isForAnotherStore;
       this.counters.save();
@@ -225,19 +223,16 @@ export class BoardWatcher {
       // In a flood of commits every read delays some, and odd cells can wait.
       if (this.attention.isFlooded) return false;
       return this.source.oddCells !== null && this.source.hasCellsToSurvey && this.attempt(this.survey);
-    }, false);
+    });
   }
 
   /** Measures every running run now. Returns whether all that they have booked could be read. */
   recount(): boolean {
-    return this.supervised(() => {
-      if (!this.canSync || this.isCopying) return false;
-      return this.measureLive();
-    }, false);
+    return this.supervisor.run(() => this.canSync && !this.isCopying && this.measureLive());
   }
 
   followMoves(): void {
-    this.supervised(() => this.canSync && this.attempt((board) => this.copier.followMoves(board)), false);
+    this.supervisor.run(() => this.canSync && this.attempt((board) => this.copier.followMoves(board)));
   }
 
   lookForLeftovers(): void {
@@ -247,17 +242,17 @@ export class BoardWatcher {
   }
 
   prepareRebuild(): void {
-    this.supervised(() => {
+    this.supervisor.run(() => {
       this.assessor.prepare();
       return false;
-    }, false);
+    });
   }
 
   rebuild(): BoardState {
     try {
       this.current = this.assessor.assess();
     } catch (error) {
-      this.noteOwnFailure(error);
+      this.supervisor.note(error);
       this.current = this.assessor.failed(this.current);
     }
     this.isOutdated = false;
@@ -323,24 +318,8 @@ export class BoardWatcher {
 
   /** For a step that returns whether it found any. A failure of our own is news too. */
   private forNews(step: () => boolean): boolean {
-    const hasNews = this.supervised(step, true);
+    const hasNews = this.supervisor.run(step, true);
     this.isOutdated ||= hasNews;
     return hasNews;
-  }
-
-  /** Whatever goes wrong in a step stays with this board. */
-  private supervised(step: () => boolean, ifFailed: boolean): boolean {
-    if (this.world.clock.elapsedMs() - this.failedMs < OWN_FAILURE_MS.rest) return false;
-    try {
-      return unlessStoreFails(step, ifFailed);
-    } catch (error) {
-      this.noteOwnFailure(error);
-      return ifFailed;
-    }
-  }
-
-  private noteOwnFailure(error: unknown): void {
-    this.failedMs = this.world.clock.elapsedMs();
-    logFailure(error, { board: this.location.slug });
   }
 }

@@ -16,6 +16,7 @@ import { breather } from '@/lib/util/turns';
 import { BoardWatcher } from './board-watcher';
 import { nowOf } from '@/lib/monitor/clock';
 import type { BoardControls, BoardState, Counter, Freshness } from '@/lib/monitor/handle';
+import { previewRuns } from '@/lib/monitor/sessions/preview-runs';
 import { readEndedSession } from '@/lib/monitor/sessions/session-watcher';
 import { despiteLocks } from '@/lib/monitor/patience';
 import type { World } from '@/lib/monitor/home/world';
@@ -81,15 +82,8 @@ export class WatcherHandle implements BoardControls {
   async runsOfCard(cardId: string): Promise<(LedgerRun & LinkDetails)[]> {
     const kept = this.ledger.runsOfCard(cardId);
     if (!this.watcher.isBackfilling && kept.every((run) => run.parts || run.endedAt !== null)) return kept;
-
-    const identity = (runId: number, startedAt: number): string => `${runId} ${startedAt}`;
-    const runs = new Map(kept.map((run) => [identity(run.runId, run.startedAt), run]));
     const onBoard = await this.read((board) => readCardRuns(board, cardId));
-    for (const run of this.watcher.meter.preview(onBoard)) {
-      const known = runs.get(identity(run.runId, run.startedAt));
-      if (!known?.parts) runs.set(identity(run.runId, run.startedAt), { ...run, wave: known?.wave ?? null });
-    }
-    return [...runs.values()].sort((a, b) => a.runId - b.runId);
+    return previewRuns(this.slug, kept, onBoard, this.watcher.meter);
   }
 
   norms(): Map<string | null, number> {

@@ -1,5 +1,5 @@
-import type { SessionTail } from '@/lib/hermes/sessions/facts';
 import type { AlertHost, Boards } from '@/lib/monitor/handle';
+import { newestIn } from '@/lib/rules/runs/progress';
 import { dayNamer } from '@/lib/rules/spend/calendar';
 import { spentBefore, totalBetween, type RunTotal } from '@/lib/rules/spend/carry-over';
 import type { LedgerRun } from '@/lib/rules/spend/run-cost';
@@ -7,8 +7,6 @@ import { spendOf } from '@/lib/rules/spend/tally';
 import { unlessStoreFails } from '@/lib/store/faults';
 import { saveTotals, totalsOf } from '@/lib/store/run-totals';
 import { sumOf } from '@/lib/util/collections';
-
-const newestIn = ({ newestAt, children }: SessionTail): number => Math.max(newestAt ?? 0, ...children.map(newestIn));
 
 /** When a going run's session was last written to, once it has been found. */
 export function lastSignOf({ boards }: Boards, run: LedgerRun): number | null {

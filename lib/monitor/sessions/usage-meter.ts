@@ -1,12 +1,10 @@
 import type { Snapshot } from '@/lib/contract/snapshot';
-import type { HistoryRun } from '@/lib/hermes/board/history';
 import type { Connection } from '@/lib/hermes/connection';
 import type { LiveCard } from '@/lib/hermes/facts';
 import { knownStateFile, stateFile } from '@/lib/hermes/host/home';
 import { ReadError } from '@/lib/hermes/read-error';
 import { assertHasSessions, sessionsBefore, withStateFile } from '@/lib/hermes/sessions/state-file';
 import { BURN_WINDOW_SECONDS, type Sample } from '@/lib/rules/spend/burn-rate';
-import type { LedgerRun, LinkDetails } from '@/lib/rules/spend/run-cost';
 import type { Ledger } from '@/lib/store/ledger';
 import {
   backlog,
@@ -33,17 +31,6 @@ import { isNews, isSettledAt, lingersFrom, measureRun, SETTLING_SECONDS } from '
 import { BRIEF_LOCK_MS } from './state-files';
 
 const LINGERING_MS = 10_000;
-
-const NEVER_MEASURED = {
-  sessionId: null,
-  method: null,
-  tokens: null,
-  mainCalls: 0,
-  isAmbiguous: 0,
-  lateTokens: 0,
-  activeAt: null,
-  diedAtStart: 0,
-} as const;
 
 /** With its card, while it is going. */
 type MeteredRun = UnsettledRun & { card?: LiveCard };
@@ -129,37 +116,12 @@ export class UsageMeter {
     this.runsMeasured = this.runsLeftBy.size ? this.runsMeasured + runs.length : 0;
   }
 
-  /** One card's runs, oldest first, as the ledger will come to hold them. Nothing is saved. */
-  preview(runs: HistoryRun[]): (LedgerRun & LinkDetails)[] {
-    const now = nowOf(this.world.clock);
-    const kept = this.ledger.view.runsOfCard(runs[0]?.cardId ?? '');
-    const running = this.linker.running();
-    return runs.map((run, index) => {
-      const key = kept.find(({ runId, startedAt }) => runId === run.id && startedAt === run.startedAt)?.key ?? -1;
-      const nextStartedAt = runs.slice(index + 1).find((next) => next.hadWorker)?.startedAt ?? null;
-      const card = running.get(run.id);
-      const clues = { ...run, ...NEVER_MEASURED, key, runId: run.id, profile: run.profile ?? '', nextStartedAt, card };
-      const [file] = this.byStateFile([clues]).keys();
-      const read = file && run.hadWorker ? withStateFile(file, (state) => this.read(state, file, clues, now)) : null;
-      const { link, usage, lateTokens = 0 } = read instanceof ReadError || !read ? {} : read;
-      return {
-        ...run,
-        key,
-        board: this.ledger.ref.slug,
-        runId: run.id,
-        isRetry: index > 0,
-        isRepeat: false,
-        answered: run.handoff?.answered ?? null,
-        wave: null,
-        lateTokens,
-        parts: usage?.parts ?? null,
-        subagents: usage?.subagents ?? 0,
-        mainCalls: usage?.mainCalls ?? 0,
-        hasUncountedReasoning: usage?.hasUncountedReasoning ?? false,
-        method: link?.method ?? null,
-        isAmbiguous: link?.isAmbiguous ?? false,
-      };
-    });
+  /** Null if it has no session, or that cannot be read. Nothing is saved. */
+  peek(unsettled: UnsettledRun): Measurement | null {
+    const run = { ...unsettled, card: this.linker.running().get(unsettled.runId) };
+    const [file] = this.byStateFile([run]).keys();
+    const read = file ? withStateFile(file, (state) => this.read(state, file, run, nowOf(this.world.clock))) : null;
+    return read instanceof ReadError ? null : read;
   }
 
   /** Returns whether every state file that the runs need could be read. */

@@ -58,7 +58,7 @@ const progress = (state: ProgressState, since: number | null, more: Partial<Prog
   ...more,
 });
 
-const newestIn = (tail: SessionTail): number => Math.max(tail.newestAt ?? 0, ...tail.children.map(newestIn));
+export const newestIn = (tail: SessionTail): number => Math.max(tail.newestAt ?? 0, ...tail.children.map(newestIn));
 
 function loopIn(tail: SessionTail, { thresholds, guardedFrom }: Clocked): Progress | null {
   const loop = findLoop(tail, thresholds, 0);

@@ -16,7 +16,7 @@ export async function request(
   url: string,
   init: { method: 'GET' | 'POST'; headers?: Record<string, string>; body?: string },
 ): Promise<Reply | string> {
-  const undici = await import('undici');
+  const undici = await import('./http-client');
   dispatcher ??= new undici.EnvHttpProxyAgent({ maxResponseSize: 1_000_000 });
   try {
     const response = await undici.fetch(url, {

@@ -127,7 +127,7 @@ function putLiveMetrics(board: BoardHandle, put: Put): void {
 
 export async function renderMetrics(monitor: Boards): Promise<{ text: string; contentType: string }> {
   // Most servers are never scraped, so it is kept out of the start.
-  const { Counter, Gauge, Registry } = await import('prom-client');
+  const { Counter, Gauge, Registry } = (await import('prom-client')).default;
   const registry = new Registry();
   const putFor =
     (board: string): Put =>

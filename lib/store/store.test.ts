@@ -118,7 +118,7 @@ it('finishes an action that format 2 left pending, and keeps its guardrail’s h
   );
 });
 
-it('recalls an answer only until it, or another process, has written', () => {
+it('recalls an answer only until it, or another process, has written', async () => {
   const { dataDir } = site();
   const [ours, theirs] = [new Store(dataDir), new Store(dataDir)];
   const add = (store, key) => store.write(() => store.run(`INSERT INTO allowances VALUES ('home', ?, 1, 1)`, key));
@@ -127,7 +127,6 @@ it('recalls an answer only until it, or another process, has written', () => {
   add(ours, 'a');
   expect(keys()).toEqual(['a']);
   add(theirs, 'b');
-  ours.checkHealth();
-  expect(keys()).toEqual(['a', 'b']);
+  await expect.poll(keys).toEqual(['a', 'b']);
   for (const store of [ours, theirs]) store.close();
 });

@@ -9,6 +9,8 @@ export const storeFile = (folder: string): string => join(folder, 'lapsewatch.db
 
 /** Other Lapsewatch commands share the file, and hold it only for moments. */
 const LOCK_WAIT_MS = 5000;
+/** A recalled answer can lag another process's write by this much. */
+const RECALL_MS = 100;
 
 /**
  * Lapsewatch's own database. It keeps SQLite's rollback journal, which, unlike WAL, stays readable on a full disk, in a
@@ -28,6 +30,7 @@ export class Store {
   private seen = { inode: 0, stamp: '', dataVersion: 0 };
   private readonly writes = new Map<number | 'any', number>();
   private readonly recalled = new Map<string, unknown[]>();
+  private recalledFrom = { dataVersion: 0, lookedMs: -Infinity };
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(
@@ -71,6 +74,11 @@ export class Store {
   /** As `all`, for a small question that is asked on every turn. The answer is kept until the contents may have changed. */
   recall<Row>(sql: string, parameter: unknown): readonly Row[] {
     if (this.db.inTransaction || this.failure) return this.all(sql, parameter);
+    if (performance.now() - this.recalledFrom.lookedMs >= RECALL_MS) {
+      const dataVersion = this.guarded(() => this.dataVersion());
+      if (dataVersion !== this.recalledFrom.dataVersion) this.recalled.clear();
+      this.recalledFrom = { dataVersion, lookedMs: performance.now() };
+    }
     const key = JSON.stringify(parameter) + sql;
     if (!this.recalled.has(key)) this.recalled.set(key, this.all(sql, parameter));
     return this.recalled.get(key) as Row[];

@@ -23,6 +23,7 @@ it('pauses and resumes from the command line, with a server and with none', asyn
     { scope: 'home', until: null },
   ]);
   expect((await server.post(`/api/pauses/${pauses[0].id}/resume`, {})).status).toBe(200);
+  expect([s.run('pause', '--board', 'default').status, s.run('resume', '--board', 'default').status]).toEqual([0, 0]);
   await server.stop('SIGKILL');
 
   expect(s.run('resume', '--read-only').status).toBe(1);

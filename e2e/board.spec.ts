@@ -139,7 +139,7 @@ test('a beating run three minutes from its cap comes first among 40, and is name
   running(site.board, unixNow(), { title: 'Nearly out of time', age: 420, max_runtime_seconds: 600 });
   await page.goto((await site.serve()).url);
   await expect(panel(page, 'Verdict').getByRole('listitem').first()).toContainText(
-    /Nearly out of time.*is near its cap/,
+    /Nearly out of time.*is near its runtime cap/,
   );
   await expect(panel(page, 'Running').getByRole('listitem').first()).toContainText(/Near its cap\s*Nearly out of time/);
 });

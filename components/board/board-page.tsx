@@ -88,7 +88,7 @@ function BoardBody({ snapshot, sight }: { snapshot: Snapshot; sight: Sight }): R
       {had ? (
         <RunResults board={slug} had={had} choice={choice} onChoose={choose} />
       ) : incident ? (
-        <IncidentResults snapshot={snapshot} incident={incident} />
+        <IncidentResults snapshot={snapshot} incident={incident} sight={sight} />
       ) : isFiltered ? (
         <CardResults snapshot={snapshot} />
       ) : (

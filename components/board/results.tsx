@@ -17,6 +17,8 @@ import type { Snapshot } from '@/lib/contract/snapshot';
 import { number } from '@/lib/util/format';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { RUN_LISTS, useFilters } from './filters';
+import { RunningPanel } from './running-panel';
+import type { Sight } from './running-row';
 
 /** What a count or a search opens. It comes into view, since on a phone it would begin below the screen. */
 function Results({
@@ -80,14 +82,28 @@ export function RunResults({
   );
 }
 
-export function IncidentResults({ snapshot, incident }: { snapshot: Snapshot; incident: string }): ReactNode {
+export function IncidentResults({
+  snapshot,
+  incident,
+  sight,
+}: {
+  snapshot: Snapshot;
+  incident: string;
+  sight: Sight;
+}): ReactNode {
   const { text, card, cards } = snapshot.conditions.find(({ key }) => key === incident) ?? {};
   const { listed, total } = cards ?? { listed: card ? [card] : [], total: card ? 1 : 0 };
   const waiting = new Map(snapshot.waiting.map((own) => [own.id, own]));
+  const running = snapshot.running.filter(({ id }) => listed.some((own) => own.id === id));
   return (
     <Results title={text ?? 'This is over'}>
+      {running.length > 0 && (
+        <div className="px-4 pb-4">
+          <RunningPanel board={snapshot.slug} cards={running} sight={sight} />
+        </div>
+      )}
       {total === 0 && <Remark>No card is affected any longer.</Remark>}
-      <Rows items={listed} limit={50} name="affected">
+      <Rows items={listed.filter(({ id }) => !running.some((run) => run.id === id))} limit={50} name="affected">
         {({ id, title }) => {
           const wait = waiting.get(id);
           return (

@@ -62,7 +62,7 @@ function Facts({
       </b>
     ),
     since !== undefined &&
-      (stop ? (
+      (stop || kind === 'lost_together' ? (
         <Ago at={since} />
       ) : (
         <>

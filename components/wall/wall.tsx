@@ -26,7 +26,8 @@ function Row({ row, showsBoard, isWorst }: { row: WallRow; showsBoard: boolean; 
   const time = useTimed(() => {
     const now = serverNow();
     if (deadline !== undefined) return deadline > now ? `in ${countdown(deadline - now)}` : 'due now';
-    return since === undefined ? '' : `for ${duration(now - since)}`;
+    if (since === undefined) return '';
+    return row.kind === 'lost_together' ? `${duration(now - since)} ago` : `for ${duration(now - since)}`;
   });
   return (
     <li data-edge={tone} data-tone={isWorst ? tone : undefined}>

@@ -27,3 +27,11 @@ it.each([
 ])('counts what the title names: %#', (alerts, title, text) => {
   expect(messageFor(alerts, 0, false)).toMatchObject({ title, text });
 });
+
+it.each([
+  [['Which colour?', 'Why?'], 'Which colour?; Why?'],
+  [['Board a had been paused.', 'Board b had been paused.'], 'Board a had been paused; Board b had been paused.'],
+])('ends a list of lines with one stop: %j', (lines, text) => {
+  const alerts = lines.map((line) => ({ ...raised('stopped', [line]), facts: { cardIds: [line], line } }));
+  expect(messageFor(alerts, 0, true).text).toBe(text);
+});

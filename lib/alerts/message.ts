@@ -50,12 +50,12 @@ function namesOf({ facts, board, cardId }: RaisedAlert): string {
 function summary(alerts: RaisedAlert[], lineOf: (alert: RaisedAlert) => string): string {
   const usd = sumOf(alerts, ({ facts }) => facts?.usd ?? 0);
   const isWhole = alerts.every(({ facts }) => typeof facts?.usd === 'number');
-  const lines = alerts.slice(0, NAMED_CARDS).map(lineOf).filter(Boolean);
+  const lines = alerts.slice(0, NAMED_CARDS).flatMap((alert) => lineOf(alert).replace(/\.$/, '') || []);
   const list = [
     ...lines,
     ...(alerts.length > NAMED_CARDS ? [`and ${number(alerts.length - NAMED_CARDS)} more`] : []),
   ].join('; ');
-  return [usd > 0 && `Cost: ${isWhole ? '' : 'at least '}${dollars(usd)}.`, list && `${list}.`]
+  return [usd > 0 && `Cost: ${isWhole ? '' : 'at least '}${dollars(usd)}.`, list.replace(/[^.!?…]$/u, '$&.')]
     .filter(Boolean)
     .join(' ');
 }

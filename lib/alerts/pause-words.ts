@@ -74,7 +74,12 @@ export function eventWording(entry: AuditEntry, boardName: string): Wording | nu
     title: heading,
     text: sentences(card && `${card}.`, text),
     path: cardId ? cardPath(board, cardId) : action === 'keep' ? boardPath(board) : '/',
-    facts: { topic, cardIds: cardId ? [cardId] : [], line: card ?? heading, cause },
+    facts: {
+      topic,
+      cardIds: cardId ? [cardId] : [],
+      line: card ?? ((topic === 'resumed' && priorReason) || heading),
+      cause,
+    },
   });
   if (action === 'keep' && actor === GUARDRAIL_ACTOR)
     return word(

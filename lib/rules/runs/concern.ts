@@ -27,7 +27,7 @@ function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { 
   if (isEndangered(risk) && config.isPaused)
     return { kind: 'at_risk', severity: 'act', predicate: 'can be lost once Hermes resumes' };
   if (level === 'at_risk' && cause === 'max_runtime')
-    return { kind: 'near_cap', severity: 'act', predicate: 'is near its cap', deadline };
+    return { kind: 'near_cap', severity: 'act', predicate: 'is near its runtime cap', deadline };
   if (level === 'at_risk')
     return {
       kind: 'at_risk',
@@ -40,7 +40,7 @@ function fromRisk({ risk, notes, lastHeartbeatAt, startedAt, capAt }: Judged, { 
     return {
       kind: 'near_cap',
       severity: 'watch',
-      predicate: 'is near its cap',
+      predicate: 'is near its runtime cap',
       deadline: config.isPaused ? undefined : (capAt ?? deadline),
     };
   return level === 'quiet' ? { kind: 'quiet', severity: 'watch', predicate: 'has gone quiet', deadline } : null;

@@ -22,7 +22,7 @@ export function changeGate(monitor: ActionHost, verb: 'install' | 'uninstall', v
     throw new ApiError(
       409,
       'paused',
-      'Work is paused, and removing the gate would let it go on. Resume it first: lapsewatch resume --all',
+      'Work is paused, and removing the gate would let it go on. Resume it first. `lapsewatch resume --all` ends people’s pauses, and prints the command for each of a guardrail’s.',
     );
   const end = beginDeed(monitor, { action: `${verb}_gate`, actor: viewer.actor });
   let changes: GateChange[] | undefined;

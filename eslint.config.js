@@ -34,8 +34,7 @@ function boundary(files, { code = [], anything = [] }) {
 
 export default defineConfig(
   globalIgnores(['.next', 'dist', '.venv', 'test-results', 'playwright-report', 'next-env.d.ts']),
-  // React's rules are the slowest, and have nothing to find elsewhere.
-  { files: ['app/**', 'components/**', 'lib/client/**'].map((folder) => `${folder}/*.{ts,tsx}`), extends: [next] },
+  next,
   typescript.configs.strict,
   {
     files: ['**/*.{ts,tsx}'],

@@ -53,6 +53,8 @@ async function build() {
     entryPoints: { cli: 'lib/cli/main.ts' },
     outdir: 'dist',
     bundle: true,
+    // Node keeps a module's text in memory, so what few need is loaded apart.
+    splitting: true,
     platform: 'node',
     format: 'esm',
     target: 'node20',

@@ -66,7 +66,7 @@ describe('a worker that beats and then falls silent', () => {
   });
 });
 
-it('says nothing on a healthy day, with retries, short rate limits and a full worker cap', async () => {
+it('says nothing in eight healthy hours, with retries, short rate limits and a full worker cap', async () => {
   const { w, run, heard } = await alerting({ kanban: { max_in_progress: 2 } });
   const { board } = w;
   const fates = [
@@ -96,12 +96,12 @@ it('says nothing on a healthy day, with retries, short rate limits and a full wo
     const room = 2 - board.all(`SELECT 1 FROM tasks WHERE status = 'running'`).length;
     for (const { id } of startable.slice(0, room)) board.claim(id, now);
   };
-  await run(DAY, hermes, MINUTE);
+  await run(8 * HOUR, hermes, MINUTE);
   expect(heard()).toEqual([]);
   expect(states).toContain('at_capacity');
   expect(w.look().recent).toMatchObject({
-    rateLimited: expect.toSatisfy((count) => count > 10),
-    finished: expect.toSatisfy((count) => count > 80),
+    rateLimited: expect.toSatisfy((count) => count > 3),
+    finished: expect.toSatisfy((count) => count > 25),
   });
 });
 

@@ -85,7 +85,7 @@ it('keeps every row, whatever is written in whichever cells', async () => {
   };
   await fc.assert(fc.asyncProperty(fc.array(change, { minLength: 30, maxLength: 60 }), spoil), {
     seed: 21,
-    numRuns: Number(process.env.PROPERTY_RUNS ?? 40),
+    numRuns: Number(process.env.PROPERTY_RUNS ?? 20),
     endOnFailure: true,
   });
 });

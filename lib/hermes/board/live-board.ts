@@ -33,7 +33,8 @@ function readCounts(board: Connection): Record<string, number> {
 }
 
 /** Of a card whose status Hermes does not use, nothing else is read, so such a parent brings its own title. */
-const SELECT_OPEN_LINKS = `SELECT l.parent_id, l.child_id, p.status, iif(p.status IN ${LIVE_STATUSES}, NULL, ${titleColumn('p')}) AS title
+const SELECT_OPEN_LINKS = `SELECT json_group_array(json_array(CAST(l.parent_id AS TEXT), CAST(l.child_id AS TEXT),
+    CAST(p.status AS TEXT), iif(p.status IN ${LIVE_STATUSES}, NULL, CAST(${titleColumn('p')} AS TEXT))))
   FROM {tasks} c CROSS JOIN {task_links} l ON l.child_id = c.id CROSS JOIN {tasks} p ON p.id = l.parent_id
   WHERE c.status IN ${LIVE_STATUSES} AND p.status NOT IN ('done', 'archived')`;
 
@@ -61,7 +62,8 @@ const areSameLinks = (a: OpenLink[], b: OpenLink[]): boolean =>
 interface Head {
   counts: Record<string, number>;
   rows: Fetched;
-  links: Fetched;
+  /** As JSON, which is several times faster to fetch than rows. */
+  links: string;
   newest: { event: number; run: number; comment: number };
 }
 
@@ -73,7 +75,7 @@ function readHead(board: Connection): Head {
     return {
       counts: readCounts(board),
       rows: board.fetch(SELECT_LIVE_CARDS),
-      links: board.fetch(SELECT_OPEN_LINKS),
+      links: String(board.value(SELECT_OPEN_LINKS)),
       newest: { event: integer(event) ?? 0, run: integer(run) ?? 0, comment: integer(comment) ?? 0 },
     };
   })();
@@ -124,7 +126,7 @@ export class LiveBoardReader {
     });
     this.wasInterrupted = false;
     this.cards = new Map(entries.map((entry) => [entry.card.id, entry]));
-    const openLinks = links.lists.map((cells) => decodeLink(cells, this.cards));
+    const openLinks = (JSON.parse(links) as unknown[][]).map((cells) => decodeLink(cells, this.cards));
     if (!areSameLinks(openLinks, this.links)) this.links = openLinks;
     return {
       release: this.activity.latest.hasAdmitted ? { ...release, label: ADMITTING_RELEASE } : release,

@@ -1,3 +1,4 @@
+import { memoised } from '@/lib/util/collections';
 import { TZDate, tzOffset } from '@date-fns/tz';
 import { addDays, addMonths, differenceInCalendarDays, lightFormat, startOfDay, startOfMonth } from 'date-fns';
 
@@ -13,8 +14,23 @@ export interface Period extends Window {
 
 const seconds = (date: Date): number => date.getTime() / 1000;
 
-export function dayAround(at: number, timeZone: string): Period {
-  const offsetAt = (moment: number): number => tzOffset(timeZone, new Date(moment * 1000)) * 60;
+const WEEK = 7 * 86400;
+
+/** A zone's offset in seconds. Asking is slow, and no zone's clocks change and change back within a week. */
+function offsetsOf(timeZone: string): (at: number) => number {
+  const ask = (at: number): number => tzOffset(timeZone, new Date(at * 1000)) * 60;
+  const atWeek = memoised((week: number) => ask(week * WEEK));
+  return (at) => {
+    const week = Math.floor(at / WEEK);
+    return atWeek(week) === atWeek(week + 1) ? atWeek(week) : ask(at);
+  };
+}
+
+export function dayAround(
+  at: number,
+  timeZone: string,
+  offsetAt: (at: number) => number = offsetsOf(timeZone),
+): Period {
   const offset = offsetAt(at);
   const since = Math.floor((at + offset) / 86400) * 86400 - offset;
   // Most days have no clock change, and need none of the slow arithmetic below.
@@ -67,11 +83,12 @@ export function dayNamer(timeZone: string): (at: number) => Period {
   if (lastNamer?.timeZone === timeZone) return lastNamer.dayOf;
   /** By the UTC day on which each begins. */
   const days = new Map<number, Period>();
+  const offsetAt = offsetsOf(timeZone);
   let latest: Period = { since: 0, until: 0, label: '' };
   const lookUp = (at: number): Period => {
     const utcDay = Math.floor(at / 86400);
     const known = [days.get(utcDay), days.get(utcDay - 1)].find((day) => day && contains(day, at));
-    const day = known ?? dayAround(at, timeZone);
+    const day = known ?? dayAround(at, timeZone, offsetAt);
     days.set(Math.floor(day.since / 86400), day);
     return day;
   };

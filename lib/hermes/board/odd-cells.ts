@@ -76,6 +76,7 @@ export interface OddCells {
 /** One pass over the board, counting cells that Hermes would not have written. Each step reads one small batch. */
 export class OddCellSurvey {
   readonly found: OddCells = { count: 0, examples: [] };
+  steps = 0;
   private tableIndex = 0;
   private after = 0;
   private hasOddEvent = false;
@@ -93,6 +94,7 @@ export class OddCellSurvey {
   step(board: Connection): void {
     const plan = TABLES[this.tableIndex];
     if (!plan) return;
+    this.steps += 1;
     const { table, batch, card } = plan;
     const tests = Object.entries(plan.tests);
     const isEvents = table === 'task_events';

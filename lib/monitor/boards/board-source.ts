@@ -13,7 +13,7 @@ const RETRY_MS = 1000;
 /** A lock writes nothing, and outside WAL mode it keeps Hermes out too, so such a board is opened now and then. */
 const TOUCH_MS = 2000;
 /** A survey that takes many steps would otherwise never stop on a board that is written to. */
-const LONG_SURVEY = { steps: 5, restMs: 300_000 };
+const LONG_SURVEY = { steps: 30, restMs: 300_000 };
 
 /** The last good reading of one board's file, and what has gone wrong since. */
 export class BoardSource {
@@ -36,7 +36,7 @@ export class BoardSource {
   private isDirty = true;
   private goodReadMs: number | null = null;
   private replacedMs: number | null = null;
-  private survey: { pass: OddCellSurvey; revision: number; steps: number; lastStepMs: number } | null = null;
+  private survey: { pass: OddCellSurvey; revision: number; lastStepMs: number } | null = null;
 
   constructor(
     location: BoardLocation,
@@ -66,8 +66,8 @@ export class BoardSource {
 
   get hasCellsToSurvey(): boolean {
     if (!this.survey?.pass.isDone) return true;
-    const { revision, steps, lastStepMs } = this.survey;
-    const restMs = steps > LONG_SURVEY.steps ? LONG_SURVEY.restMs : 0;
+    const { revision, pass, lastStepMs } = this.survey;
+    const restMs = pass.steps > LONG_SURVEY.steps ? LONG_SURVEY.restMs : 0;
     return revision !== this.revision && this.clock.elapsedMs() - lastStepMs >= restMs;
   }
 
@@ -103,10 +103,9 @@ export class BoardSource {
   surveyCells(board: Connection, budgetMs: number): void {
     if (!this.survey || this.survey.pass.isDone) {
       assertIsIntact(board);
-      this.survey = { pass: new OddCellSurvey(this.survey?.pass), revision: this.revision, steps: 0, lastStepMs: 0 };
+      this.survey = { pass: new OddCellSurvey(this.survey?.pass), revision: this.revision, lastStepMs: 0 };
     }
     const { pass } = this.survey;
-    this.survey.steps += 1;
     this.survey.lastStepMs = this.clock.elapsedMs();
     const deadline = performance.now() + budgetMs;
     do pass.step(board);

@@ -5,6 +5,7 @@ import type { Pause } from '@/lib/contract/pauses';
 import type { Viewer } from '@/lib/contract/session';
 import { PauseReconciler } from '@/lib/control/pause-reconciler';
 import { Reconciler } from '@/lib/control/reconciler';
+import { pausesAtGate } from '@/lib/hermes/host/gate';
 import { ledgerHome } from '@/lib/hermes/host/home';
 import { startLog } from '@/lib/log/log';
 import type { ActionHost } from '@/lib/monitor/handle';
@@ -22,6 +23,7 @@ import { UsageError } from '@/lib/util/usage-error';
 
 /** A running server looks for new intents once a second. */
 const SERVER_TURN_MS = 1500;
+const BUSY_SERVER_MS = 10_000;
 const TITLE_LENGTH = 80;
 
 export interface PauseFlags {
@@ -79,13 +81,23 @@ async function withHome(
   } finally {
     lock.release();
   }
-  await soon(() => monitor.pauseIntents().every(({ action }) => action !== 'resume'));
+  const isAtGate = (): boolean => {
+    const { home, now } = monitor;
+    return (
+      reconciler !== null ||
+      ledgerHome(home) !== home.kanbanRoot ||
+      pausesAtGate(home, now) >= monitor.pauses().filter(({ until }) => now < (until ?? Infinity)).length
+    );
+  };
+  await soon(() => isAtGate() && monitor.pauseIntents().every(({ action }) => action !== 'resume'), BUSY_SERVER_MS);
   monitor.boards.forEach((board) => board.refresh());
   for (const own of listPauses(monitor).sort(byWidth)) printLine(describe(own, monitor.now));
   const unfinished = monitor.pauseIntents().filter(({ action, trouble }) => action === 'resume' || trouble !== null);
   for (const { action, trouble } of unfinished)
     if (action === 'resume') printLine(trouble ?? 'Some cards have not been released yet.');
-  return Number(unfinished.length > 0);
+  const isUntold = !isAtGate();
+  if (isUntold) printLine('The server has not told running workers yet.');
+  return Number(unfinished.length > 0 || isUntold);
 }
 
 export function pauseCommand(options: Options, flags: PauseFlags): Promise<number> {

@@ -7,8 +7,8 @@ const PATIENCE_MS = 2000;
 const RETRY_MS = 15;
 
 /** Waits a moment for something that is usually about to be true. */
-export async function soon(isReady: () => boolean): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
+export async function soon(isReady: () => boolean, patienceMs: number = PATIENCE_MS): Promise<void> {
+  const deadline = performance.now() + patienceMs;
   while (!isReady() && performance.now() < deadline) await sleep(RETRY_MS);
 }
 

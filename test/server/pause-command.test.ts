@@ -1,3 +1,5 @@
+import { isGateShut } from '@/lib/hermes/host/gate';
+import { resolveHome } from '@/lib/hermes/host/home';
 import { comeToGate } from '@/lib/demo/sim-gate';
 import { unixNow } from '@/lib/monitor/clock';
 import { running } from '@/test/support/stories';
@@ -53,4 +55,15 @@ it('lifts a limit’s pause only when it is named, and says the new limit', asyn
     /no longer paused by the limit per run.*new limit is \$11\.00/,
   );
   expect(s.run('resume')).toMatchObject({ status: 1, stdout: 'Nothing is paused.\n' });
+});
+
+it('does not call a pause done until the server has shut the gate', async () => {
+  const s = site();
+  const { child } = await s.serve();
+  child.kill('SIGSTOP');
+  const stalled = s.run('pause');
+  child.kill('SIGCONT');
+  expect(stalled).toMatchObject({ status: 1, stdout: expect.stringContaining('has not told running workers yet') });
+  expect(s.run('pause').status).toBe(0);
+  expect(isGateShut(resolveHome({ home: s.home.root }, {}), unixNow())).toBe(true);
 });

@@ -61,8 +61,11 @@ export function countAskedAtMs(home: Home): number {
   }
 }
 
-/** Whether any Lapsewatch's pause stands in the gate's file. */
-export function isGateShut(home: Home, now: number): boolean {
+/** How many pauses stand in the gate's file, whichever Lapsewatch made them. */
+export function pausesAtGate(home: Home, now: number): number {
   const { pauses } = json(readOptionalTextFile(gateFile(home)));
-  return Array.isArray(pauses) && pauses.some((entry) => now < (integer(record(entry).until) ?? Infinity));
+  return (Array.isArray(pauses) ? pauses : []).filter((entry) => now < (integer(record(entry).until) ?? Infinity))
+    .length;
 }
+
+export const isGateShut = (home: Home, now: number): boolean => pausesAtGate(home, now) > 0;

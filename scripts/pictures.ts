@@ -26,6 +26,7 @@ const SCENES: Record<string, (page: Page) => Promise<Locator[]>> = {
     await page.setViewportSize({ ...DESK, width: 1400 });
     await page.goto('/boards/default');
     await page.getByRole('button', { name: 'Try one first' }).waitFor();
+    await page.getByRole('progressbar').waitFor({ state: 'detached' });
     return [page.getByRole('heading', { level: 1 }), panel(page, 'Verdict'), panel(page, 'Running')];
   },
   async report(page) {
